@@ -1,0 +1,37 @@
+// Generates the parsers and bundles src/ into dist/. With --all, also writes the type declarations.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { generateParsers } from './grammars.mjs';
+
+const entryPoints = { index: 'src/index.ts', cli: 'src/cli/main.ts', thread: 'src/thread.ts' };
+
+generateParsers();
+for (const stale of ['chunks', ...Object.keys(entryPoints).map((name) => `${name}.js`)]) {
+  fs.rmSync(path.join('dist', stale), { recursive: true, force: true });
+}
+
+// A few bundles start several times faster than hundreds of modules.
+await build({
+  entryPoints,
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  packages: 'external',
+  logLevel: 'warning',
+});
+fs.chmodSync('dist/cli.js', 0o755);
+
+if (process.argv.includes('--all')) {
+  const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+  const flags = ['--declaration', '--emitDeclarationOnly', '--noCheck', '--outDir', 'dist/types'];
+  execFileSync(process.execPath, [tsc, ...flags, '--tsBuildInfoFile', 'null', '--incremental', 'false'], {
+    stdio: 'inherit',
+  });
+}

@@ -1,0 +1,3 @@
+import type { ActionDefinition } from '../../plugin/index.js';
+
+export const fileActions: readonly ActionDefinition[] = [];

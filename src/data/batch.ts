@@ -1,0 +1,80 @@
+import type { Schema } from './types.js';
+import type { Value } from './values.js';
+
+/** One value for each row, or none at all where the planner found that no later node reads the column. */
+export type Column = readonly Value[];
+
+/** Where each row came from: one file for all rows or one for each, and a line (or row number) for each. */
+export interface Origins {
+  readonly file: string | readonly string[];
+  readonly lines: readonly number[];
+}
+
+/** Immutable, so a rename or a new column shares every other column with its input. */
+export interface Batch {
+  readonly schema: Schema;
+  readonly length: number;
+  readonly columns: readonly Column[];
+  readonly origins: Origins;
+}
+
+/** The number of rows that a source should aim at in one batch. */
+export const BATCH_ROWS = 2048;
+
+export const UNREAD: Column = [];
+
+export const fileOf = ({ origins: { file } }: Batch, row: number): string =>
+  typeof file === 'string' ? file : file[row];
+
+/** `file:line` */
+export const originOf = (batch: Batch, row: number): string => `${fileOf(batch, row)}:${batch.origins.lines[row]}`;
+
+export function batchOfRows(schema: Schema, rows: readonly (readonly Value[])[], origins: Origins): Batch {
+  return { schema, length: rows.length, columns: schema.map((_, index) => rows.map((row) => row[index])), origins };
+}
+
+/** The origins of rows that follow each other in one file. */
+export const consecutiveOrigins = (file: string, firstLine: number, count: number): Origins => ({
+  file,
+  lines: Array.from({ length: count }, (_, row) => firstLine + row),
+});
+
+export const rowOf = (batch: Batch, row: number): Value[] => batch.columns.map((column) => column[row]);
+
+/** The same rows with other columns. */
+export const withColumns = (batch: Batch, schema: Schema, columns: readonly Column[]): Batch => ({
+  schema,
+  length: batch.length,
+  columns,
+  origins: batch.origins,
+});
+
+function reshape(batch: Batch, length: number, pick: <T>(values: readonly T[]) => T[]): Batch {
+  const { file, lines } = batch.origins;
+  return {
+    schema: batch.schema,
+    length,
+    columns: batch.columns.map((column) => (column.length === 0 ? UNREAD : pick(column))),
+    origins: { file: typeof file === 'string' ? file : pick(file), lines: pick(lines) },
+  };
+}
+
+/** The rows at these indexes, which may repeat. */
+export function takeRows(batch: Batch, rows: readonly number[]): Batch {
+  return reshape(batch, rows.length, <T>(values: readonly T[]): T[] => {
+    const taken = new Array<T>(rows.length);
+    for (let index = 0; index < rows.length; index++) taken[index] = values[rows[index]];
+    return taken;
+  });
+}
+
+export function sliceRows(batch: Batch, start: number, end: number): Batch {
+  const length = Math.max(0, Math.min(end, batch.length) - start);
+  return length === batch.length ? batch : reshape(batch, length, (values) => values.slice(start, end));
+}
+
+export function filterRows(batch: Batch, keep: (row: number) => boolean): Batch {
+  const rows: number[] = [];
+  for (let row = 0; row < batch.length; row++) if (keep(row)) rows.push(row);
+  return rows.length === batch.length ? batch : takeRows(batch, rows);
+}

@@ -1,0 +1,17 @@
+const MB = 1024 * 1024;
+
+/** Set well above real use. Input past one is refused with a message that names it. */
+export const limits = {
+  cellBytes: 64 * MB,
+  recordBytes: 128 * MB,
+  columns: 20_000,
+  nesting: 500,
+  replyBytes: 64 * MB,
+  /** Unpacked bytes for each packed byte, which counts only past `decompressionFloorBytes`. */
+  decompressionRatio: 500,
+  decompressionFloorBytes: 256 * MB,
+  generatedElements: 10_000_000,
+  generatedCharacters: 128 * MB,
+} as const;
+
+export const formatMegabytes = (bytes: number): string => `${Math.round(bytes / MB)} MB`;

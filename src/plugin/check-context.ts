@@ -1,0 +1,71 @@
+import type { Mistake, ParamPath } from '../data/problems.js';
+import type { DataType, Schema } from '../data/types.js';
+import type { Expression } from '../language/expression.js';
+import type { Scope } from '../language/scope.js';
+import type { Ontologies } from '../ontology/ontology.js';
+import type { DatabaseReader } from './databases.js';
+import type { ReadableFiles } from './files.js';
+import type { StoreReader } from './store.js';
+
+/** A query or a template, in the graph or in a file of its own. */
+export interface Code {
+  readonly text: string;
+  /** Reports a mistake whose `offset` is into `text`, at its line and column in the file where it stands. */
+  report(mistake: Mistake): void;
+  /** `file:line:column`, for messages at run time. */
+  positionOf(offset: number): string;
+}
+
+export interface ExpressionOptions {
+  /** The columns that it sees. By default, the input's. */
+  readonly schema?: Schema;
+  /** The result must be of this type, or convert to it without a CAST, as text does to a number. */
+  readonly as?: DataType;
+  /** What a bad row's message calls the expression. By default, the last part of the parameter's path. */
+  readonly label?: string;
+}
+
+/**
+ * The world as `prepare` sees it: read-only. A Mistake that is thrown ends the node's check, and one that is reported
+ * lets it go on and find more. Either is placed by its `param`.
+ */
+export interface CheckContext {
+  readonly node: string;
+  /** The schema of the first input; empty for a source. */
+  readonly input: Schema;
+  readonly inputs: ReadonlyMap<string, Schema>;
+  readonly files: ReadableFiles;
+  readonly databases: DatabaseReader;
+  readonly store: StoreReader;
+  /** The definitions in the graph's ontology folder. Remembered. */
+  ontologies(): Promise<Ontologies>;
+
+  /** Compiles the parameter at `param`. A mistake is reported, and gives an expression of type NULL. */
+  expression(param: ParamPath, options?: ExpressionOptions): Expression;
+  /** Parses the type at `param`. */
+  type(param: ParamPath): DataType;
+  /** The index of a column, by default of the first input; throws at `param` when there is none of that name. */
+  column(name: string, param: ParamPath, options?: { readonly schema?: Schema; readonly atKey?: boolean }): number;
+  /** The text of the parameter at `param`. */
+  code(param: ParamPath): Code;
+  /** The text of the file that the parameter at `param` names. Remembered. */
+  codeFile(param: ParamPath): Promise<Code>;
+  /** For code that the action compiles itself. By default over the input's columns. */
+  scope(schema?: Schema): Scope;
+  /** The parameter as the graph file spells it, where `4.0` and long integers matter, with variables replaced. */
+  rawJson(param: ParamPath): { readonly text: string; readonly file: string; readonly line: number };
+
+  /** Makes a path absolute, as if it stood in the graph file. */
+  resolve(path: string): string;
+  /** Declares that the node writes this file, so that clashes are found and its readers deferred. */
+  writes(path: string, param: ParamPath, options?: { readonly append?: boolean }): void;
+  /** Declares that the node writes to the stream that the node `id` opens. */
+  writesStream(id: string, param: ParamPath): void;
+
+  /** Runs `learn` on the coordinator only; other threads and machines are given its result, which is plain data. */
+  remember<Fact>(key: string, learn: () => Promise<Fact>): Promise<Fact>;
+  /** Stops here, to be checked again once the nodes that it waits for have run. Does nothing by then. */
+  defer(reason: string): void;
+  report(mistake: Mistake): void;
+  warn(mistake: Mistake): void;
+}

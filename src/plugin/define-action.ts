@@ -1,0 +1,62 @@
+import type { z } from 'zod';
+import type { Plan } from './plan.js';
+import type { CheckContext } from './check-context.js';
+
+type ExampleRows = readonly Readonly<Record<string, unknown>>[];
+
+/** Shown in the reference and run as a test, in an empty folder. */
+export interface ActionExample {
+  readonly title: string;
+  readonly params: Readonly<Record<string, unknown>>;
+  /** The input rows, or the rows of each named input. */
+  readonly input?: ExampleRows | Readonly<Record<string, ExampleRows>>;
+  /** Files that exist beforehand: text, or a value that is saved as JSON. */
+  readonly files?: Readonly<Record<string, unknown>>;
+  /** Further nodes of the graph. The example's own node has the id `example`. */
+  readonly nodes?: readonly Readonly<Record<string, unknown>>[];
+  readonly after?: readonly string[];
+  /** Replies to requests, by URL. */
+  readonly http?: readonly { readonly url: string; readonly status?: number; readonly body: unknown }[];
+  /** The rows that leave the node, or the node that `outputOf` names. */
+  readonly output?: ExampleRows;
+  readonly outputOf?: string;
+  /** The text of files afterwards. */
+  readonly written?: Readonly<Record<string, string>>;
+}
+
+/**
+ * What `from` may hold: nothing; one node; any number of them, named `0`, `1`… in their order; an object with names of
+ * the user's choice; or an object with exactly these names.
+ */
+export type Inputs = 'none' | 'one' | 'list' | 'named' | readonly string[];
+
+export interface ActionDefinition<Params extends z.ZodObject = z.ZodObject> {
+  readonly name: string;
+  /** The heading under which help and the studio list it. */
+  readonly group: string;
+  /** One sentence. */
+  readonly summary: string;
+  /** Markdown for the reference. */
+  readonly description?: string;
+  readonly inputs: Inputs;
+  /** Output ports beside the main one and `rejects`, each with what it carries. */
+  readonly ports?: Readonly<Record<string, string>>;
+  /** It can fail on a row, so it has a `rejects` port and takes `maxRejects`. */
+  readonly rejects?: boolean;
+  /** Counts beside `in`, `out` and `rejected`, each with what it counts. */
+  readonly counts?: Readonly<Record<string, string>>;
+  /** It can read what every other node publishes, in `atFinishLine`. */
+  readonly waitsForAll?: boolean;
+  /** Unknown keys are refused whether or not the object is strict. Give each parameter a `.describe()`. */
+  readonly params: Params;
+  readonly examples: readonly [ActionExample, ...ActionExample[]];
+  /**
+   * Checks the node against its input, and says what comes out and how. It changes nothing, and runs again on each
+   * thread or machine that takes the node's rows, so whatever it learns from outside goes through `context.remember`.
+   */
+  prepare(params: z.output<Params>, context: CheckContext): Plan | Promise<Plan>;
+}
+
+export function defineAction<Params extends z.ZodObject>(definition: ActionDefinition<Params>): ActionDefinition {
+  return definition as unknown as ActionDefinition;
+}

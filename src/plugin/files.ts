@@ -1,0 +1,48 @@
+export interface InputFile {
+  /** The absolute path by which users know it, or `-`. */
+  readonly path: string;
+  /** The name for messages and origins. */
+  readonly label: string;
+  /** Where its bytes lie now, as stored: elsewhere than `path` for standard input and for a file that this run wrote. */
+  readonly location: string;
+  /** Bytes as stored. */
+  readonly size: number;
+  readonly isCompressed: boolean;
+  /** The content, unpacked. It can be opened any number of times. */
+  open(): AsyncIterable<Uint8Array>;
+}
+
+export interface ReadableFiles {
+  /**
+   * The files that a path, a glob or `-` names, in sorted order; a Mistake when there are none. A node sees what the
+   * nodes that it waits for have written. During the check, a file that cannot be read yet defers the node.
+   */
+  list(path: string): Promise<InputFile[]>;
+}
+
+export interface OutputFile {
+  /** Resolves when more may be written. A path that ends in `.gz` is packed. */
+  write(content: Uint8Array | string): Promise<void>;
+}
+
+export interface CreateOptions {
+  /** Adds to what the target holds at the finish line, after a line end. */
+  readonly append?: boolean;
+  /** Written first, unless appending to a target that has content by then. */
+  readonly header?: string;
+}
+
+/** Nothing written here reaches its target before the finish line, except standard output (`-`). */
+export interface Files extends ReadableFiles {
+  /** The runner closes the file: when the node ends or, for a published stream, at the finish line. */
+  create(path: string, options?: CreateOptions): Promise<OutputFile>;
+  /** For libraries that write by name: the path to write in place of `path`. */
+  reserve(path: string): Promise<string>;
+}
+
+/** What one node keeps from run to run. Other runs of the node wait from the first `read` until this run ends. */
+export interface NodeState {
+  read(): Promise<string | undefined>;
+  /** Takes effect at the finish line. */
+  write(text: string): Promise<void>;
+}

@@ -1,0 +1,55 @@
+import type { Batch } from '../data/batch.js';
+import type { Value } from '../data/values.js';
+import type { Databases } from './databases.js';
+import type { Files, NodeState, OutputFile } from './files.js';
+import type { Http } from './http.js';
+import type { Outcome } from './outcome.js';
+import type { Demand } from './plan.js';
+import type { Store } from './store.js';
+
+/** Only `run` commits. */
+export type Mode = 'run' | 'dry-run' | 'preview' | 'test';
+
+export interface Publication {
+  readonly variables?: Readonly<Record<string, Value>>;
+  /** `entries` is keyed by `keyOf(keyType)`. */
+  readonly lookup?: { readonly entries: ReadonlyMap<unknown, Value>; readonly fallback: Value };
+  readonly stream?: OutputFile;
+}
+
+/** The world as a running node sees it. Staging, dry runs, previews and mocks all happen behind it. */
+export interface RunContext {
+  readonly node: string;
+  readonly mode: Mode;
+  /** The run's one clock, as a TIMESTAMP. */
+  readonly now: bigint;
+  readonly signal: AbortSignal;
+  readonly demand: Demand;
+  readonly files: Files;
+  readonly state: NodeState;
+  readonly http: Http;
+  readonly databases: Databases;
+  readonly store: Store;
+
+  /** The batches of an input, by default the first. Inputs can be read in any order, each once. None is empty. */
+  input(name?: string): AsyncIterable<Batch>;
+  /** Resolves when more may be emitted. Throws when a rejected row fails the run. */
+  emit(outcome: Outcome): Promise<void>;
+  /** Adds to one of the definition's counts. */
+  count(name: string, amount: number): void;
+  publish(publication: Publication): void;
+  /** The stream that the node `id` opened. */
+  stream(id: string): OutputFile;
+  /** A folder of the node's own, removed when the run ends. */
+  scratch(): Promise<string>;
+
+  /** A line for the summary, such as the delimiter that was found. */
+  note(text: string): void;
+  warn(code: string, message: string): void;
+  /** Text for the user, which the command line puts on standard output. */
+  print(text: string): void;
+  /** How much of a source has been read, in any unit. */
+  progress(done: number, total: number): void;
+  /** Runs under the finish line's lock, when every count is final. A Failure keeps the run from committing. */
+  atFinishLine(check: () => void | Promise<void>): void;
+}

@@ -1,0 +1,65 @@
+import type { Mode } from '../plugin/run-context.js';
+
+export interface Secrets {
+  /** Hides every secret, in its plain and its encoded spellings, for logs, reports, caches and recordings. */
+  mask(text: string): string;
+  /** Replaces each secret by a reference to its environment variable, which `revealSecrets` turns back. */
+  conceal(text: string): string;
+}
+
+/** What the services of one check or run share. */
+export interface Setting {
+  readonly run: string;
+  readonly graph: { readonly name: string; readonly file: string };
+  readonly mode: Mode | 'check';
+  /** May not exist yet. A check creates nothing. */
+  readonly home: string;
+  readonly cwd: string;
+  readonly now: bigint;
+  readonly signal: AbortSignal;
+  readonly secrets: Secrets;
+  /** The marking labels that may leave the store, beside PUBLIC. */
+  readonly clearance: readonly string[];
+  /** A new folder in the run's own. It lasts until the commit is complete, so a commit step may name files in it. */
+  folder(label: string): Promise<string>;
+}
+
+export interface NodeView {
+  readonly id: string;
+  /** The nodes that have succeeded before this one starts. */
+  readonly waitsFor: ReadonlySet<string>;
+  /** The nodes whose rows reach it. */
+  readonly upstream: ReadonlySet<string>;
+  /** Rows that it and the nodes behind it (upstream or waited for) have rejected, and objects withheld from them. */
+  lost(): { readonly rejected: number; readonly withheld: number };
+  /** Corrects a count, as the finish line does when the store has changed meanwhile. */
+  setCount(name: string, value: number): void;
+  note(text: string): void;
+}
+
+/** Plain JSON without secrets. It is written to the journal, and applying it twice is the same as once. */
+export interface CommitStep {
+  readonly kind: string;
+  readonly [detail: string]: unknown;
+}
+
+/** Applies a journalled step, in the run itself or in the command that finds its journal. The locks are held. */
+export type ApplyStep = (step: CommitStep, home: string) => Promise<void>;
+
+/** A service with changes that wait for the finish line. */
+export interface Participant {
+  /** The absolute paths or other names of what it changes. Runs that share one finish one after the other. */
+  locks(): readonly string[];
+  /**
+   * Under the locks: validates the staged changes against the current state and changes nothing, also in a dry run.
+   * Whatever could make a step fail is found here, and thrown as a Failure.
+   */
+  validate(): Promise<readonly CommitStep[]>;
+}
+
+export interface Service<View> {
+  forNode(node: NodeView): View;
+  readonly participant?: Participant;
+  /** Always called, last. `committed` is false after a failure, a check, a dry run or a preview. */
+  close(committed: boolean): Promise<void>;
+}

@@ -1,0 +1,3 @@
+import { removeProjects } from './project.js';
+
+export const mochaHooks = { afterAll: removeProjects };
