@@ -5,6 +5,7 @@ import type { Scope } from '../language/scope.js';
 import type { Ontologies } from '../ontology/ontology.js';
 import type { DatabaseReader } from './databases.js';
 import type { ReadableFiles } from './files.js';
+import type { RunContext } from './run-context.js';
 import type { StoreReader } from './store.js';
 
 /** A query or a template, in the graph or in a file of its own. */
@@ -24,6 +25,8 @@ export interface ExpressionOptions {
   /** What a bad row's message calls the expression. By default, the last part of the parameter's path. */
   readonly label?: string;
 }
+
+export type LateContext = Pick<RunContext, 'mode' | 'signal' | 'http' | 'scratch' | 'note'>;
 
 /**
  * The world as `prepare` sees it: read-only. A Mistake that is thrown ends the node's check, and one that is reported
@@ -52,6 +55,8 @@ export interface CheckContext {
   codeFile(param: ParamPath): Promise<Code>;
   /** For code that the action compiles itself. By default over the input's columns. */
   scope(schema?: Schema): Scope;
+  /** The keys of the object at `param` in the file's order, which JavaScript does not keep for keys such as `2024`. */
+  keys(param: ParamPath): string[];
   /** The parameter as the graph file spells it, where `4.0` and long integers matter, with variables replaced. */
   rawJson(param: ParamPath): { readonly text: string; readonly file: string; readonly line: number };
 
@@ -64,8 +69,11 @@ export interface CheckContext {
 
   /** Runs `learn` on the coordinator only; other threads and machines are given its result, which is plain data. */
   remember<Fact>(key: string, learn: () => Promise<Fact>): Promise<Fact>;
-  /** Stops here, to be checked again once the nodes that it waits for have run. Does nothing by then. */
-  defer(reason: string): void;
+  /**
+   * Stops here, to be checked again in the run, once the nodes that it waits for have succeeded. That time it returns
+   * the means to find its schema out.
+   */
+  defer(reason: string): LateContext;
   report(mistake: Mistake): void;
   warn(mistake: Mistake): void;
 }

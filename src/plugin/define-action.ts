@@ -25,10 +25,10 @@ export interface ActionExample {
 }
 
 /**
- * What `from` may hold: nothing; one node; any number of them, named `0`, `1`… in their order; an object with names of
+ * What `from` may hold: nothing; one node; one node or nothing; any number of them, named `0`, `1`… in their order; an object with names of
  * the user's choice; or an object with exactly these names.
  */
-export type Inputs = 'none' | 'one' | 'list' | 'named' | readonly string[];
+export type Inputs = 'none' | 'one' | 'optional' | 'list' | 'named' | readonly string[];
 
 export interface ActionDefinition<Params extends z.ZodObject = z.ZodObject> {
   readonly name: string;

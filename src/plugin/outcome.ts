@@ -15,7 +15,9 @@ export interface Outcome {
   /** Rows for the further ports, by name. */
   readonly ports?: Readonly<Record<string, Batch>>;
   readonly rejected?: Rejected;
-  /** Added to the node's counts. */
+  /** How many rows passed, where the rows that the node judges are not those of its input, as in a file it loads. */
+  readonly accepted?: number;
+  /** Added to the node's counts. Each further port is a count too, of its rows unless it is given here. */
   readonly counts?: Readonly<Record<string, number>>;
 }
 

@@ -1,0 +1,29 @@
+import path from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+
+export const homeOption = (): Option =>
+  new Option('--home <folder>', 'where the store and the caches live (default: $FINISHLINE_HOME, else ./.finishline)');
+
+export const resolveHome = (options: { readonly home?: string }): string =>
+  path.resolve(options.home ?? (process.env.FINISHLINE_HOME || '.finishline'));
+
+/** Gives a list of labels. */
+export const clearanceOption = (): Option =>
+  new Option('--clearance <labels>', 'markings that may be read beside PUBLIC; repeat it or separate them by commas')
+    .argParser((labels, earlier: string[]) => [...earlier, ...labels.split(',').map((label) => label.trim())])
+    .default([], 'none');
+
+/** Gives an object of texts, as `var`. */
+export const variableOption = (): Option =>
+  new Option('--var <name=value>', 'sets a variable of the graph; repeat it for more').argParser(
+    (setting, earlier?: Record<string, string>) => {
+      const equals = setting.indexOf('=');
+      if (equals < 1) throw new InvalidArgumentError('Write it as name=value.');
+      return { ...earlier, [setting.slice(0, equals)]: setting.slice(equals + 1) };
+    },
+  );
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
+  return Number(text);
+}
