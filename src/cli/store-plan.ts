@@ -1,0 +1,36 @@
+import { quote } from '../data/problems.js';
+import { printable } from '../formats/terminal-table.js';
+import type { Sample, StorePlan } from '../store/plan.js';
+
+const signs = { added: '+', changed: '~', removed: '-' } as const;
+
+const number = (count: number): string => count.toLocaleString('en-US');
+const shown = (text: string | null): string => (text === null ? 'NULL' : quote(text));
+
+const sampleLines = ({ change, key, source, differences }: Sample): string[] => [
+  `${signs[change]} ${key}${source ? `  (${source})` : ''}`,
+  ...differences.map(({ property, before, after }) => `    ${property}: ${shown(before)} → ${shown(after)}`),
+];
+
+function planLines(plan: StorePlan, detailed: boolean): string[] {
+  const counts = (['added', 'changed', 'unchanged', 'removed'] as const).map((name) => `${number(plan[name])} ${name}`);
+  const details = [
+    ...plan.definition.map((change) => `definition: ${change}`),
+    ...plan.markings.map(({ from, to, objects }) => `marking ${from} → ${to}: ${number(objects)}`),
+    ...plan.brokenLinks.map(
+      ({ property, target, rows, source }) =>
+        `broken links from ${property} to ${target}: ${number(rows)}, the first at ${source}`,
+    ),
+  ];
+  if (detailed) details.push(...plan.samples.flatMap(sampleLines));
+  if (detailed && plan.withheld > 0) details.push(`withheld from these samples: ${number(plan.withheld)}`);
+  const title = `${detailed ? 'Plan for' : 'Stored'} ${plan.ontology}: ${counts.join(', ')}`;
+  return [title, ...details.map((line) => `  ${line}`)];
+}
+
+/** Empty when the run does not write to the store. */
+export const formatStorePlan = (plans: readonly StorePlan[], { detailed }: { readonly detailed: boolean }): string =>
+  plans
+    .flatMap((plan) => planLines(plan, detailed))
+    .map(printable)
+    .join('\n');
