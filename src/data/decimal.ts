@@ -1,0 +1,76 @@
+import { BadValue, quote } from './problems.js';
+import { formatType, type DecimalType } from './types.js';
+
+export const MAX_PRECISION = 38;
+
+/** The number `units / 10^scale`. The scale is negative for `1e3`. */
+export interface Exact {
+  readonly units: bigint;
+  readonly scale: number;
+}
+
+export type Rounding = 'half-up' | 'half-even' | 'floor' | 'ceiling' | 'down';
+
+const numeral = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,4}))?$/;
+
+export function parseExact(text: string): Exact | undefined {
+  const match = numeral.exec(text);
+  if (!match) return undefined;
+  const [, sign, whole, fraction = '', exponent = '0'] = match;
+  return { units: BigInt(sign + whole + fraction), scale: fraction.length - Number(exponent) };
+}
+
+/** An INT, a DECIMAL, or a finite DOUBLE by the digits that it prints with. */
+export function exactOf(value: string | number | bigint): Exact {
+  const exact = typeof value === 'bigint' ? { units: value, scale: 0 } : parseExact(String(value));
+  if (!exact) throw new BadValue(`${value} is not a finite number`);
+  return exact;
+}
+
+export const powerOfTen = (exponent: number): bigint => 10n ** BigInt(exponent);
+
+export const magnitude = (value: bigint): bigint => (value < 0n ? -value : value);
+
+export function divideRounded(dividend: bigint, divisor: bigint, rounding: Rounding): bigint {
+  const quotient = dividend / divisor;
+  const remainder = magnitude(dividend % divisor);
+  if (remainder === 0n || rounding === 'down') return quotient;
+  const negative = dividend < 0n !== divisor < 0n;
+  const away = quotient + (negative ? -1n : 1n);
+  if (rounding === 'floor') return negative ? away : quotient;
+  if (rounding === 'ceiling') return negative ? quotient : away;
+  const pastHalf = 2n * remainder - magnitude(divisor);
+  if (pastHalf === 0n && rounding === 'half-even') return quotient % 2n === 0n ? quotient : away;
+  return pastHalf >= 0n ? away : quotient;
+}
+
+/** The number's units at another scale. */
+export const unitsAt = ({ units, scale }: Exact, wanted: number, rounding: Rounding = 'half-up'): bigint =>
+  wanted >= scale ? units * powerOfTen(wanted - scale) : divideRounded(units, powerOfTen(scale - wanted), rounding);
+
+export function compareExact(left: Exact, right: Exact): number {
+  const scale = Math.max(left.scale, right.scale);
+  const difference = unitsAt(left, scale) - unitsAt(right, scale);
+  return difference < 0n ? -1 : difference > 0n ? 1 : 0;
+}
+
+export function formatExact({ units, scale }: Exact): string {
+  if (scale <= 0) return String(units * powerOfTen(-scale));
+  const digits = String(magnitude(units)).padStart(scale + 1, '0');
+  return `${units < 0n ? '-' : ''}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+}
+
+/** A value of a DECIMAL type, rounded half up to its scale. */
+export function toDecimal(exact: Exact, type: DecimalType): string {
+  const units = unitsAt(exact, type.scale);
+  if (magnitude(units) >= powerOfTen(type.precision)) {
+    throw new BadValue(`${quote(formatExact(exact))} is too large for ${formatType(type)}`);
+  }
+  return formatExact({ units, scale: type.scale });
+}
+
+/** Whether the double nearest to a numeral prints as the same number. */
+export function fitsDouble(text: string): boolean {
+  const [written, held] = [parseExact(text), parseExact(String(Number(text)))];
+  return written !== undefined && held !== undefined && compareExact(written, held) === 0;
+}
