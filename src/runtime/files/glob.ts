@@ -1,0 +1,73 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { ifMissing, namesIn, STAGING_PREFIX, statIfPresent } from '../finish/disk.js';
+import { byCodePoint, realPathOf } from './paths.js';
+
+export const isGlob = (text: string): boolean => /[*?[{]/.test(text);
+
+/** Hidden files, and the lock files of Office, match only a pattern that starts as they do. */
+const isHidden = (name: string, pattern: string): boolean =>
+  name.startsWith(STAGING_PREFIX) || ['.', '~$'].some((start) => name.startsWith(start) && !pattern.startsWith(start));
+
+async function matching(names: readonly string[], pattern: string): Promise<string[]> {
+  const { default: picomatch } = await import('picomatch');
+  // Only * ? [] and {} are special: "report (1)*.csv" means what it says.
+  const isMatch = picomatch(pattern.replace(/[()|+"]/g, '\\$&'), {
+    dot: true,
+    noextglob: true,
+    nonegate: true,
+    posix: true,
+  });
+  return names.filter((name) => !isHidden(name, pattern) && isMatch(name));
+}
+
+/**
+ * The files that an absolute glob matches, in order, as if those at the real paths `unwritten` were there too. A part
+ * of the path that exists as it is spelled is no pattern, so that folders may have any name.
+ */
+export async function expandGlob(pattern: string, unwritten: readonly string[] = []): Promise<string[]> {
+  const found = new Set<string>();
+
+  async function unwrittenIn(folder: string): Promise<string[]> {
+    if (unwritten.length === 0) return [];
+    const start = path.join(await realPathOf(folder), path.sep);
+    return unwritten
+      .filter((file) => file.startsWith(start))
+      .map((file) => file.slice(start.length).split(path.sep)[0]);
+  }
+
+  async function isFile(file: string): Promise<boolean> {
+    return (await statIfPresent(file))?.isFile() ?? unwritten.includes(await realPathOf(file));
+  }
+
+  async function walk(at: string, parts: readonly string[]): Promise<void> {
+    if (parts.length === 0) return void ((await isFile(at)) && found.add(at));
+    const [part, ...rest] = parts;
+    const literal = path.join(at, part);
+    if (!isGlob(part) || (await statIfPresent(literal))) return walk(literal, rest);
+    const names = [...new Set([...(await namesIn(at)), ...(await unwrittenIn(at))])];
+    if (part !== '**') {
+      for (const name of names.includes(part) ? [part] : await matching(names, part)) {
+        await walk(path.join(at, name), rest);
+      }
+      return;
+    }
+    await walk(at, rest.length > 0 ? rest : ['*']);
+    for (const name of names.filter((name) => !isHidden(name, part))) {
+      // Links to folders are not followed, since they can go in a circle.
+      const stats = await fs.lstat(path.join(at, name)).catch(ifMissing);
+      if (stats?.isDirectory() ?? true) await walk(path.join(at, name), parts);
+    }
+  }
+
+  const { root } = path.parse(pattern);
+  await walk(root, pattern.slice(root.length).split(path.sep));
+  return [...found].sort(byCodePoint);
+}
+
+/** Whether reading the absolute path or glob `pattern` would take in `file`, once that is written. */
+export async function wouldRead(pattern: string, file: string): Promise<boolean> {
+  const real = await realPathOf(file);
+  const matches = isGlob(pattern) ? await expandGlob(pattern, [real]) : [pattern];
+  return (await Promise.all(matches.map(realPathOf))).includes(real);
+}

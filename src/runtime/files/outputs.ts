@@ -1,0 +1,123 @@
+import { createReadStream } from 'node:fs';
+import path from 'node:path';
+import type { Writable } from 'node:stream';
+import type { CreateOptions, OutputFile } from '../../plugin/files.js';
+import { onDisk, statIfPresent } from '../finish/disk.js';
+import { isGzipName } from '../finish/gzip.js';
+import type { NodeView, Setting } from '../service.js';
+import { isStandardOutput, labelOf, realPathOf, STANDARD } from './paths.js';
+import type { Stage } from './staging.js';
+import type { Part } from './targets.js';
+import { requireWritable } from './writable.js';
+import { createWriter, fileSink, pipeSink, type Writer } from './writer.js';
+
+export interface Outputs {
+  create(node: NodeView, file: string, options?: CreateOptions): Promise<OutputFile>;
+  reserve(node: NodeView, file: string): Promise<string>;
+  /** Closes what one node, or every node, has open. */
+  close(node?: NodeView, keep?: OutputFile): Promise<void>;
+  discard(): void;
+  /** What waits for the finish line. */
+  readonly parts: readonly Part[];
+  /** What a run would have sent to standard output or a device. */
+  readonly captured: readonly Part[];
+}
+
+/** Devices, pipes and open descriptors take bytes as they come: there is no file to replace. */
+async function isDirect(file: string): Promise<boolean> {
+  if (isStandardOutput(file) || /^\/dev\/(stderr$|fd\/)/.test(file)) return true;
+  const stats = await statIfPresent(file);
+  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
+}
+
+export function createOutputs(setting: Setting, stage: Stage, stdout: NodeJS.WritableStream | undefined): Outputs {
+  const { mode, signal } = setting;
+  const parts: Part[] = [];
+  const captured: Part[] = [];
+  const writers: { node: NodeView; writer: Writer }[] = [];
+  const copies = new Set<{ node: NodeView; from: string; to: string }>();
+  const nameOf = (file: string): string => (isStandardOutput(file) ? 'standard output' : labelOf(file, setting.cwd));
+  const scratchFor = async (file: string): Promise<string> =>
+    path.join(await setting.folder('output'), path.basename(file === STANDARD ? 'stdout' : file));
+
+  function open(node: NodeView, file: string, openSink: () => Writable): Writer {
+    const writer = createWriter(nameOf(file), isGzipName(file), openSink, signal);
+    writers.push({ node, writer });
+    return writer;
+  }
+
+  function directSink(file: string): Writable {
+    if (isStandardOutput(file)) return pipeSink(stdout ?? process.stdout);
+    if (file === '/dev/stderr' || file === '/dev/fd/2') return pipeSink(process.stderr);
+    const device = fileSink(file);
+    return pipeSink(device).on('close', () => device.end());
+  }
+
+  async function partFor(node: NodeView, file: string): Promise<Part> {
+    const label = nameOf(file);
+    const target = await realPathOf(file);
+    // Now as well as at the finish line, so that a long run does not end on what could be known at its start.
+    if (mode === 'run' || mode === 'dry-run') await requireWritable(target, label);
+    return { node, path: file, label, target, file: await stage(target), append: false };
+  }
+
+  async function openDirect(node: NodeView, file: string): Promise<Writer> {
+    if (mode === 'run') return open(node, file, () => directSink(file));
+    const copy = await scratchFor(file);
+    captured.push({ node, path: file, label: nameOf(file), target: file, file: copy, append: false });
+    return open(node, file, () => fileSink(copy));
+  }
+
+  async function openStaged(node: NodeView, file: string, { append = false, header }: CreateOptions): Promise<Writer> {
+    const part = await partFor(node, file);
+    const writer = open(node, file, () => fileSink(part.file));
+    parts.push({ ...part, append, header, writer });
+    return writer;
+  }
+
+  const create = (node: NodeView, file: string, options: CreateOptions = {}): Promise<Writer> =>
+    onDisk('write', nameOf(file), async () => {
+      const direct = await isDirect(file);
+      const writer = await (direct ? openDirect(node, file) : openStaged(node, file, options));
+      // Whether an append needs its header is known only at the finish line.
+      if (options.header && (direct || !options.append)) await writer.write(options.header);
+      return writer;
+    });
+
+  function discard(): void {
+    for (const { writer } of writers) writer.discard();
+  }
+
+  // A writer may be waiting for a reader that never comes.
+  signal.addEventListener('abort', discard, { once: true });
+
+  return {
+    parts,
+    captured,
+    create,
+    reserve: (node, file) =>
+      onDisk('write', nameOf(file), async () => {
+        if (isGzipName(file) || (await isDirect(file))) {
+          const from = await scratchFor(file.replace(/\.gz$/i, ''));
+          copies.add({ node, from, to: file });
+          return from;
+        }
+        const part = await partFor(node, file);
+        parts.push(part);
+        return part.file;
+      }),
+    async close(node, keep) {
+      const isMeant = (entry: { node: NodeView }): boolean => node === undefined || entry.node.id === node.id;
+      for (const copy of [...copies].filter(isMeant)) {
+        copies.delete(copy);
+        const writer = await create(copy.node, copy.to);
+        for await (const chunk of createReadStream(copy.from)) await writer.write(chunk as Buffer);
+      }
+      for (const { writer } of writers.filter(isMeant)) if (writer !== keep) await writer.close();
+    },
+    discard() {
+      signal.removeEventListener('abort', discard);
+      discard();
+    },
+  };
+}

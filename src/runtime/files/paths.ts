@@ -1,0 +1,27 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { ifMissing } from '../finish/disk.js';
+
+export const STANDARD = '-';
+
+export const isStandardInput = (file: string): boolean => [STANDARD, '/dev/stdin', '/dev/fd/0'].includes(file);
+
+export const isStandardOutput = (file: string): boolean => [STANDARD, '/dev/stdout', '/dev/fd/1'].includes(file);
+
+export function labelOf(file: string, cwd: string): string {
+  const relative = path.relative(cwd, file);
+  return relative === '' || relative.split(path.sep)[0] === '..' || path.isAbsolute(relative) ? file : relative;
+}
+
+/** Where a write to `file` lands: through every symbolic link, even one to a file that is not there yet. */
+export async function realPathOf(file: string): Promise<string> {
+  const real = await fs.realpath(file).catch(ifMissing);
+  if (real !== undefined || path.dirname(file) === file) return real ?? file;
+  const folder = await realPathOf(path.dirname(file));
+  const link = await fs.readlink(file).catch(ifMissing);
+  return link === undefined ? path.join(folder, path.basename(file)) : realPathOf(path.resolve(folder, link));
+}
+
+/** UTF-8 sorts as code points do, on every machine and in every locale. */
+export const byCodePoint = (left: string, right: string): number =>
+  Buffer.compare(Buffer.from(left), Buffer.from(right));

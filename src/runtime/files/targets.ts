@@ -1,0 +1,85 @@
+import path from 'node:path';
+import { Failure } from '../../data/problems.js';
+import { joinFiles, jointsOf, type Addition, type Appending } from '../finish/append.js';
+import { flush, onDisk } from '../finish/disk.js';
+import { readyToReplace, versionOf, type FileStep } from '../finish/file-step.js';
+import { isGzipName } from '../finish/gzip.js';
+import type { NodeView } from '../service.js';
+import { byCodePoint } from './paths.js';
+import type { Stage } from './staging.js';
+import { requireWritable } from './writable.js';
+import type { Writer } from './writer.js';
+
+/** What one node has staged for a file. */
+export interface Part extends Addition {
+  readonly node: NodeView;
+  /** As the graph names it. */
+  readonly path: string;
+  readonly label: string;
+  /** The real path that it is for. */
+  readonly target: string;
+  readonly append: boolean;
+  readonly writer?: Writer;
+}
+
+/** The order of the graph and not of the clock, so that appended rows come out the same in every run. */
+const inGraphOrder = ({ node: left }: Part, { node: right }: Part): number =>
+  left.waitsFor.size - right.waitsFor.size ||
+  left.upstream.size - right.upstream.size ||
+  byCodePoint(left.id, right.id);
+
+export function groupByTarget(parts: readonly Part[]): Map<string, Part[]> {
+  const groups = new Map<string, Part[]>();
+  for (const part of parts.toSorted(inGraphOrder)) groups.set(part.target, [...(groups.get(part.target) ?? []), part]);
+  return groups;
+}
+
+/** The file that the target's content starts with, and what follows it. */
+function layoutOf(parts: readonly Part[], existing = parts[0].target): { base: string; appending?: Appending } {
+  const [{ label, path }] = parts;
+  const [whole, other] = parts.filter(({ append }) => !append);
+  if (other) {
+    throw new Failure('output-clash', `"${whole.node.id}" and "${other.node.id}" both write ${label}`, {
+      hint: 'give each its own file, or let them share one through openStream',
+    });
+  }
+  const additions = parts.filter(({ append }) => append).map(({ file, header }) => ({ file, header }));
+  const appending = additions.length > 0 ? { label, isPacked: isGzipName(path), additions } : undefined;
+  return { base: whole?.file ?? existing, appending };
+}
+
+/** A file that holds what the target would, if these parts were committed now and it held what `existing` does. */
+export async function contentOf(parts: readonly Part[], stage: Stage, existing?: string): Promise<string> {
+  for (const { writer } of parts) await writer?.close();
+  const { base, appending } = layoutOf(parts, existing);
+  if (!appending) return base;
+  return onDisk('write', appending.label, async () => {
+    const result = await stage(parts[0].target);
+    await joinFiles(base, appending, result);
+    return result;
+  });
+}
+
+/** All that a dry run can find out without writing. */
+export async function validateTarget(parts: readonly Part[]): Promise<void> {
+  const [{ target, label }] = parts;
+  await requireWritable(target, label);
+  const { base, appending } = layoutOf(parts);
+  if (appending) await onDisk('read', label, () => jointsOf(base, appending));
+}
+
+/** Does all the writing now, so that nothing but a rename is left for after the journal. */
+export async function stepFor(parts: readonly Part[], stage: Stage): Promise<FileStep> {
+  const [{ target, label }] = parts;
+  await requireWritable(target, label);
+  return onDisk('write', label, async () => {
+    const replaces = await versionOf(target);
+    const staged = await contentOf(parts, stage);
+    await readyToReplace(staged, target);
+    const { base, appending } = layoutOf(parts);
+    const kept = base === target ? appending : undefined;
+    for (const { file } of kept?.additions ?? []) await flush(file);
+    for (const folder of [path.dirname(staged), path.dirname(target)]) await flush(folder);
+    return { kind: 'file', label, staged, target, replaces, appending: kept };
+  });
+}

@@ -1,0 +1,91 @@
+import { createWriteStream } from 'node:fs';
+import { Writable } from 'node:stream';
+import { finished, pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { errorCode } from '../../data/problems.js';
+import type { OutputFile } from '../../plugin/files.js';
+import { diskFailure } from '../finish/disk.js';
+
+export interface Writer extends OutputFile {
+  /** Resolves when everything has arrived. A later write goes on from there. */
+  close(): Promise<void>;
+  /** Drops what has not arrived. */
+  discard(): void;
+}
+
+interface Channel {
+  readonly entry: Writable;
+  readonly done: Promise<void>;
+  /** Shared by all who wait. */
+  room?: Promise<void>;
+}
+
+const BUFFER_BYTES = 1024 * 1024;
+
+export const fileSink = (file: string): Writable =>
+  createWriteStream(file, { flags: 'a', highWaterMark: BUFFER_BYTES });
+
+/** Writes to a stream that stays open, such as standard output. Once its reader has left, the rest is dropped. */
+export function pipeSink(pipe: NodeJS.WritableStream): Writable {
+  let hasReader = true;
+  // The error reaches the write's callback; the event, which may come later, would end the process.
+  if (!pipe.listeners('error').includes(ignore)) pipe.on('error', ignore);
+  return new Writable({
+    write(chunk: Buffer, _, done) {
+      if (!hasReader) return done();
+      pipe.write(chunk, (error) => {
+        hasReader = !['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'].includes(errorCode(error) ?? '');
+        done(hasReader ? error : undefined);
+      });
+    },
+  });
+}
+
+function ignore(): void {}
+
+function connect(sink: Writable, isPacked: boolean): Channel {
+  const gzip = isPacked ? createGzip() : undefined;
+  const done = gzip ? pipeline(gzip, sink) : finished(sink);
+  // The next write or the close reports it.
+  done.catch(ignore);
+  return { entry: gzip ?? sink, done };
+}
+
+function roomIn(channel: Channel): Promise<void> {
+  return (channel.room ??= new Promise((resolve) => {
+    const wake = (): void => {
+      channel.entry.off('drain', wake).off('close', wake);
+      channel.room = undefined;
+      resolve();
+    };
+    channel.entry.on('drain', wake).on('close', wake);
+  }));
+}
+
+export function createWriter(label: string, isPacked: boolean, openSink: () => Writable, signal: AbortSignal): Writer {
+  let channel: Channel | undefined = connect(openSink(), isPacked);
+  let closing: Promise<void> = Promise.resolve();
+
+  const outcomeOf = ({ done }: Channel): Promise<void> =>
+    done.catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw diskFailure('write', label, error);
+    });
+
+  return {
+    async write(content) {
+      if (!channel) await closing;
+      signal.throwIfAborted();
+      const current = (channel ??= connect(openSink(), isPacked));
+      if (!current.entry.destroyed && !current.entry.write(content)) await roomIn(current);
+      if (current.entry.destroyed) await outcomeOf(current);
+    },
+    close() {
+      if (channel) closing = outcomeOf(channel);
+      channel?.entry.end();
+      channel = undefined;
+      return closing;
+    },
+    discard: () => void channel?.entry.destroy(),
+  };
+}

@@ -1,0 +1,100 @@
+import { constants, createReadStream } from 'node:fs';
+import fs from 'node:fs/promises';
+import { gzipSync } from 'node:zlib';
+import { Failure, quote } from '../../data/problems.js';
+import { statIfPresent } from './disk.js';
+import { unpack } from './gzip.js';
+
+/** Staged rows for the end of a file, packed if the file is. */
+export interface Addition {
+  readonly file: string;
+  readonly header?: string;
+}
+
+export interface Appending {
+  readonly label: string;
+  readonly isPacked: boolean;
+  readonly additions: readonly Addition[];
+}
+
+/** As much of a text as appending needs to know. */
+interface Ends {
+  readonly start: string;
+  readonly lastByte: number | undefined;
+  readonly isUtf8: boolean;
+  readonly isAscii: boolean;
+}
+
+const LINE_FEED = 10;
+const START_BYTES = 1024 * 1024;
+
+async function endsOf(file: string, { label, isPacked }: Appending): Promise<Ends> {
+  const first: Uint8Array[] = [];
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  let [bytes, characters, isUtf8] = [0, 0, true];
+  let lastByte: number | undefined;
+  const size = (await statIfPresent(file))?.size ?? 0;
+  const chunks = size === 0 ? [] : isPacked ? unpack(file, size, label) : createReadStream(file);
+  for await (const chunk of chunks as AsyncIterable<Uint8Array>) {
+    if (bytes < START_BYTES) first.push(chunk);
+    bytes += chunk.length;
+    lastByte = chunk.at(-1);
+    try {
+      if (isUtf8) characters += decoder.decode(chunk, { stream: true }).length;
+    } catch {
+      isUtf8 = false;
+    }
+  }
+  return { start: new TextDecoder().decode(Buffer.concat(first)), lastByte, isUtf8, isAscii: bytes === characters };
+}
+
+/** A spreadsheet that saves the file again may add a byte order mark, quotes and carriage returns. */
+const plain = (text: string): string => text.replace(/[\uFEFF"]/g, '').replace(/\r\n?/g, '\n');
+
+const firstLine = (text: string): string => quote(text.split(/[\r\n]/, 1)[0]);
+
+function refuseOtherHeader(label: string, start: string, header: string): void {
+  if (`${plain(start)}\n`.startsWith(`${plain(header).replace(/\n$/, '')}\n`)) return;
+  throw new Failure(
+    'header-differs',
+    `cannot append to ${label}: its header is ${firstLine(start)}, and the new rows have ${firstLine(header)}`,
+    { hint: 'give the rows the same columns, in the same order and with the same delimiter, or write to a new file' },
+  );
+}
+
+/** What goes before each addition, when they follow `base`, which need not exist. Throws if they do not fit it. */
+export async function jointsOf(base: string, appending: Appending): Promise<string[]> {
+  const { label, additions } = appending;
+  const existing = await endsOf(base, appending);
+  let { start } = existing;
+  let isLineOpen = start !== '' && existing.lastByte !== LINE_FEED;
+  const joints: string[] = [];
+  for (const { file, header = '' } of additions) {
+    const rows = await endsOf(file, appending);
+    if (!existing.isUtf8 && rows.isUtf8 && !rows.isAscii) {
+      throw new Failure('encoding-differs', `cannot append to ${label}: the new rows are UTF-8, and the file is not`, {
+        hint: 'save the file as UTF-8, or write to a new file',
+      });
+    }
+    if (start !== '' && header !== '') refuseOtherHeader(label, start, header);
+    const hasRows = rows.lastByte !== undefined;
+    // The file may start with a byte order mark already.
+    const opening = existing.lastByte === undefined ? header : header.replace(/^\uFEFF/, '');
+    joints.push(start === '' ? opening : isLineOpen && hasRows ? '\n' : '');
+    start ||= header + rows.start;
+    if (hasRows) isLineOpen = rows.lastByte !== LINE_FEED;
+  }
+  return joints;
+}
+
+/** Writes `base` and the additions to `result`. The base is never touched, so nobody sees half an append. */
+export async function joinFiles(base: string, appending: Appending, result: string): Promise<void> {
+  const joints = await jointsOf(base, appending);
+  await fs.rm(result, { force: true });
+  if (await statIfPresent(base)) await fs.copyFile(base, result, constants.COPYFILE_FICLONE);
+  for (const [index, { file }] of appending.additions.entries()) {
+    const joint = joints[index];
+    if (joint !== '') await fs.appendFile(result, appending.isPacked ? gzipSync(joint) : joint);
+    await fs.writeFile(result, createReadStream(file, { highWaterMark: START_BYTES }), { flag: 'a' });
+  }
+}

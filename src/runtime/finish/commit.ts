@@ -1,0 +1,66 @@
+import type { CommitStep, Participant, Setting } from '../service.js';
+import { applyJournal, inCommitOrder, pendingFailure, type Appliers } from './apply.js';
+import { runFoldersIn, writeJournal } from './journal.js';
+import { lockFilesOf, withHomeLock, withPathLocks } from './locks.js';
+import { completeCommit, removeIfDead } from './recovery.js';
+import { leaveTraces, ownFolder } from './traces.js';
+
+export interface FinishOptions {
+  readonly setting: Setting;
+  readonly participants: readonly Participant[];
+  /** Runs after validation, when every count is final. */
+  readonly checks: () => Promise<void>;
+  /** False stops after the checks. */
+  readonly commit: boolean;
+  readonly appliers: Appliers;
+  /** Takes lines for the user, such as that an earlier run's commit was completed first. */
+  readonly onNote?: (line: string) => void;
+}
+
+async function validate({ setting, participants, checks }: FinishOptions): Promise<CommitStep[]> {
+  const steps: CommitStep[] = [];
+  for (const participant of participants) steps.push(...(await participant.validate()));
+  await checks();
+  setting.signal.throwIfAborted();
+  return inCommitOrder(steps);
+}
+
+/** A run may have been killed while this one worked. Its commit comes first, or holds this one back if they overlap. */
+async function completeEarlierCommits(options: FinishOptions, locks: readonly string[]): Promise<void> {
+  const { home, signal } = options.setting;
+  for (const runFolder of await runFoldersIn(home)) {
+    const { lines, failure, locks: theirs = locks } = await completeCommit(home, runFolder, options.appliers, signal);
+    if (failure && theirs.some((name) => locks.includes(name))) {
+      failure.message = `this run changed nothing, because ${failure.message}`;
+      throw failure;
+    }
+    for (const line of lines) options.onNote?.(line);
+    if (lines.length > 0) await removeIfDead(runFolder).catch(() => undefined);
+  }
+}
+
+async function validateAndCommit(options: FinishOptions, runFolder: string, locks: readonly string[]): Promise<void> {
+  const { setting, appliers, onNote } = options;
+  const steps = await validate(options);
+  if (steps.length === 0) return;
+  await writeJournal(setting.home, setting.run, { locks, steps });
+  // From here on the signal is not looked at: the only way is forward.
+  const lines = await applyJournal(setting.home, runFolder, steps, appliers).catch((error: unknown) => {
+    throw pendingFailure(runFolder, error);
+  });
+  for (const line of lines) onNote?.(line);
+}
+
+export async function crossFinishLine(options: FinishOptions): Promise<void> {
+  const { home, signal } = options.setting;
+  const locks = [...new Set(options.participants.flatMap((participant) => participant.locks()))];
+  // A run that changes nothing needs no home.
+  if (locks.length === 0) return void (await validate(options));
+  await withHomeLock(home, signal, async () => {
+    await completeEarlierCommits(options, locks);
+    if (!options.commit) return void (await validate(options));
+    const runFolder = await ownFolder(options.setting);
+    await leaveTraces(runFolder, 'lock', await lockFilesOf(locks));
+    await withPathLocks(locks, signal, () => validateAndCommit(options, runFolder, locks));
+  });
+}

@@ -1,0 +1,29 @@
+// Every command comes through here, so the rest of the folder is loaded only when there is something to do.
+import { readdirSync } from 'node:fs';
+import type { Appliers } from './apply.js';
+import type { FinishOptions } from './commit.js';
+import { workFolderOf } from './layout.js';
+
+/**
+ * Takes the locks, validates, checks, writes the journal and carries it out. A Failure with the code `commit-pending`
+ * leaves a journal for the next command; any other leaves everything as it was.
+ */
+export async function finish(options: FinishOptions): Promise<void> {
+  const { crossFinishLine } = await import('./commit.js');
+  await crossFinishLine(options);
+}
+
+function hasRuns(home: string): boolean {
+  try {
+    return readdirSync(workFolderOf(home)).length > 0;
+  } catch {
+    return false;
+  }
+}
+
+/** Completes the commits of killed runs and removes what they left. Gives lines that tell the user so. */
+export async function recover(home: string, appliers: Appliers): Promise<readonly string[]> {
+  if (!hasRuns(home)) return [];
+  const { recoverRuns } = await import('./recovery.js');
+  return recoverRuns(home, appliers);
+}

@@ -1,0 +1,12 @@
+// Each run has a folder in the home's `work`, and beside it a file that is locked for as long as the run lives.
+import path from 'node:path';
+
+export const LOCK_ENDING = '.lock';
+
+export const workFolderOf = (home: string): string => path.join(home, 'work');
+
+export const runFolderOf = (home: string, run: string): string => path.join(workFolderOf(home), run);
+
+export const lifeLockOf = (runFolder: string): string => runFolder + LOCK_ENDING;
+
+export const journalOf = (runFolder: string): string => path.join(runFolder, 'journal.json');

@@ -1,0 +1,74 @@
+import path from 'node:path';
+import type { Failure } from '../../data/problems.js';
+import { applyJournal, pendingFailure, type Appliers } from './apply.js';
+import { reasonOf, statIfPresent } from './disk.js';
+import { hasJournal, readJournal, runFoldersIn, type Journal } from './journal.js';
+import { lifeLockOf } from './layout.js';
+import { isHeld, tryAcquire } from './lock-file.js';
+import { withHomeLock, withPathLocks } from './locks.js';
+import { removeRun } from './traces.js';
+
+export interface Completion {
+  readonly lines: readonly string[];
+  /** Why the commit is still pending. */
+  readonly failure?: Failure;
+  /** What it has yet to change, unless its journal cannot be read. */
+  readonly locks?: readonly string[];
+}
+
+/** Completes the commit in a run's folder, if there is one. Under the home's lock, nobody else is at it. */
+export async function completeCommit(
+  home: string,
+  runFolder: string,
+  appliers: Appliers,
+  signal?: AbortSignal,
+): Promise<Completion> {
+  let journal: Journal | undefined;
+  try {
+    journal = await readJournal(runFolder);
+    if (!journal) return { lines: [] };
+    const { locks, steps } = journal;
+    const lines = await withPathLocks(locks, signal, () => applyJournal(home, runFolder, steps, appliers));
+    return { lines: [`completed the interrupted commit of run ${path.basename(runFolder)}`, ...lines] };
+  } catch (error) {
+    signal?.throwIfAborted();
+    return { lines: [], failure: pendingFailure(runFolder, error), locks: journal?.locks };
+  }
+}
+
+/** Tells whether there was anything to remove. A live run, or one with a journal, is left alone. */
+export async function removeIfDead(runFolder: string): Promise<boolean> {
+  const release = await tryAcquire(lifeLockOf(runFolder));
+  if (!release) return false;
+  try {
+    if (!(await statIfPresent(runFolder)) || (await hasJournal(runFolder))) return false;
+    await removeRun(runFolder);
+    return true;
+  } finally {
+    await release();
+  }
+}
+
+async function recoverRun(home: string, runFolder: string, appliers: Appliers): Promise<readonly string[]> {
+  if (await isHeld(lifeLockOf(runFolder))) return [];
+  if (!(await hasJournal(runFolder))) {
+    return (await removeIfDead(runFolder)) ? [`cleaned up after the interrupted run ${path.basename(runFolder)}`] : [];
+  }
+  const { lines, failure } = await withHomeLock(home, undefined, () => completeCommit(home, runFolder, appliers));
+  if (failure) return [`${failure.message}; ${failure.details.hint}`];
+  await removeIfDead(runFolder);
+  return lines;
+}
+
+/** Never fails, so that a commit that is stuck does not stop the commands that have nothing to do with it. */
+export async function recoverRuns(home: string, appliers: Appliers): Promise<string[]> {
+  const lines: string[] = [];
+  for (const runFolder of await runFoldersIn(home)) {
+    try {
+      lines.push(...(await recoverRun(home, runFolder, appliers)));
+    } catch (error) {
+      lines.push(`cannot yet clean up after the interrupted run ${path.basename(runFolder)}: ${reasonOf(error)}`);
+    }
+  }
+  return lines;
+}
