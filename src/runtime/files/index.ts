@@ -78,7 +78,7 @@ export function createFiles(setting: Setting, options: FileOptions = {}): FileSe
       })),
     // The staged files go with the run's folder, which knows whether a journal still needs them.
     async close() {
-      outputs.discard();
+      await outputs.discard();
       await states.close();
     },
   };

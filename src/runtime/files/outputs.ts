@@ -16,7 +16,7 @@ export interface Outputs {
   reserve(node: NodeView, file: string): Promise<string>;
   /** Closes what one node, or every node, has open. */
   close(node?: NodeView, keep?: OutputFile): Promise<void>;
-  discard(): void;
+  discard(): Promise<void>;
   /** What waits for the finish line. */
   readonly parts: readonly Part[];
   /** What a run would have sent to standard output or a device. */
@@ -84,12 +84,13 @@ export function createOutputs(setting: Setting, stage: Stage, stdout: NodeJS.Wri
       return writer;
     });
 
-  function discard(): void {
-    for (const { writer } of writers) writer.discard();
+  async function discard(): Promise<void> {
+    signal.removeEventListener('abort', discard);
+    await Promise.all(writers.map(({ writer }) => writer.discard()));
   }
 
   // A writer may be waiting for a reader that never comes.
-  signal.addEventListener('abort', discard, { once: true });
+  signal.addEventListener('abort', discard);
 
   return {
     parts,
@@ -115,9 +116,6 @@ export function createOutputs(setting: Setting, stage: Stage, stdout: NodeJS.Wri
       }
       for (const { writer } of writers.filter(isMeant)) if (writer !== keep) await writer.close();
     },
-    discard() {
-      signal.removeEventListener('abort', discard);
-      discard();
-    },
+    discard,
   };
 }

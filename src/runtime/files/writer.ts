@@ -9,8 +9,8 @@ import { diskFailure } from '../finish/disk.js';
 export interface Writer extends OutputFile {
   /** Resolves when everything has arrived. A later write goes on from there. */
   close(): Promise<void>;
-  /** Drops what has not arrived. */
-  discard(): void;
+  /** Drops what has not arrived, and resolves when the file is no longer in use. */
+  discard(): Promise<void>;
 }
 
 interface Channel {
@@ -63,8 +63,8 @@ function roomIn(channel: Channel): Promise<void> {
 }
 
 export function createWriter(label: string, isPacked: boolean, openSink: () => Writable, signal: AbortSignal): Writer {
-  let channel: Channel | undefined = connect(openSink(), isPacked);
-  let closing: Promise<void> = Promise.resolve();
+  let channel = connect(openSink(), isPacked);
+  let closing: Promise<void> | undefined;
 
   const outcomeOf = ({ done }: Channel): Promise<void> =>
     done.catch((error: unknown) => {
@@ -74,18 +74,20 @@ export function createWriter(label: string, isPacked: boolean, openSink: () => W
 
   return {
     async write(content) {
-      if (!channel) await closing;
+      if (closing) await closing;
       signal.throwIfAborted();
-      const current = (channel ??= connect(openSink(), isPacked));
+      if (closing) [channel, closing] = [connect(openSink(), isPacked), undefined];
+      const current = channel;
       if (!current.entry.destroyed && !current.entry.write(content)) await roomIn(current);
       if (current.entry.destroyed) await outcomeOf(current);
     },
     close() {
-      if (channel) closing = outcomeOf(channel);
-      channel?.entry.end();
-      channel = undefined;
-      return closing;
+      if (!closing) channel.entry.end();
+      return (closing ??= outcomeOf(channel));
     },
-    discard: () => void channel?.entry.destroy(),
+    async discard() {
+      channel.entry.destroy();
+      await channel.done.catch(ignore);
+    },
   };
 }

@@ -43,7 +43,7 @@ export const applyFileStep = ({ label, staged, target, replaces, appending }: Fi
   onDisk('write', label, async () => {
     const version = await versionOf(target);
     if (!(await statIfPresent(staged))) {
-      const isLost = !(await statIfPresent(path.dirname(staged)));
+      const isLost = version === replaces || !(await statIfPresent(path.dirname(staged)));
       if (isLost) return `${label} may be out of date, because its staged copy was deleted; run the graph again`;
       await flush(path.dirname(target));
       return undefined;
