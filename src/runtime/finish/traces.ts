@@ -2,7 +2,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Setting } from '../service.js';
-import { ifMissing, onDisk, STAGING_PREFIX } from './disk.js';
+import { ifMissing, onDisk, STAGING_PREFIX, statIfPresent } from './disk.js';
 import { tryAcquire } from './lock-file.js';
 
 /** `staging` goes with all that it holds, a `folder` only when empty, a `lock` only when nobody holds it. */
@@ -22,8 +22,8 @@ export async function leaveTraces(runFolder: string, kind: TraceKind, files: rea
 
 async function removeTrace(kind: TraceKind, file: string): Promise<void> {
   if (kind === 'folder') return fs.rmdir(file).catch(() => undefined);
-  if (!path.basename(file).startsWith(STAGING_PREFIX)) return;
-  if (kind === 'staging') return fs.rm(file, { recursive: true, force: true }).catch(ifMissing);
+  if (!path.basename(file).startsWith(STAGING_PREFIX) || !(await statIfPresent(file))) return;
+  if (kind === 'staging') return fs.rm(file, { recursive: true, force: true });
   const release = await tryAcquire(file).catch(() => undefined);
   await release?.();
 }
