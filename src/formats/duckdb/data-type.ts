@@ -81,6 +81,8 @@ export function isReadableAs(stored: DuckDBType, type: DataType): boolean {
       return [Id.VARCHAR, Id.BLOB, Id.VARIANT].includes(stored.typeId);
     case 'INT':
       return natural.kind === 'INT' || stored.typeId === Id.HUGEINT;
+    case 'MAP':
+      return stored.typeId === Id.MAP;
     case 'STRUCT':
       return stored.typeId === Id.STRUCT && stored.entryCount === Math.max(1, type.fields.length);
     case 'DECIMAL':
