@@ -1,3 +1,5 @@
 import type { ActionDefinition } from '../../plugin/index.js';
+import { readJSON } from './read-json.js';
+import { writeJSON } from './write-json.js';
 
-export const jsonActions: readonly ActionDefinition[] = [];
+export const jsonActions: readonly ActionDefinition[] = [readJSON, writeJSON];

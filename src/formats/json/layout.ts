@@ -1,0 +1,82 @@
+import { inferType, mergeTypes } from '../../data/json-types.js';
+import { isJsonObject } from '../../data/json.js';
+import { limits } from '../../data/limits.js';
+import { Failure } from '../../data/problems.js';
+import { arrayOf, type DataType, JSON_TYPE, NULL_TYPE, type Schema, structOf } from '../../data/types.js';
+import type { Json } from '../../data/values.js';
+
+/** How records become rows. Plain data. */
+export interface Layout {
+  readonly columns: Schema;
+  /** Each record as a whole is the value of the one column. Otherwise its fields are the columns. */
+  readonly isWhole: boolean;
+  /** The columns whose type the user gave, and whose values may therefore not fit. */
+  readonly declared: readonly string[];
+}
+
+const WHOLE_COLUMN = 'value';
+
+/** The layout of records of this type. An ARRAY of STRUCT describes the document, and so stands for its element. */
+export function declaredLayout(type: DataType): Layout {
+  const record = type.kind === 'ARRAY' && type.element.kind === 'STRUCT' ? type.element : type;
+  const columns = record.kind === 'STRUCT' ? record.fields : [{ name: WHOLE_COLUMN, type: record }];
+  return { columns, isWhole: record.kind !== 'STRUCT', declared: columns.map(({ name }) => name) };
+}
+
+/** Past this many names, an object's keys are data, such as ids, and a STRUCT would give each row all of them. */
+const STRUCT_FIELDS = 500;
+
+function withoutWideStructs(type: DataType): DataType {
+  if (type.kind === 'ARRAY') return arrayOf(withoutWideStructs(type.element));
+  if (type.kind !== 'STRUCT') return type;
+  if (type.fields.length > STRUCT_FIELDS) return JSON_TYPE;
+  return structOf(type.fields.map((field) => ({ name: field.name, type: withoutWideStructs(field.type) })));
+}
+
+function widen(known: DataType, value: Json): DataType {
+  if (known.kind === 'JSON') return known;
+  const merged = mergeTypes(known, inferType(value));
+  return merged === known ? known : withoutWideStructs(merged);
+}
+
+/** Finds the layout that holds every record without loss, with the columns in order of first appearance. */
+export class Survey {
+  private readonly fields = new Map<string, DataType>();
+  private hasObjects = false;
+  private others: DataType | undefined;
+
+  get isEmpty(): boolean {
+    return !this.hasObjects && !this.others;
+  }
+
+  /** `label` names the record's source in a Failure. */
+  add(record: Json, label: string): void {
+    if (!isJsonObject(record)) {
+      this.others = widen(this.others ?? NULL_TYPE, record);
+      return;
+    }
+    this.hasObjects = true;
+    for (const [name, value] of record) {
+      const known = this.fields.get(name);
+      const type = widen(known ?? NULL_TYPE, value);
+      if (type !== known) this.fields.set(name, type);
+    }
+    if (this.fields.size > limits.columns) {
+      throw new Failure('limit', `${label} has more different fields than the limit of ${limits.columns} columns`, {
+        hint: 'where keys are data, set "schema" to "MAP<STRING, JSON>"',
+      });
+    }
+  }
+
+  /** `declared` gives the types of some columns, and adds those that no record has. */
+  layout(declared: Schema = []): Layout {
+    const whole = this.hasObjects ? undefined : this.others;
+    const types = new Map(whole ? [[WHOLE_COLUMN, whole]] : this.fields);
+    for (const { name, type } of declared) types.set(name, type);
+    return {
+      columns: [...types].map(([name, type]) => ({ name, type })),
+      isWhole: whole !== undefined && types.size === 1,
+      declared: declared.map(({ name }) => name),
+    };
+  }
+}
