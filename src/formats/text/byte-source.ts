@@ -1,11 +1,11 @@
+import { bufferOf } from '../../data/scalar-text.js';
+
 /** Content that can be read any number of times, such as an input file. */
 export interface ByteSource {
   /** The name for messages and origins. */
   readonly label: string;
   open(): AsyncIterable<Uint8Array>;
 }
-
-export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** Lets a reader look ahead by as many bytes as it likes, however the blocks arrive. */
 export class ByteWindow {
@@ -26,7 +26,7 @@ export class ByteWindow {
     while (length < size && !this.hasEnded) {
       const next = await this.blocks.next();
       if (next.done) this.hasEnded = true;
-      else length += parts[parts.push(asBuffer(next.value)) - 1].length;
+      else length += parts[parts.push(bufferOf(next.value)) - 1].length;
     }
     if (length > this.held.length) this.held = parts.length === 1 ? parts[0] : Buffer.concat(parts);
     return this.held.subarray(0, size);
@@ -48,3 +48,5 @@ export class ByteWindow {
     await this.blocks.return?.();
   }
 }
+
+export const asBuffer = bufferOf;

@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { chunksFrom } from '../../formats/csv/chunks.js';
+import { describeDelimiter } from '../../formats/csv/dialect.js';
+import { csvDecoder, type CsvLayout, inspectCsv } from '../../formats/csv/read.js';
+import { createSplitter } from '../../formats/csv/split.js';
+import { Utf8Stream } from '../../formats/text/decode.js';
+import { defineAction, type PartitionedPlan } from '../../plugin/index.js';
+import { delimiterParam } from './delimiter-param.js';
+import { encodingParam, fileSourceCounts, fileSourceParams } from './file-source.js';
+import { describeSkipped, groupNotes, tableCounts, tableOptions, tableParams } from './table-params.js';
+import { prepareTableSource } from './table-source.js';
+
+const { path, ...everyReader } = fileSourceParams;
+
+export const readCSV = defineAction({
+  name: 'readCSV',
+  group: 'Files',
+  summary: 'Reads rows from delimited text files.',
+  description:
+    'The delimiter, the encoding and the header are detected, and the summary says what was found. A column is ' +
+    'STRING unless `columns` gives it a type, so `01000` keeps its zero; an empty cell is NULL. A typed column takes ' +
+    'the spellings that people use, such as `12,5` or `14/07/2017`, where only one reading fits. A row of the wrong ' +
+    'length, or with a value that does not fit, is a bad row, which `rejects` carries as text.',
+  inputs: 'none',
+  rejects: true,
+  counts: { ...fileSourceCounts, ...tableCounts },
+  params: z.object({
+    path,
+    ...tableParams,
+    delimiter: delimiterParam().optional().describe('Unless given, one of comma, semicolon, tab and `|` is detected.'),
+    encoding: encodingParam,
+    guardFormulas: z.boolean().default(true).describe("Takes off the `'` that `writeCSV` puts before a formula."),
+    ...everyReader,
+  }),
+  examples: [
+    {
+      title: 'A file as a spreadsheet saved it',
+      files: { 'prices.csv': 'Price list;;\n;;\ncode;name;price\n01000;Le Rex;12,5\n2A004;;8\n' },
+      params: { path: 'prices.csv', columns: { price: 'DOUBLE' } },
+      output: [
+        { code: '01000', name: 'Le Rex', price: 12.5 },
+        { code: '2A004', name: null, price: 8 },
+      ],
+    },
+    {
+      title: 'Every file of a folder, with its name',
+      files: { 'in/january.csv': 'id,seats\n1,300\n', 'in/march.csv': 'seats,id\n120,2\n' },
+      params: { path: 'in/*.csv', columns: { seats: 'INT' }, sourceColumn: 'file' },
+      output: [
+        { id: '1', seats: 300, file: 'january.csv' },
+        { id: '2', seats: 120, file: 'march.csv' },
+      ],
+    },
+  ],
+  async prepare(params, context): Promise<PartitionedPlan> {
+    const { delimiter, encoding, guardFormulas } = params;
+    const options = { ...tableOptions(params, context), delimiter, encoding, guardFormulas };
+    const source = await prepareTableSource<CsvLayout>(params, context, (file) => inspectCsv(file, options));
+    return {
+      kind: 'partitioned',
+      ...source.shape,
+      size: source.size,
+      async *partitions(run) {
+        const notes = new Map<string, string>();
+        for await (const { file, index } of source.files(run)) {
+          const { dialect, data, skippedLines } = source.tables[index];
+          const text = new Utf8Stream(file, encoding);
+          for await (const { bytes, offset, line } of chunksFrom(text, file, dialect, data)) {
+            const start = file.isCompressed ? undefined : text.sourceOffset(offset);
+            yield {
+              bytes,
+              detail: { index, line },
+              range: start === undefined ? undefined : { path: file.location, start },
+            };
+          }
+          const found = [`delimiter ${describeDelimiter(dialect.delimiter)}`, text.encoding];
+          notes.set(file.label, [...found, ...describeSkipped(skippedLines)].join(', '));
+        }
+        for (const note of groupNotes(notes)) run.note(note);
+      },
+      start(demand) {
+        const split = createSplitter();
+        let current: { index: number; decode: ReturnType<typeof csvDecoder> } | undefined;
+        return ({ bytes, detail }) => {
+          const { index, line } = detail as { index: number; line: number };
+          if (current?.index !== index) {
+            current = {
+              index,
+              decode: csvDecoder(source.tables[index], source.projection(index, demand), options, split),
+            };
+          }
+          return source.outcome(current.decode(bytes, line), index);
+        };
+      },
+    };
+  },
+});

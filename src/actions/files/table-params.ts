@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import type { TableOptions } from '../../formats/table/survey.js';
+import { type CheckContext, param } from '../../plugin/index.js';
+
+/** What `readCSV` and `readExcel` share. */
+export const tableParams = {
+  columns: z
+    .record(z.string(), param.type())
+    .optional()
+    .describe('Types by column name. The header is the first row that holds all these names.'),
+  header: z.boolean().default(true).describe('With `false`, the columns are `column_1`, `column_2` and so on.'),
+  skipLines: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('How many lines stand above the table. Titles are recognised unless this is given.'),
+  decimal: z.enum(['.', ',']).optional().describe('The decimal mark of numbers. Detected unless given.'),
+  dateFormat: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The pattern of dates and times, such as `dd/MM/yyyy`. Detected unless given.'),
+  nulls: z
+    .array(z.string())
+    .optional()
+    .describe('Texts that mean NULL in any column, such as `NA`. An empty cell does.'),
+  allowMissingColumns: z
+    .boolean()
+    .default(false)
+    .describe('Lets the files of a glob differ in their undeclared columns. A missing one is NULL.'),
+};
+
+export const tableCounts = { blankRows: 'rows of nothing but separators or spaces, which were skipped' };
+
+export function tableOptions(params: z.output<z.ZodObject<typeof tableParams>>, context: CheckContext): TableOptions {
+  const { header, skipLines, decimal, nulls } = params;
+  const names = params.columns ? context.keys(['columns']) : [];
+  const columns = names.map((name) => ({ name, type: context.type(['columns', name]) }));
+  return { columns, header, skipLines, decimal, nulls };
+}
+
+export const describeSkipped = (lines: number): string[] =>
+  lines === 0 ? [] : [`skipped ${lines} ${lines === 1 ? 'line' : 'lines'} above the table`];
+
+/** One note for all the files that were read alike, or one for each way. */
+export function groupNotes(notes: ReadonlyMap<string, string>): string[] {
+  const groups = new Map<string, string[]>();
+  for (const [label, note] of notes) groups.set(note, [...(groups.get(note) ?? []), label]);
+  return [...groups].map(([note, [first, ...more]]) => {
+    if (groups.size === 1) return note;
+    return `${first}${more.length > 0 ? ` and ${more.length} more` : ''}: ${note}`;
+  });
+}

@@ -1,0 +1,112 @@
+import { formatMegabytes, limits } from '../../data/limits.js';
+import { Failure } from '../../data/problems.js';
+import type { ByteWindow } from '../text/byte-source.js';
+import { countLineEnds } from '../text/lines.js';
+import { CR, type Dialect, LF, QUOTE, SPACE } from './dialect.js';
+
+export const CHUNK_BYTES = 64 * 1024;
+
+/** Whole records. */
+export interface Chunk {
+  readonly bytes: Buffer;
+  /** Where it starts in the stream. */
+  readonly offset: number;
+  readonly line: number;
+}
+
+export interface CutOptions {
+  readonly label: string;
+  readonly dialect: Dialect;
+  /** The line at which the window stands. */
+  readonly line: number;
+  readonly chunkBytes?: number;
+}
+
+interface Scan {
+  /** The end of the last whole record. */
+  readonly end: number;
+  /** The quote after it that is still open. */
+  readonly open?: number;
+  /** That quote is sure never to be closed. */
+  readonly isLost?: boolean;
+}
+
+/** Cuts UTF-8 into chunks, looking at nothing but quotes and line ends. The cuts depend on the content alone. */
+export async function* cutRecords(window: ByteWindow, options: CutOptions): AsyncGenerator<Chunk> {
+  const { label, chunkBytes = CHUNK_BYTES } = options;
+  // Read as Latin-1, a byte is a character and searching is quick.
+  const dialect = { ...options.dialect, delimiter: Buffer.from(options.dialect.delimiter).toString('latin1') };
+  let { line } = options;
+  for (let size = chunkBytes; ;) {
+    const bytes = await window.peek(size);
+    if (bytes.length === 0) return;
+    const text = bytes.toString('latin1');
+    const { end, open, isLost } = scanRecords(text, dialect, bytes.length < size);
+    if (end > 0) {
+      yield { bytes: bytes.subarray(0, end), offset: window.position, line };
+      window.drop(end);
+      line += countLineEnds(text.slice(0, end));
+      size = chunkBytes;
+    } else if (open !== undefined && (isLost || text.length - open > limits.cellBytes)) {
+      const place = `${label}:${line + countLineEnds(text.slice(0, open))}`;
+      const when = isLost ? 'never closed' : `not closed within the limit of ${formatMegabytes(limits.cellBytes)}`;
+      throw new Failure('unclosed-quote', `${place} opens a quote that is ${when}`, {
+        hint: 'close the quote, and write a quote inside a quoted cell as two ("")',
+      });
+    } else if (size > limits.recordBytes) {
+      const limit = formatMegabytes(limits.recordBytes);
+      throw new Failure('record-too-large', `${label}:${line} is longer than the limit of ${limit} for one record`);
+    } else {
+      size = Math.min(size * 4, (size < limits.cellBytes ? limits.cellBytes : limits.recordBytes) + chunkBytes);
+    }
+  }
+}
+
+/** `text` starts with a record. */
+function scanRecords(text: string, dialect: Dialect, isLast: boolean): Scan {
+  // The last character could be the first half of `""` or of CRLF, and a delimiter could be cut short.
+  const certain = isLast ? text.length : text.length - dialect.delimiter.length;
+  const quoted: number[] = [];
+  const before = (limit: number): number => lastRecordEnd(text, limit, quoted);
+  for (let open = text.indexOf('"'); open >= 0 && open < certain;) {
+    let close = open;
+    if (startsCell(text, open, dialect)) {
+      close = text.indexOf('"', open + 1);
+      while (close >= 0 && text.charCodeAt(close + 1) === QUOTE) close = text.indexOf('"', close + 2);
+      if (close < 0 || close >= certain) return { end: before(open), open, isLost: isLast };
+      // Some lines down, the quote that opens another cell would pass for the end of this one.
+      if (!endsCell(text, close + 1, dialect) && /[\r\n]/.test(text.slice(open, close))) {
+        return { end: before(open), open, isLost: true };
+      }
+      quoted.push(open, close);
+    }
+    open = text.indexOf('"', close + 1);
+  }
+  return { end: isLast ? text.length : before(certain) };
+}
+
+function startsCell(text: string, at: number, { delimiter, isPadded }: Dialect): boolean {
+  if (at === 0) return true;
+  const previous = text.charCodeAt(at - 1);
+  if (previous === LF || previous === CR) return true;
+  if (isPadded && previous === SPACE) return text.endsWith(delimiter, at - 1);
+  return delimiter.length === 1 ? previous === delimiter.charCodeAt(0) : text.endsWith(delimiter, at);
+}
+
+function endsCell(text: string, at: number, { delimiter }: Dialect): boolean {
+  if (at === text.length) return true;
+  const next = text.charCodeAt(at);
+  if (next === LF || next === CR) return true;
+  return delimiter.length === 1 ? next === delimiter.charCodeAt(0) : text.startsWith(delimiter, at);
+}
+
+/** `quoted` holds the opening and the closing offset of each quoted cell. */
+function lastRecordEnd(text: string, limit: number, quoted: readonly number[]): number {
+  let span = quoted.length - 2;
+  for (let at = limit - 1; at >= 0; at--) {
+    const code = text.charCodeAt(at);
+    if (span >= 0 && at === quoted[span + 1]) [at, span] = [quoted[span], span - 2];
+    else if (code === LF || (code === CR && text.charCodeAt(at + 1) !== LF)) return at + 1;
+  }
+  return 0;
+}

@@ -1,0 +1,23 @@
+export interface Dialect {
+  readonly delimiter: string;
+  /** A space after a delimiter belongs to it. */
+  readonly isPadded: boolean;
+}
+
+/** Those that are detected. The rarer one is in text, the earlier it stands, and the earlier wins a tie. */
+export const DELIMITERS = ['\t', ';', '|', ','] as const;
+
+/** For a file of one column: ASCII's unit separator, which text does not hold. */
+export const NO_DELIMITER = '\x1f';
+
+export const QUOTE = 0x22;
+export const LF = 0x0a;
+export const CR = 0x0d;
+export const SPACE = 0x20;
+
+const names: Readonly<Record<string, string>> = { '\t': 'tab', [NO_DELIMITER]: 'none' };
+
+export const describeDelimiter = (delimiter: string): string => names[delimiter] ?? `"${delimiter}"`;
+
+/** Whether a line, as the file has it, is nothing but separators and spaces. */
+export const isBlankLine = (line: string, delimiter: string): boolean => line.replaceAll(delimiter, '').trim() === '';

@@ -1,0 +1,18 @@
+const APOSTROPHE = 0x27;
+const EQUALS = 0x3d;
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const AT = 0x40;
+
+// Text that already has apostrophes gets one more, so that taking one off is always right.
+const formula = /^'*(?:=|[-+@].*?(?:[|!]|\p{L}\())/su;
+
+export const mayStartFormula = (code: number): boolean =>
+  code === EQUALS || code === PLUS || code === MINUS || code === AT || code === APOSTROPHE;
+
+/** Puts `'` before text that a spreadsheet would execute. */
+export const guardFormula = (text: string): string =>
+  mayStartFormula(text.charCodeAt(0)) && formula.test(text) ? `'${text}` : text;
+
+export const unguardFormula = (text: string): string =>
+  text.charCodeAt(0) === APOSTROPHE && formula.test(text) ? text.slice(1) : text;

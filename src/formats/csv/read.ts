@@ -1,0 +1,68 @@
+import { type DecodedRows, type Projection, rowDecoder, wholeTable } from '../table/decode-rows.js';
+import { Survey, type Table } from '../table/survey.js';
+import type { ByteSource } from '../text/byte-source.js';
+import { Utf8Stream } from '../text/decode.js';
+import { chunksFrom, type Place } from './chunks.js';
+import { type Dialect, NO_DELIMITER } from './dialect.js';
+import { findTable, ignoreFailure } from './find-table.js';
+import { unguardFormula } from './formula-guard.js';
+import type { CsvOptions } from './options.js';
+import { createSplitter, type Splitter } from './split.js';
+
+/** All that is needed to decode any chunk of one file. Plain data. */
+export interface CsvLayout extends Table {
+  readonly dialect: Dialect;
+  readonly data: Place;
+}
+
+export interface CsvReading {
+  readonly layout: CsvLayout;
+  /** As far as the source has been read. */
+  encoding(): string;
+  /** With the schema `layout.schema`. A batch may be empty. */
+  readonly rows: AsyncIterable<DecodedRows>;
+}
+
+const optionsFor = ({ delimiter }: Dialect, options: CsvOptions): CsvOptions => ({
+  ...options,
+  prefersPoint: delimiter === ',' || delimiter === NO_DELIMITER,
+});
+
+/** Reads as much of the source as it takes to know its columns and how their values are spelled. */
+export async function inspectCsv(source: ByteSource, options: CsvOptions = {}): Promise<CsvLayout> {
+  const { dialect, first, data } = await findTable(source, options);
+  const survey = new Survey(source.label, first, optionsFor(dialect, options));
+  const surveyRows = async (): Promise<void> => {
+    const split = createSplitter();
+    for await (const { bytes, line } of chunksFrom(new Utf8Stream(source, options.encoding), source, dialect, data)) {
+      survey.add(split(bytes, dialect, line, source.label));
+      if (!survey.wantsRows) return;
+    }
+  };
+  if (survey.wantsRows) await surveyRows().catch(ignoreFailure);
+  return { ...survey.finish(), dialect, data };
+}
+
+/** Decodes whole records, given the line on which they start. */
+export function csvDecoder(
+  layout: CsvLayout,
+  projection: Projection,
+  options: CsvOptions,
+  split: Splitter = createSplitter(),
+): (bytes: Uint8Array, line: number) => DecodedRows {
+  const restore = options.guardFormulas === false ? undefined : unguardFormula;
+  const decode = rowDecoder(layout, projection, { ...optionsFor(layout.dialect, options), restore });
+  return (bytes, line) => decode(split(bytes, layout.dialect, line, layout.label));
+}
+
+/** Reads one source on this thread. Bad rows come as `rejected`, and it is for the caller to act on them. */
+export async function readCsv(source: ByteSource, options: CsvOptions = {}): Promise<CsvReading> {
+  const layout = await inspectCsv(source, options);
+  const text = new Utf8Stream(source, options.encoding);
+  async function* rows(): AsyncGenerator<DecodedRows> {
+    const decode = csvDecoder(layout, wholeTable(layout), options);
+    for await (const { bytes, line } of chunksFrom(text, source, layout.dialect, layout.data))
+      yield decode(bytes, line);
+  }
+  return { layout, encoding: () => text.encoding, rows: rows() };
+}

@@ -1,0 +1,112 @@
+import { type Batch, type Column, filterRows, takeRows, UNREAD } from '../../data/batch.js';
+import { BadValue, quote } from '../../data/problems.js';
+import { type Schema, STRING } from '../../data/types.js';
+import type { Value } from '../../data/values.js';
+import { cellReader, type Spelling } from './cell-reader.js';
+import { type Cell, cellText, extentOf, type Grid, isFilled, textsOf } from './grid.js';
+import type { Table } from './survey.js';
+
+export interface DecodedRows {
+  readonly out: Batch;
+  /** Bad rows with all their cells as text, and for each a message that names the column and the value. */
+  readonly rejected?: { readonly rows: Batch; readonly errors: readonly string[] };
+  readonly counts: { readonly blankRows: number };
+}
+
+/** What to make of a table's rows. */
+export interface Projection {
+  readonly schema: Schema;
+  /** For each column of `schema`, the table's column that fills it, or -1 for NULL. */
+  readonly sources: readonly number[];
+  /** Text columns that nobody wants are left unread. Typed ones are always read, so the same rows are bad. */
+  readonly wanted?: readonly boolean[];
+}
+
+export interface DecodeOptions extends Spelling {
+  /** Applied to each text that is not empty. */
+  readonly restore?: (text: string) => string;
+}
+
+export const wholeTable = ({ schema }: Table): Projection => ({ schema, sources: schema.map((_, index) => index) });
+
+export const asText = (schema: Schema): Schema => schema.map(({ name }) => ({ name, type: STRING }));
+
+export function rowDecoder(table: Table, projection: Projection, options: DecodeOptions): (grid: Grid) => DecodedRows {
+  const { schema, sources, wanted } = projection;
+  const { nulls = [], restore = (text: string): string => text } = options;
+  const readText = (cell: Cell): Value => restore(cellText(cell));
+  const readers = schema.map((field, index) => {
+    if (field.type.kind === 'STRING' || sources[index] < 0) return wanted?.[index] === false ? undefined : readText;
+    return cellReader(field, table.conventions[sources[index]], options);
+  });
+
+  return (grid) => {
+    const rows: number[] = [];
+    const bad = new Map<number, string>();
+    for (let row = 0; row < grid.length; row++) {
+      const width = grid.width(row);
+      if (width === 0) continue;
+      const fault = width === table.schema.length ? undefined : shapeFault(table, grid, row);
+      if (fault !== undefined) bad.set(rows.length, fault);
+      rows.push(row);
+    }
+    const columns = readers.map((read, index) => {
+      if (!read) return UNREAD;
+      const cells = sources[index] < 0 ? rows.map(() => '') : grid.column(sources[index], rows);
+      return readColumn(cells, read, nulls, (at, error) => {
+        if (!bad.has(at)) bad.set(at, `column "${schema[index].name}": ${error.message}`);
+      });
+    });
+    const lines = rows.length === grid.length ? grid.lines : rows.map((row) => grid.lines[row]);
+    const batch = { schema, length: rows.length, columns, origins: { file: table.label, lines } };
+    const counts = { blankRows: grid.length - rows.length };
+    if (bad.size === 0) return { out: batch, counts };
+
+    const faults = [...bad].sort(([left], [right]) => left - right);
+    const places = faults.map(([at]) => at);
+    const cells = sources.map((source) =>
+      places.map((at) => (source >= 0 && cellText(grid.cell(rows[at], source))) || null),
+    );
+    const rejected = { ...takeRows({ ...batch, columns: [] }, places), schema: asText(schema), columns: cells };
+    return {
+      out: filterRows(batch, (at) => !bad.has(at)),
+      rejected: { rows: rejected, errors: faults.map(([, error]) => error) },
+      counts,
+    };
+  };
+}
+
+/** Turns the cells into values where they are. */
+function readColumn(
+  cells: Cell[],
+  read: (cell: Cell) => Value,
+  nulls: readonly string[],
+  reject: (at: number, error: BadValue) => void,
+): Column {
+  const values = cells as Value[];
+  for (let at = 0; at < cells.length; at++) {
+    const cell = cells[at];
+    try {
+      values[at] = cell === '' || (nulls.length > 0 && nulls.includes(cellText(cell).trim())) ? null : read(cell);
+    } catch (error) {
+      if (!(error instanceof BadValue)) throw error;
+      values[at] = null;
+      reject(at, error);
+    }
+  }
+  return values;
+}
+
+function shapeFault({ schema, leastCells }: Table, grid: Grid, row: number): string | undefined {
+  const width = grid.width(row);
+  if (width < leastCells) {
+    const start = quote(cellText(grid.cell(row, 0)));
+    return `the row that starts with ${start} has ${width} of ${leastCells} cells: it stops before column "${schema[width].name}"`;
+  }
+  let column = schema.length;
+  while (column < width && !isFilled(cellText(grid.cell(row, column)))) column++;
+  if (column >= width) return undefined;
+  const cells = textsOf(grid, row);
+  const extra = cells.slice(schema.length, extentOf(cells));
+  return `the row has ${extentOf(cells)} values but the table has ${schema.length} columns; left over: ${extra.slice(0, 20).map(quote).join(', ')}`;
+}
