@@ -55,6 +55,9 @@ export const objectSchema = ({ properties }: Ontology): Schema => [
   { name: MARKING_COLUMN, type: STRING },
 ];
 
+/** What `enum`, `pattern`, `min`, `max` and `link` apply to. */
+export const elementOf = (type: DataType): DataType => (type.kind === 'ARRAY' ? type.element : type);
+
 export const keyIndexes = ({ key, properties }: Ontology): number[] =>
   key.map((name) => properties.findIndex((property) => property.name === name));
 

@@ -1,0 +1,125 @@
+import { type Connection, sqlText } from '../../formats/duckdb/index.js';
+import { membersOf, PUBLIC } from '../../ontology/ontology.js';
+import { sqlList } from '../clearance.js';
+import { columnsSql, type Family, hasTables, keyTextSql, sameKeySql, slotsOf, unionSql } from '../family.js';
+import { danglingSql, type Link, linksOf } from './links.js';
+import { incomingSql, type Part, partsOf, type PartSet } from './propose.js';
+
+/** The staged rows that turned out to be bad. `link` is the property of a broken link. */
+export const CREATE_REJECTIONS =
+  'CREATE TABLE rejections (part INTEGER, ordinal BIGINT, file VARCHAR, line BIGINT, error VARCHAR, link VARCHAR)';
+
+export interface Judging {
+  /** Whether every object that the link may point at has been staged by now. */
+  decides(link: Link): boolean;
+  /** Also rejects the rows that link to rejected ones, and so on. Without it, the first error is a root cause. */
+  readonly cascades: boolean;
+}
+
+const acceptedSql = (relation: string, { id }: Part): string =>
+  `(FROM ${relation} ANTI JOIN (SELECT ordinal FROM rejections WHERE part = ${id}) USING (ordinal))`;
+
+/** The sets without the rows that are rejected, now or later. */
+export const withoutRejections = (sets: readonly PartSet[]): PartSet[] =>
+  sets.map((set) => (set.removes ? set : { ...set, sql: acceptedSql(set.sql, set.part) }));
+
+const quotedSql = (value: string): string => `to_json(left(${value}::VARCHAR, 120))::VARCHAR`;
+
+/** Joins text with the SQL expressions in it. */
+const messageSql = (texts: TemplateStringsArray, ...values: string[]): string =>
+  `concat(${texts.flatMap((text, index) => [sqlText(text), ...values.slice(index, index + 1)]).join(', ')})`;
+
+/** The first row with a key stays, in the order of the parts. */
+function rejectRepeatedKeys(database: Connection, family: Family, parts: readonly Part[]): Promise<number> {
+  const key = columnsSql(family.key);
+  const rows = unionSql(
+    parts.map(
+      (part, rank) => `SELECT ${part.id} AS part, ordinal, (${rank}::BIGINT << 40) + ordinal AS rank, file, line, ${key}
+        FROM ${acceptedSql(incomingSql(family, part), part)}`,
+    ),
+  );
+  const error = messageSql`the key ${quotedSql(keyTextSql(family))} is repeated; it was first at ${'first_origin'}`;
+  return database.run(`
+    INSERT INTO rejections SELECT part, ordinal, file, line, ${error}, NULL FROM (
+      SELECT *, first_value(file || ':' || line) OVER earlier AS first_origin, row_number() OVER earlier AS repeat
+      FROM ${rows} staged SEMI JOIN (SELECT ${key} FROM ${rows} GROUP BY ALL HAVING count(*) > 1) repeated
+        ON ${sameKeySql(family, 'staged', 'repeated')}
+      WINDOW earlier AS (PARTITION BY ${key} ORDER BY rank))
+    WHERE repeat > 1`);
+}
+
+/** A condition on a row of a change set, and the error if it holds. */
+type Fault = readonly [condition: string, error: string];
+
+function markingFaults({ family, part: { declassify, released } }: PartSet): Fault[] {
+  if (declassify) return [];
+  const key = quotedSql(keyTextSql(family));
+  const lowered: Fault = [
+    `marking = '${PUBLIC}' AND old_marking <> '${PUBLIC}'`,
+    messageSql`the object ${key} is marked ${'old_marking'}, and making it PUBLIC needs "declassify": true`,
+  ];
+  if (released.length === 0) return hasTables(family) ? [lowered] : [];
+  const labels = [...new Set(released.map(({ marking }) => marking))];
+  // Objects that go back to where they came from still have their markings there.
+  const goesBack = released.every(({ root }) => root === family.root) ? 'old_marking IS NOT NULL' : 'false';
+  const lost: Fault = [
+    `given IS NULL AND marking NOT IN ${sqlList(labels)} AND NOT (${goesBack})`,
+    messageSql`the row with the key ${key} has no _marking and would become ${'marking'}, though it may derive from objects marked ${sqlText(labels.join(', '))}; keep the column _marking, give a marking, or set "declassify": true`,
+  ];
+  return [lowered, lost];
+}
+
+function faultsOf(set: PartSet): Fault[] {
+  const { family, part } = set;
+  const { name, ancestry } = part.ontology;
+  const key = quotedSql(keyTextSql(family));
+  const kin = [...ancestry, ...membersOf(family.members, name).map((member) => member.name)];
+  const taken: Fault = [
+    `change = 'changed' AND old_ontology NOT IN ${sqlList(kin)}`,
+    messageSql`the key ${key} belongs to an object of ${'old_ontology'}; keys are unique within ${sqlText(family.root)} and all that extends it`,
+  ];
+  const missing = slotsOf(family, part.ontology)
+    .filter(({ required }) => required && part.mode === 'merge')
+    .map(({ column, name: property }): Fault => [
+      `${column} IS NULL OR ${column}::VARCHAR = ''`,
+      messageSql`property "${sqlText(property)}" of ${sqlText(name)}: it is required, and neither the row nor a stored object with the key ${key} has it`,
+    ]);
+  return [...(family.members.length > 1 && hasTables(family) ? [taken] : []), ...missing, ...markingFaults(set)];
+}
+
+async function rejectFaults(database: Connection, set: PartSet): Promise<void> {
+  const faults = faultsOf(set);
+  if (faults.length === 0) return;
+  const error = `CASE ${faults.map(([condition, message]) => `WHEN ${condition} THEN ${message}`).join(' ')} END`;
+  await database.run(`
+    INSERT INTO rejections SELECT ${set.part.id}, ordinal, file, line, ${error} AS error, NULL
+    FROM ${set.sql} WHERE error IS NOT NULL`);
+}
+
+function rejectDangling(database: Connection, set: PartSet, link: Link, sets: readonly PartSet[]): Promise<number> {
+  const [property, ontology, target] = [link.name, set.ontology, link.link].map(sqlText);
+  const error = messageSql`property "${property}" of ${ontology}: it links to ${quotedSql('min(target)')}, and no ${target} has that key`;
+  return database.run(`
+    INSERT INTO rejections SELECT ${set.part.id}, ordinal, file, line, ${error}, ${property}
+    FROM ${danglingSql(set.family, set.sql, link, sets)} GROUP BY ordinal, file, line`);
+}
+
+/** Adds to `rejections` the rows that are valid by themselves, but not beside the others and the store. */
+export async function judge(database: Connection, proposed: readonly PartSet[], judging: Judging): Promise<void> {
+  const sets = withoutRejections(proposed);
+  const brought = sets.filter(({ removes }) => !removes);
+  const parts = brought.map(({ part }) => part);
+  for (const family of new Map(sets.map(({ family }) => [family.root, family])).values()) {
+    await rejectRepeatedKeys(database, family, partsOf(family, parts));
+  }
+  for (const set of brought) await rejectFaults(database, set);
+  let rejected: number;
+  do {
+    rejected = 0;
+    for (const set of brought) {
+      for (const link of linksOf(slotsOf(set.family, set.part.ontology)).filter(judging.decides)) {
+        rejected += await rejectDangling(database, set, link, sets);
+      }
+    }
+  } while (judging.cascades && rejected > 0);
+}

@@ -1,0 +1,129 @@
+import path from 'node:path';
+import type { Batch } from '../../data/batch.js';
+import { Failure } from '../../data/problems.js';
+import { INT, STRING } from '../../data/types.js';
+import type { Connection, Database } from '../../formats/duckdb/index.js';
+import { objectSchema, PUBLIC } from '../../ontology/ontology.js';
+import { columnsSql, familyOf, latestSql, sameKeySql } from '../family.js';
+import { createQueue } from '../queue.js';
+import { countOf, openWorkspace, readingStore, type Session } from '../session.js';
+import type { GroupedSet } from './change-set.js';
+import { CREATE_REJECTIONS } from './judge.js';
+import { incomingSql, type Part } from './propose.js';
+import type { Review } from './review.js';
+import { copyToParquet, parquetSql } from './staged.js';
+
+/** Staged rows that were found bad beside the others and the store, in their order. */
+export interface LateRejects {
+  /** With the ontology's `objectSchema`. */
+  readonly rows: Batch;
+  /** For each, its place among the staged rows. */
+  readonly ordinals: readonly number[];
+  readonly errors: readonly string[];
+}
+
+/** Where one run stages its objects and compares them with the store. It lives in `folder`. */
+export class Workbench {
+  private readonly queue = createQueue();
+  private names = 0;
+
+  private constructor(
+    private readonly database: Database,
+    private readonly home: string,
+    readonly folder: string,
+  ) {}
+
+  static async open(home: string, folder: string, signal: AbortSignal): Promise<Workbench> {
+    const database = await openWorkspace(path.join(folder, 'spill'), signal);
+    await database.run(CREATE_REJECTIONS);
+    return new Workbench(database, home, folder);
+  }
+
+  readonly newName = (): string => `scratch_${++this.names}`;
+  readonly newFile = (): string => path.join(this.folder, this.newName());
+
+  /** For work that does not need the store, and so may take its time. */
+  connect(): Promise<Connection> {
+    return this.database.connect();
+  }
+
+  withStore<Result>(use: (session: Session) => Promise<Result>): Promise<Result> {
+    return this.queue(() => readingStore(this.database, this.home, use));
+  }
+
+  /** The part's rows among the first `known` rejections. */
+  async *rejectsOf({ id, ontology, staged }: Part, known: number): AsyncGenerator<LateRejects> {
+    const schema = objectSchema(ontology);
+    const extras = ['file', 'line', 'ordinal', 'error'].map((name, at) => ({ name, type: at % 3 ? INT : STRING }));
+    const query = `
+      SELECT ${ontology.properties.map((_, index) => `p${index}`).join(', ')}, marking, file, line, ordinal, error
+      FROM ${staged.sql} JOIN (SELECT ordinal, error FROM rejections WHERE part = ${id} AND rowid < ${known})
+      USING (ordinal) ORDER BY ordinal`;
+    const connection = await this.connect();
+    for await (const { columns, length } of connection.batches(query, { schema: [...schema, ...extras] })) {
+      const [file, lines, ordinals, errors] = columns.slice(schema.length) as [string[], number[], number[], string[]];
+      yield {
+        rows: { schema, length, columns: columns.slice(0, schema.length), origins: { file, lines } },
+        ordinals,
+        errors,
+      };
+    }
+  }
+
+  /** The sets, resting on files alone, as a commit needs them. */
+  async detached({ database }: Session, { sets, rejected }: Review): Promise<GroupedSet[]> {
+    const detached: GroupedSet[] = [];
+    for (const set of sets) {
+      const file = rejected.has(set.part.id) ? this.newFile() : undefined;
+      if (file) await copyToParquet(database, `FROM ${set.sql}`, file);
+      detached.push(file ? { ...set, sql: parquetSql(file) } : set);
+    }
+    return detached;
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}
+
+export const countRejections = (session: Session): Promise<number> => countOf(session, 'rejections');
+
+/** Fails at the first row of the part that was found bad after the first `known` rejections. */
+export async function refuseLateRejects(
+  { database }: Session,
+  { id }: Part,
+  known: number,
+  node: string,
+): Promise<void> {
+  const rows = await database.rows(
+    `SELECT file, line, error, link FROM rejections WHERE part = ${id} AND rowid >= ${known} ORDER BY ordinal LIMIT 1`,
+  );
+  for (const [file, line, error, link] of rows as [string, number, string, string | null][]) {
+    const hint = link
+      ? 'this showed only at the finish line, too late for "rejects"; write what is linked to first, or run again'
+      : 'the store changed while this run was under way; run again';
+    throw new Failure('bad-row', `node "${node}" cannot take the row at ${file}:${line}: ${error}`, {
+      file,
+      line,
+      hint,
+    });
+  }
+}
+
+/** The labels of the objects that a part's file speaks of. A rejected row may speak of any object in the family. */
+export async function labelsOf(
+  { database }: Session,
+  review: Review,
+  part: Part,
+  hasRejects: boolean,
+): Promise<string[]> {
+  const family = familyOf(review.evolution.catalog, part.ontology);
+  const marked = `(SELECT marking, ${columnsSql(family.key)} FROM ${latestSql(family)} WHERE marking <> '${PUBLIC}') old`;
+  const within = `SEMI JOIN ${incomingSql(family, part)} new ON ${sameKeySql(family, 'new', 'old')}`;
+  const rows = await database.rows(`
+    SELECT marking FROM ${marked} ${hasRejects ? '' : within}
+    UNION SELECT marking FROM ${part.staged.sql} WHERE marking IS NOT NULL`);
+  const written = review.sets.filter((set) => set.part === part && !set.removes).flatMap(({ groups }) => groups);
+  const unseen = hasRejects ? [part.ontology.marking, ...part.released.map(({ marking }) => marking)] : [];
+  return [...rows.map(([label]) => label as string), ...written.map(({ marking }) => marking), ...unseen];
+}
