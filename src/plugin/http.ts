@@ -1,7 +1,8 @@
 export interface HttpRequest {
   readonly url: string;
-  /** GET by default. */
+  /** In capitals; GET by default. */
   readonly method?: string;
+  /** By lower-case name. */
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string | Uint8Array;
 }
@@ -15,12 +16,7 @@ export interface HttpReply {
   readonly body: string;
 }
 
-export interface HttpClientOptions<Answer> {
-  /**
-   * Makes sense of the last reply to a request, whatever its status. A reply on which it throws is never cached:
-   * BadValue makes a bad row, and Failure fails the run. Equal requests share one answer.
-   */
-  read(reply: HttpReply): Answer;
+export interface HttpClientOptions {
   /** The most requests a second. Of the nodes that call one origin, the lowest rate holds for all. */
   readonly rate?: number;
   /** Further tries after a time-out, a reset, a 429 or a 5xx. */
@@ -29,22 +25,39 @@ export interface HttpClientOptions<Answer> {
   readonly timeout: number;
   /** Whether a request may be merged, retried, cached and sent by a preview. By default only GET and HEAD may. */
   readonly idempotent?: boolean;
-  /** How long replies are kept: for some days, or until a run succeeds and an hour at most. */
-  readonly keep: { readonly days: number } | 'until-success' | 'never';
+  /** How long replies are kept: for some days, or until a run of the graph succeeds and an hour at most. */
+  readonly keep: { readonly days: number } | 'until-success';
   /** With this advice, a server that cannot be reached at all fails the run and makes no bad row. */
   readonly unreachableHint?: string;
+  /** How the server's operator can reach the user. It is added to the User-Agent. */
+  readonly contact?: string;
 }
 
-export interface HttpClient<Answer> {
+export interface HttpClient {
   /** False when this run would not send such a request: a POST in a preview or a dry run. */
   sends(method: string): boolean;
-  /** Rejects with BadValue when no reply came, and with Failure when the run cannot go on. */
-  request(request: HttpRequest): Promise<Answer>;
-  /** Gives up the requests under way, and counts the others for the summary. */
-  close(): void;
+  /** True when the request would be merged with one that this run has made, and so costs nothing. */
+  merges(request: HttpRequest): boolean;
+  /**
+   * `read` makes sense of the last reply, whatever its status; a reply on which it throws is never cached.
+   * Rejects with BadValue when no reply came, and with Failure when the run cannot go on.
+   */
+  request<Answer>(request: HttpRequest, read: (reply: HttpReply) => Answer): Promise<Answer>;
+  /** The status and the start of the body, on one line and without secrets. */
+  describe(reply: HttpReply): string;
 }
 
 /** Pacing, retries, the cache, mocks and recordings all happen behind it. */
 export interface Http {
-  client<Answer>(options: HttpClientOptions<Answer>): HttpClient<Answer>;
+  client(options: HttpClientOptions): HttpClient;
 }
+
+/** The counts that a client keeps for its node. */
+export const httpCounts = {
+  requests: 'Requests that were sent, retries included.',
+  retries: 'Requests that were tried again.',
+  cached: 'Replies that came from the cache.',
+} as const;
+
+/** The OpenStreetMap Foundation's geocoder, whose usage policy the client keeps to. */
+export const isPublicNominatim = ({ hostname }: URL): boolean => /^nominatim\.(openstreetmap|osm)\.org\.?$/.test(hostname);

@@ -1,7 +1,8 @@
-import { Failure } from '../../data/problems.js';
 import type { Http } from '../../plugin/http.js';
 import type { Service, Setting } from '../service.js';
+import { type Count, createClient } from './client.js';
 import type { HttpMock } from './mock-schema.js';
+import { createSession } from './session.js';
 
 export { type HttpMock, httpMockSchema } from './mock-schema.js';
 
@@ -19,10 +20,16 @@ export interface HttpOptions {
 }
 
 export function createHttp(setting: Setting, options: HttpOptions): Service<Http> {
-  const client = (): never => {
-    throw new Failure('http-unavailable', `${setting.mode} cannot send requests yet`, {
-      hint: JSON.stringify(options),
-    });
+  const session = createSession(setting, options);
+  const views = new Map<string, Http>();
+  return {
+    forNode(node) {
+      const counts = { requests: 0, retries: 0, cached: 0 };
+      const count: Count = (name) => node.setCount(name, ++counts[name]);
+      const view = views.get(node.id) ?? { client: (clientOptions) => createClient(session, clientOptions, count) };
+      views.set(node.id, view);
+      return view;
+    },
+    close: session.close,
   };
-  return { forNode: () => ({ client }), close: () => Promise.resolve() };
 }

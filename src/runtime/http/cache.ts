@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'libsql';
+import { Failure, messageOf } from '../../data/problems.js';
+
+/** Texts by key. Each is written at once in a transaction of its own, so a killed run loses none. */
+export interface Cache {
+  /** Finds nothing that has expired or that was stored before `since`. */
+  get(key: string, since: number): string | undefined;
+  set(key: string, text: string, life: { readonly milliseconds: number; readonly owner?: string }): void;
+  removeOwnedBy(owner: string): void;
+  close(): void;
+}
+
+const setUp = `
+  PRAGMA busy_timeout = 30000;
+  PRAGMA journal_mode = WAL;
+  PRAGMA synchronous = NORMAL;
+  CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, owner TEXT, stored REAL, expires REAL, reply TEXT);
+  CREATE INDEX IF NOT EXISTS by_expiry ON replies (expires);
+  CREATE INDEX IF NOT EXISTS by_owner ON replies (owner) WHERE owner IS NOT NULL;`;
+
+async function connect(file: string): Promise<Database.Database> {
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  const database = new Database(file);
+  for (let tries = 1; ; tries++) {
+    try {
+      database.exec(setUp);
+      database.exec(`DELETE FROM replies WHERE expires < ${Date.now()}`);
+      return database;
+    } catch (error) {
+      // When two runs make the file at once, SQLite refuses one the change of journal without waiting.
+      if (tries === 20 || !/locked/.test(messageOf(error))) throw error;
+      await sleep(50);
+    }
+  }
+}
+
+export async function openCache(home: string): Promise<Cache> {
+  const folder = path.join(home, 'http-cache');
+  function fail(error: unknown): never {
+    throw new Failure('http-cache', `cannot use the cache of replies in ${folder}: ${messageOf(error)}`, {
+      hint: 'see that the disk has room and can be written; a damaged cache can be deleted',
+    });
+  }
+  function guarded<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      return fail(error);
+    }
+  }
+
+  const database = await connect(path.join(folder, 'replies-1.db')).catch(fail);
+  const select = database.prepare('SELECT reply FROM replies WHERE key = ? AND stored >= ? AND expires > ?').raw();
+  const insert = database.prepare('INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?, ?)');
+  return {
+    get: (key, since) => guarded(() => (select.get([key, since, Date.now()]) as [string] | undefined)?.[0]),
+    set(key, text, { milliseconds, owner }) {
+      guarded(() => insert.run([key, owner ?? null, Date.now(), Date.now() + milliseconds, text]));
+    },
+    removeOwnedBy(owner) {
+      guarded(() => database.prepare('DELETE FROM replies WHERE owner = ?').run([owner]));
+    },
+    close: () => void database.close(),
+  };
+}

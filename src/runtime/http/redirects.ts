@@ -1,0 +1,45 @@
+import type { HttpReply, HttpRequest } from '../../plugin/http.js';
+import type { Secrets } from '../service.js';
+import { holdsSecret, showUrl } from './privacy.js';
+import { bodyTextOf, methodOf, NoReply } from './transport.js';
+
+const mostRedirects = 10;
+const redirectStatuses = new Set([301, 302, 303, 307, 308]);
+const harmlessHeaders = new Set(['accept', 'accept-language', 'content-type']);
+
+function redirected(request: HttpRequest, { status, headers: { location } }: HttpReply, secrets: Secrets): HttpRequest {
+  const from = new URL(request.url);
+  const to = URL.canParse(location, from.href) ? new URL(location, from) : undefined;
+  const refuse = (reason: string): NoReply =>
+    new NoReply('unusable', `redirects to ${showUrl({ url: to?.href ?? location }, secrets)}, ${reason}`);
+  if (!to || !/^https?:$/.test(to.protocol)) throw refuse('which is no HTTP address');
+
+  const method = methodOf(request);
+  // Browsers turn such a request into a GET, which would pass for success with the body lost.
+  if (status < 303 && method !== 'GET' && method !== 'HEAD') throw refuse(`which would drop the ${method}: use that URL`);
+  const next = status === 303 && method !== 'HEAD' ? { headers: request.headers } : request;
+  if (to.origin === from.origin) {
+    [to.username, to.password] = [from.username, from.password];
+    return { ...next, url: to.href };
+  }
+
+  const headers = Object.entries(request.headers ?? {}).filter(([name]) => harmlessHeaders.has(name));
+  const elsewhere = { ...next, url: to.href, headers: Object.fromEntries(headers) };
+  const carried = [location, to.href, bodyTextOf(elsewhere), ...headers.flat()].join('\n');
+  if (holdsSecret(carried, request, secrets)) throw refuse('another origin, to which no secret is sent');
+  return elsewhere;
+}
+
+export async function followRedirects(
+  first: HttpRequest,
+  send: (request: HttpRequest) => Promise<HttpReply>,
+  secrets: Secrets,
+): Promise<HttpReply> {
+  let request = first;
+  for (let redirects = 0; redirects <= mostRedirects; redirects++) {
+    const reply = await send(request);
+    if (!redirectStatuses.has(reply.status) || reply.headers.location === undefined) return reply;
+    request = redirected(request, reply, secrets);
+  }
+  throw new NoReply('unusable', `redirects more than ${mostRedirects} times`);
+}

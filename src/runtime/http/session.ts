@@ -1,0 +1,80 @@
+import { setMaxListeners } from 'node:events';
+import path from 'node:path';
+import type { Setting } from '../service.js';
+import type { Cache } from './cache.js';
+import type { HttpOptions } from './index.js';
+import { mockTransport } from './mocks.js';
+import { createLanes, type Lane } from './pacing.js';
+import { createRecent, type Recent } from './recent.js';
+import { openRecorder, readRecording, type Recorder } from './recording.js';
+import type { Transport } from './transport.js';
+
+/** What the clients of one run share. Each part is loaded when it is first needed. */
+export interface Session {
+  readonly setting: Setting;
+  readonly options: HttpOptions;
+  readonly isMocked: boolean;
+  readonly started: number;
+  readonly signal: AbortSignal;
+  readonly recent: Recent;
+  cache(): Promise<Cache>;
+  wire(): Promise<{ readonly transport: Transport; laneOf(url: string): Lane }>;
+  recorder(): Promise<Recorder | undefined>;
+  close(committed: boolean): Promise<void>;
+}
+
+interface Lazy<Part> {
+  get(): Promise<Part>;
+  /** Nothing if it was never asked for, or could not be made. */
+  made(): Promise<Part | undefined>;
+}
+
+function lazy<Part>(make: () => Promise<Part>): Lazy<Part> {
+  let part: Promise<Part> | undefined;
+  return { get: () => (part ??= make()), made: async () => part?.catch(() => undefined) };
+}
+
+export function createSession(setting: Setting, options: HttpOptions): Session {
+  const { secrets } = setting;
+  const { record, replay, mocks } = options;
+  const isMocked = mocks !== undefined || replay !== undefined;
+  const closing = new AbortController();
+  const signal = AbortSignal.any([setting.signal, closing.signal]);
+  setMaxListeners(0, signal);
+
+  const cache = lazy(async () => (await import('./cache.js')).openCache(setting.home));
+  const wire = lazy(async () => {
+    const recorded = replay === undefined ? [] : await readRecording(path.resolve(setting.cwd, replay), secrets);
+    const transport = isMocked
+      ? mockTransport([...(mocks ?? []), ...recorded], secrets)
+      : (await import('./network.js')).networkTransport(signal);
+    return { transport, laneOf: createLanes(transport) };
+  });
+  const recorder = lazy(async () => {
+    if (record === undefined) return undefined;
+    // The file to replay is read first, since it may be the same one.
+    if (isMocked) await wire.get();
+    return openRecorder(path.resolve(setting.cwd, record), secrets);
+  });
+
+  return {
+    setting,
+    options,
+    isMocked,
+    started: Date.now(),
+    signal,
+    recent: createRecent(),
+    cache: cache.get,
+    wire: wire.get,
+    recorder: recorder.get,
+    async close(committed) {
+      closing.abort();
+      (await wire.made())?.transport.close();
+      const openCache = await cache.made();
+      if (committed) openCache?.removeOwnedBy(setting.graph.file);
+      openCache?.close();
+      // A run that needed no request leaves an empty recording, and not that of an earlier run.
+      await (await (committed ? recorder.get() : recorder.made()))?.close();
+    },
+  };
+}
