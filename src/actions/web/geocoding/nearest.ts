@@ -1,0 +1,68 @@
+import type KDBush from 'kdbush';
+import { EARTH_RADIUS, RADIANS } from './places.js';
+
+/** A lower bound of the haversine of an angle in degrees, which is almost exact for small ones. */
+function haversineBelow(degrees: number): number {
+  const half = (degrees * RADIANS) / 2;
+  const sine = half - (half * half * half) / 6;
+  return sine * sine;
+}
+
+/**
+ * Gives the function that finds the id of the nearest point by great-circle distance, or -1 if none is within
+ * `maxMetres`. Of points at one place it takes the first. It walks the tree itself, because a search that needs no
+ * queue and no allocation is about ten times as fast as geokdbush's.
+ */
+export function nearestIn({ ids, coords, nodeSize }: KDBush, maxMetres: number): (lon: number, lat: number) => number {
+  const reach = Math.min(maxMetres / EARTH_RADIUS, Math.PI);
+  const farthest = Math.sin(reach / 2) ** 2;
+  // A typed array holds the numbers of one search, which as variables of a closure would each be boxed.
+  const state = new Float64Array(5);
+  const [LON, LAT, COSINE, EAST_SCALE, BEST] = [0, 1, 2, 3, 4];
+  let bestId = -1;
+
+  function consider(index: number): void {
+    const east = coords[2 * index] - state[LON];
+    const north = coords[2 * index + 1] - state[LAT];
+    if (Math.abs(east) > 180 || haversineBelow(north) + state[EAST_SCALE] * haversineBelow(east) > state[BEST]) return;
+    const scale = state[COSINE] * Math.cos(coords[2 * index + 1] * RADIANS);
+    const haversine = Math.sin((north * RADIANS) / 2) ** 2 + scale * Math.sin((east * RADIANS) / 2) ** 2;
+    if (haversine < state[BEST] || (haversine === state[BEST] && (bestId < 0 || ids[index] < bestId))) {
+      state[BEST] = haversine;
+      bestId = ids[index];
+    }
+  }
+
+  function search(left: number, right: number, axis: number): void {
+    if (right - left <= nodeSize) {
+      for (let index = left; index <= right; index++) consider(index);
+      return;
+    }
+    const middle = (left + right) >> 1;
+    const gap = state[axis] - coords[2 * middle + axis];
+    if (gap < 0) search(left, middle - 1, 1 - axis);
+    else search(middle + 1, right, 1 - axis);
+    const scale = axis === LON ? state[EAST_SCALE] : 1;
+    if (Math.abs(gap) > 180 || scale * haversineBelow(gap) > state[BEST]) return;
+    consider(middle);
+    if (gap < 0) search(middle + 1, right, 1 - axis);
+    else search(left, middle - 1, 1 - axis);
+  }
+
+  return (lon, lat) => {
+    state[LON] = lon;
+    state[LAT] = lat;
+    state[COSINE] = Math.cos(lat * RADIANS);
+    // A degree east counts least at the most polar latitude within reach. The margin absorbs rounding.
+    state[EAST_SCALE] = 0.999999 * state[COSINE] * Math.cos(Math.min(Math.abs(lat) * RADIANS + reach, Math.PI / 2));
+    state[BEST] = farthest;
+    bestId = -1;
+    search(0, ids.length - 1, LON);
+    if (state[EAST_SCALE] * haversineBelow(180 - Math.abs(lon)) <= state[BEST]) {
+      // The nearest point may lie across the 180th meridian.
+      state[LON] = lon < 0 ? lon + 360 : lon - 360;
+      search(0, ids.length - 1, LON);
+    }
+    return bestId;
+  };
+}

@@ -1,0 +1,50 @@
+import { BadValue, type Batch, DOUBLE, type Expression, type GeoPoint, type Schema, STRING, type Value } from '../../../plugin/index.js';
+
+export const placeFields: Schema = [
+  ...['num', 'street', 'postcode', 'city', 'country'].map((name) => ({ name, type: STRING })),
+  { name: 'distance', type: DOUBLE },
+  { name: 'match', type: STRING },
+];
+
+export const pointFields: Schema = ['lon', 'lat'].map((name) => ({ name, type: DOUBLE }));
+
+/** The values of `placeFields` when nothing is found. */
+export const nowhere: readonly Value[] = [null, null, null, null, null, null, 'none'];
+
+export const matchOf = (num: string | null, street: string | null): string =>
+  street === null ? 'area' : num === null ? 'street' : 'address';
+
+/** The mean radius, in metres. */
+export const EARTH_RADIUS = 6_371_008.8;
+export const RADIANS = Math.PI / 180;
+
+/** The great-circle distance. */
+export function metresBetween(lon1: number, lat1: number, lon2: number, lat2: number): number {
+  const north = Math.sin(((lat2 - lat1) * RADIANS) / 2);
+  const east = Math.sin(((lon2 - lon1) * RADIANS) / 2);
+  const haversine = north * north + Math.cos(lat1 * RADIANS) * Math.cos(lat2 * RADIANS) * east * east;
+  return 2 * EARTH_RADIUS * Math.asin(Math.min(1, Math.sqrt(haversine)));
+}
+
+export const toCentimetres = (metres: number): number => Math.round(metres * 100) / 100;
+
+export function checkCoordinate(value: number | null, label: string, limit: number): number | null {
+  if (value === null || Math.abs(value) <= limit) return value;
+  throw new BadValue(`${label} is ${value}, which is not between -${limit} and ${limit} degrees`);
+}
+
+export interface Coordinates {
+  readonly lon: Expression;
+  readonly lat: Expression;
+}
+
+/** Each row's point, or null where a coordinate is NULL. */
+export function pointsOver(batch: Batch, coordinates: Coordinates): (row: number) => GeoPoint | null {
+  const [lonOf, latOf] = [coordinates.lon.over(batch), coordinates.lat.over(batch)];
+  const [lonLabel, latLabel] = [`lon (${coordinates.lon.text})`, `lat (${coordinates.lat.text})`];
+  return (row) => {
+    const lon = checkCoordinate(lonOf(row) as number | null, lonLabel, 180);
+    const lat = checkCoordinate(latOf(row) as number | null, latLabel, 90);
+    return lon === null || lat === null ? null : { lat, lon };
+  };
+}
