@@ -14,6 +14,11 @@ export const clientParams = {
 
 export const concurrencyParam = z.int().min(1).max(256).default(4).describe('How many requests run at a time.');
 
+export const methodParam = z
+  .enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'])
+  .default('GET')
+  .describe('The HTTP method.');
+
 export const headersParam = z
   .record(z.string(), z.string())
   .optional()

@@ -6,6 +6,7 @@ import {
   type HttpClient,
   type HttpReply,
   type HttpRequest,
+  type Outcome,
   type RunContext,
   type Schema,
   sift,
@@ -24,6 +25,7 @@ export interface Calls {
   readonly schema: Schema;
   /** The function that it gives throws BadValue. */
   over(batch: Batch): (row: number) => Call;
+  countsOf?(out: Batch): Outcome['counts'];
 }
 
 type Result = readonly Value[] | BadValue;
@@ -36,7 +38,7 @@ interface Waiting {
 
 const EMIT_MILLISECONDS = 100;
 
-function outcomeOf(input: Batch, results: readonly Result[], schema: Schema): ReturnType<typeof sift> {
+function outcomeOf(input: Batch, results: readonly Result[], schema: Schema): Outcome {
   const bad: BadRows = new Map();
   results.forEach((result, row) => result instanceof BadValue && bad.set(row, result.message));
   const added = schema
@@ -46,7 +48,7 @@ function outcomeOf(input: Batch, results: readonly Result[], schema: Schema): Re
 }
 
 /** Makes each row's call in a sliding window that spans batches, and emits the rows in order as they become ready. */
-export async function callRows(context: RunContext, { client, concurrency, schema, over }: Calls): Promise<void> {
+export async function callRows(context: RunContext, { client, concurrency, schema, over, countsOf }: Calls): Promise<void> {
   // Rows that may be answered and held behind a slow one.
   const lookAhead = Math.max(512, concurrency * 32);
   const queue: Waiting[] = [];
@@ -124,7 +126,7 @@ export async function callRows(context: RunContext, { client, concurrency, schem
       const ready = results.slice(emitted, end) as Result[];
       const outcome = outcomeOf(sliceRows(batch, emitted, end), ready, schema);
       results.fill(undefined, emitted, end);
-      await context.emit(outcome);
+      await context.emit({ ...outcome, counts: outcome.out && countsOf?.(outcome.out) });
       // Cached replies never wait, and would keep signals and the progress bar from their turn.
       await yieldToEvents();
       if (outcome.rejected) badRows = 'tolerated';

@@ -26,3 +26,6 @@ export function onOrigin(text: string, home: URL, label: string, base: string | 
   [url.username, url.password] = [home.username, home.password];
   return url;
 }
+
+/** A service as lineage shows it: without the login and the query, where credentials go. */
+export const sourceOf = (url: string): string => url.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//');

@@ -14,6 +14,19 @@ export const nowhere: readonly Value[] = [null, null, null, null, null, null, 'n
 export const matchOf = (num: string | null, street: string | null): string =>
   street === null ? 'area' : num === null ? 'street' : 'address';
 
+export const matchCounts = {
+  address: 'Rows with a street and a house number.',
+  street: 'Rows with a street only.',
+  area: 'Rows with no street.',
+  none: 'Rows for which nothing was found.',
+} as const;
+
+export function countMatches(matches: readonly Value[]): Record<string, number> {
+  return Object.fromEntries(
+    Object.keys(matchCounts).map((kind) => [kind, matches.reduce<number>((count, match) => (match === kind ? count + 1 : count), 0)]),
+  );
+}
+
 /** The mean radius, in metres. */
 export const EARTH_RADIUS = 6_371_008.8;
 export const RADIANS = Math.PI / 180;

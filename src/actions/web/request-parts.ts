@@ -1,0 +1,121 @@
+import { textOf } from '../../data/text.js';
+import { isJsonArray, isJsonObject, jsonOf, toJson } from '../../data/json.js';
+import {
+  BadValue,
+  type Batch,
+  type CheckContext,
+  type Expression,
+  type HttpRequest,
+  type Json,
+  JSON_TYPE,
+  Mistake,
+  type Value,
+} from '../../plugin/index.js';
+import { checkUrl } from './call-params.js';
+import { encodeComponent } from './urls.js';
+
+/** One part of a request, computed for each row. */
+export interface Part<Result> {
+  readonly expressions: readonly Expression[];
+  over(batch: Batch): (row: number) => Result;
+}
+
+type Pair = readonly [name: string, text: string];
+
+const PLACEHOLDER = /\{([\p{L}_][\p{L}\p{N}_-]*)\}/gu;
+const jsonText = textOf(JSON_TYPE);
+
+/** NULL gives no pair, and an array one for each element. */
+const pairsOf = (name: string, json: Json): Pair[] =>
+  (isJsonArray(json) ? json : [json]).filter((item) => item !== null).map((item) => [name, jsonText(item)]);
+
+/** The texts of a value: none for NULL, and one for each element of an array. */
+function textsOf({ type }: Expression): (value: Value) => string[] {
+  if (type.kind === 'JSON') return (value) => pairsOf('', value as Json).map(([, text]) => text);
+  const write = textOf(type.kind === 'ARRAY' ? type.element : type);
+  return (value) => (type.kind === 'ARRAY' && value ? (value as Value[]) : [value]).filter((item) => item !== null).map(write);
+}
+
+/** The parameter `key`, an object of expressions, as names and texts. */
+export function pairsPart(key: string, given: object | undefined, context: CheckContext): Part<Pair[]> {
+  const names = given ? context.keys([key]) : [];
+  const expressions = names.map((name) => context.expression([key, name]));
+  const writers = expressions.map(textsOf);
+  return {
+    expressions,
+    over(batch) {
+      const values = expressions.map((expression) => expression.over(batch));
+      return (row) => names.flatMap((name, at) => writers[at](values[at](row)).map((text): Pair => [name, text]));
+    },
+  };
+}
+
+/** `url` with each `{name}` replaced by its entry of `pathParams`. */
+export function addressPart(url: string, pathParams: object | undefined, context: CheckContext): Part<string> {
+  const [, origin, path, rest] = /^(\w+:\/\/[^/?#]*|)([^?#]*)(.*)$/s.exec(url) as string[];
+  if (origin.search(PLACEHOLDER) >= 0) {
+    throw new Mistake('invalid-url', 'a row cannot choose the server', {
+      param: ['url'],
+      hint: 'write {name} in the path only; a variable, ${name}, can give the server',
+    });
+  }
+  checkUrl(url, ['url']);
+  const used = [...url.matchAll(PLACEHOLDER)].map(([, name]) => name);
+  const given = Object.keys(pathParams ?? {});
+  for (const name of used.filter((name) => !given.includes(name))) {
+    const hint = `add "pathParams": {"${name}": EXPRESSION}`;
+    context.report(new Mistake('missing-parameter', `nothing fills {${name}} in the URL`, { param: ['url'], hint }));
+  }
+  for (const name of given.filter((name) => !used.includes(name))) {
+    const details = { param: ['pathParams', name], atKey: true };
+    context.report(new Mistake('unused-parameter', `the URL holds no {${name}}`, details));
+  }
+
+  const values = pairsPart('pathParams', pathParams, context);
+  const segments = path.split('/');
+  return {
+    expressions: values.expressions,
+    over(batch) {
+      const pairsAt = values.over(batch);
+      return (row) => {
+        const pairs = pairsAt(row);
+        const fill = (text: string): string =>
+          text.replace(PLACEHOLDER, (_, name: string) => {
+            const texts = pairs.filter(([key]) => key === name).map(([, value]) => encodeComponent(value));
+            if (texts.length === 0) throw new BadValue(`path parameter "${name}" is NULL`);
+            return texts.join(',');
+          });
+        const filled = segments.map((segment) => {
+          const text = fill(segment);
+          // Servers resolve these even when they are encoded, so the request would go to another resource.
+          if (text === segment || !/^\.{0,2}$/.test(text)) return text;
+          throw new BadValue(`${segment} is "${text}", which cannot be a part of a path`);
+        });
+        return origin + filled.join('/') + fill(rest);
+      };
+    },
+  };
+}
+
+function formOf(json: Json): string {
+  if (!isJsonObject(json)) throw new BadValue('the body of a form must be text, a struct or a map');
+  const pairs = [...json].flatMap(([name, value]) => pairsOf(name, value));
+  return pairs.map((pair) => pair.map(encodeComponent).join('=')).join('&');
+}
+
+export interface BodyFormat {
+  readonly contentType: string;
+  write(value: Value): NonNullable<HttpRequest['body']>;
+}
+
+/** Text and bytes are sent as they are, and other values as JSON unless the content type asks for a form. */
+export function bodyFormatOf({ type }: Expression, contentType: string | undefined): BodyFormat {
+  const asItIs = (value: Value): string | Uint8Array => value as string | Uint8Array;
+  if (type.kind === 'STRING') return { contentType: contentType ?? 'text/plain; charset=utf-8', write: asItIs };
+  if (type.kind === 'BINARY') return { contentType: contentType ?? 'application/octet-stream', write: asItIs };
+  if (!contentType?.includes('x-www-form-urlencoded')) {
+    return { contentType: contentType ?? 'application/json', write: jsonOf(type) };
+  }
+  const convert = toJson(type);
+  return { contentType, write: (value) => formOf(convert(value)) };
+}
