@@ -60,4 +60,5 @@ export const httpCounts = {
 } as const;
 
 /** The OpenStreetMap Foundation's geocoder, whose usage policy the client keeps to. */
-export const isPublicNominatim = ({ hostname }: URL): boolean => /^nominatim\.(openstreetmap|osm)\.org\.?$/.test(hostname);
+export const isPublicNominatim = ({ hostname }: URL): boolean =>
+  /^nominatim\.(openstreetmap|osm)\.org\.?$/.test(hostname);

@@ -43,7 +43,8 @@ export function checkHeaderName(name: string, param: ParamPath): string {
 export function checkHeaders(headers: Readonly<Record<string, string>> = {}): Record<string, string> {
   const entries = Object.entries(headers).map(([name, value]) => {
     const param = ['headers', name];
-    if (/[\r\n]/.test(value.trim())) throw new Mistake('invalid-header', `header "${name}" holds a line break`, { param });
+    if (/[\r\n]/.test(value.trim()))
+      throw new Mistake('invalid-header', `header "${name}" holds a line break`, { param });
     return [checkHeaderName(name, param), value.trim()];
   });
   return Object.fromEntries(entries);

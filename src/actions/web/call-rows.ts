@@ -48,7 +48,10 @@ function outcomeOf(input: Batch, results: readonly Result[], schema: Schema): Ou
 }
 
 /** Makes each row's call in a sliding window that spans batches, and emits the rows in order as they become ready. */
-export async function callRows(context: RunContext, { client, concurrency, schema, over, countsOf }: Calls): Promise<void> {
+export async function callRows(
+  context: RunContext,
+  { client, concurrency, schema, over, countsOf }: Calls,
+): Promise<void> {
   // Rows that may be answered and held behind a slow one.
   const lookAhead = Math.max(512, concurrency * 32);
   const queue: Waiting[] = [];
@@ -120,7 +123,9 @@ export async function callRows(context: RunContext, { client, concurrency, schem
       let end = emitted;
       await until(() => {
         while (results[end] !== undefined) end++;
-        return end === batch.length || end - emitted >= lookAhead / 2 || badRows === 'first' || performance.now() >= due;
+        return (
+          end === batch.length || end - emitted >= lookAhead / 2 || badRows === 'first' || performance.now() >= due
+        );
       });
 
       const ready = results.slice(emitted, end) as Result[];

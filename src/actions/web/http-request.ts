@@ -11,7 +11,14 @@ import {
   STRING,
   type Value,
 } from '../../plugin/index.js';
-import { checkHeaderName, checkHeaders, clientParams, concurrencyParam, headersParam, methodParam } from './call-params.js';
+import {
+  checkHeaderName,
+  checkHeaders,
+  clientParams,
+  concurrencyParam,
+  headersParam,
+  methodParam,
+} from './call-params.js';
 import { type Call, callRows } from './call-rows.js';
 import { checkStatus, jsonOfReply } from './json-reply.js';
 import { addressPart, bodyFormatOf, pairsPart } from './request-parts.js';
@@ -51,7 +58,8 @@ const params = z.object({
 function valueOf(reply: HttpReply, { format, nullOn }: z.output<typeof params>, client: HttpClient): Value {
   if (nullOn.includes(reply.status)) return null;
   checkStatus(reply, client);
-  const isJson = format === 'json' || (format === 'auto' && /[/+]json\s*(;|$)/i.test(reply.headers['content-type'] ?? ''));
+  const isJson =
+    format === 'json' || (format === 'auto' && /[/+]json\s*(;|$)/i.test(reply.headers['content-type'] ?? ''));
   return isJson ? jsonOfReply(reply, client) : reply.body || null;
 }
 
@@ -70,7 +78,12 @@ export const httpRequest = defineAction({
   examples: [
     {
       title: 'Look each product up',
-      params: { url: 'https://api.example.com/products/{id}', pathParams: { id: 'sku' }, column: 'product', nullOn: [404] },
+      params: {
+        url: 'https://api.example.com/products/{id}',
+        pathParams: { id: 'sku' },
+        column: 'product',
+        nullOn: [404],
+      },
       input: [{ sku: 'A/1' }, { sku: 'B2' }],
       http: [
         { url: 'https://api.example.com/products/A%2F1', body: { price: 12 } },

@@ -58,13 +58,21 @@ function checkQuestion({ lon, lat, search, urlFrom, service }: Params, isServer:
     throw mistake('"search" cannot be given with "lon" or "lat"', 'search', 'use one node for each direction');
   }
   if (search !== undefined && !isServer) {
-    throw mistake('an address file cannot answer "search"', 'search', 'give the URL of a Nominatim server as "service"');
+    throw mistake(
+      'an address file cannot answer "search"',
+      'search',
+      'give the URL of a Nominatim server as "service"',
+    );
   }
   if ((lon === undefined) !== (lat === undefined)) {
     throw mistake('"lon" and "lat" go together', lon === undefined ? 'lat' : 'lon', 'give both');
   }
   if ((lon ?? search ?? (isServer ? urlFrom : undefined)) === undefined) {
-    throw mistake('nothing says what to look for', 'service', 'give "lon" and "lat" to find an address, or "search" to find a point');
+    throw mistake(
+      'nothing says what to look for',
+      'service',
+      'give "lon" and "lat" to find an address, or "search" to find a point',
+    );
   }
   const [host] = /(?<=[\\/])(localhost|[\w.-]+(?=:\d))(:\d+)?$/.exec(service) ?? [];
   if (host && !isServer) throw mistake(`"${host}" is taken for a file`, 'service', `write http://${host}`);
@@ -95,7 +103,14 @@ function serverPlan(params: Params, { schema, ...asked }: Checked): Plan {
     async run(run) {
       const { callsOver } = await import('./geocoding/server.js');
       const unreachableHint = 'see that the server is running, and that "service" is its address';
-      const client = run.http.client({ rate, retries, timeout, contact, unreachableHint, keep: { days: params.cacheDays } });
+      const client = run.http.client({
+        rate,
+        retries,
+        timeout,
+        contact,
+        unreachableHint,
+        keep: { days: params.cacheDays },
+      });
       if (isPublic) run.note(`held to one request a second by ${POLICY}`);
       await callRows(run, {
         client,
@@ -117,7 +132,10 @@ async function prepare(params: Params, context: CheckContext): Promise<Plan> {
   const coordinates = params.lon === undefined ? undefined : { lon: degrees('lon'), lat: degrees('lat') };
   const [search, urlFrom] = [text('search'), text('urlFrom')];
 
-  const added = [...placeFields, ...(search ? pointFields : [])].map(({ name, type }) => ({ name: params.prefix + name, type }));
+  const added = [...placeFields, ...(search ? pointFields : [])].map(({ name, type }) => ({
+    name: params.prefix + name,
+    type,
+  }));
   const schema = [...context.input, ...added];
   const plan =
     coordinates && !isServer
@@ -125,7 +143,11 @@ async function prepare(params: Params, context: CheckContext): Promise<Plan> {
       : serverPlan(params, { schema, coordinates, search, urlFrom });
   const expressions = [coordinates?.lon, coordinates?.lat, search, urlFrom].filter((used) => used !== undefined);
   const source = isServer ? sourceOf(params.service) : params.service;
-  return { ...plan, reads: 'asked', lineage: Object.fromEntries(added.map(({ name }) => [name, { expressions, source }])) };
+  return {
+    ...plan,
+    reads: 'asked',
+    lineage: Object.fromEntries(added.map(({ name }) => [name, { expressions, source }])),
+  };
 }
 
 export const nominatimGeocoding = defineAction({
@@ -147,7 +169,17 @@ export const nominatimGeocoding = defineAction({
       files: { 'addresses.csv': 'lon,lat,number,street,postcode,city\n2.35,48.85,7,Rue des Bobines,75004,Paris\n' },
       input: [{ x: 2.35, y: 48.8501 }],
       output: [
-        { x: 2.35, y: 48.8501, num: '7', street: 'Rue des Bobines', postcode: '75004', city: 'Paris', country: null, distance: 11.12, match: 'address' },
+        {
+          x: 2.35,
+          y: 48.8501,
+          num: '7',
+          street: 'Rue des Bobines',
+          postcode: '75004',
+          city: 'Paris',
+          country: null,
+          distance: 11.12,
+          match: 'address',
+        },
       ],
     },
     {
@@ -161,7 +193,18 @@ export const nominatimGeocoding = defineAction({
         },
       ],
       output: [
-        { place: 'Bourg', num: null, street: null, postcode: null, city: 'Bourg', country: 'France', distance: null, match: 'area', lon: -0.56, lat: 45.04 },
+        {
+          place: 'Bourg',
+          num: null,
+          street: null,
+          postcode: null,
+          city: 'Bourg',
+          country: 'France',
+          distance: null,
+          match: 'area',
+          lon: -0.56,
+          lat: 45.04,
+        },
       ],
     },
   ],

@@ -33,7 +33,8 @@ const pairsOf = (name: string, json: Json): Pair[] =>
 function textsOf({ type }: Expression): (value: Value) => string[] {
   if (type.kind === 'JSON') return (value) => pairsOf('', value as Json).map(([, text]) => text);
   const write = textOf(type.kind === 'ARRAY' ? type.element : type);
-  return (value) => (type.kind === 'ARRAY' && value ? (value as Value[]) : [value]).filter((item) => item !== null).map(write);
+  return (value) =>
+    (type.kind === 'ARRAY' && value ? (value as Value[]) : [value]).filter((item) => item !== null).map(write);
 }
 
 /** The parameter `key`, an object of expressions, as names and texts. */

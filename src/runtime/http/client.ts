@@ -21,7 +21,8 @@ export function createClient(session: Session, options: HttpClientOptions, count
   const { secrets, mode, graph } = session.setting;
   const { keep, rate, timeout } = options;
   const userAgent = `Finishline/${version}${options.contact ? ` (${options.contact})` : ''}`;
-  const life = keep === 'until-success' ? { milliseconds: hour, owner: graph.file } : { milliseconds: keep.days * 24 * hour };
+  const life =
+    keep === 'until-success' ? { milliseconds: hour, owner: graph.file } : { milliseconds: keep.days * 24 * hour };
   const usesCache = !session.isMocked && life.milliseconds > 0;
 
   const isRepeatable = (method: string): boolean => options.idempotent ?? (method === 'GET' || method === 'HEAD');
@@ -55,7 +56,11 @@ export function createClient(session: Session, options: HttpClientOptions, count
   }
 
   /** From the cache, else from the server. Only a reply that `accepts` is kept. */
-  async function askOnce(request: HttpRequest, key: string, accepts: (reply: HttpReply) => boolean): Promise<HttpReply> {
+  async function askOnce(
+    request: HttpRequest,
+    key: string,
+    accepts: (reply: HttpReply) => boolean,
+  ): Promise<HttpReply> {
     const cache = await session.cache();
     session.signal.throwIfAborted();
     const kept = cache.get(key, session.options.refresh ? session.started : Date.now() - life.milliseconds);
@@ -123,7 +128,10 @@ export function createClient(session: Session, options: HttpClientOptions, count
     describe(reply) {
       // Masked before it is cut short, which could leave the first half of a secret.
       const text = mask(reply.body, reply, secrets).slice(0, 10_000);
-      const excerpt = text.replace(/<[^<>]*>/g, ' ').replace(/\s+/g, ' ').trim();
+      const excerpt = text
+        .replace(/<[^<>]*>/g, ' ')
+        .replace(/\s+/g, ' ')
+        .trim();
       return `${showUrl(reply, secrets)} answered ${reply.status}${excerpt && `: ${quote(excerpt)}`}`;
     },
   };

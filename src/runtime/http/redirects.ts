@@ -16,7 +16,8 @@ function redirected(request: HttpRequest, { status, headers: { location } }: Htt
 
   const method = methodOf(request);
   // Browsers turn such a request into a GET, which would pass for success with the body lost.
-  if (status < 303 && method !== 'GET' && method !== 'HEAD') throw refuse(`which would drop the ${method}: use that URL`);
+  if (status < 303 && method !== 'GET' && method !== 'HEAD')
+    throw refuse(`which would drop the ${method}: use that URL`);
   const next = status === 303 && method !== 'HEAD' ? { headers: request.headers } : request;
   if (to.origin === from.origin) {
     [to.username, to.password] = [from.username, from.password];

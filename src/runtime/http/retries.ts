@@ -39,7 +39,8 @@ export async function withRetries(send: () => Promise<HttpReply>, policy: RetryP
       lane.pause(pause);
       if (retry === retries) return reply;
     } catch (error) {
-      const mayPass = error instanceof NoReply && (error.kind === 'refused' ? lane.hasAnswered : error.kind !== 'unusable');
+      const mayPass =
+        error instanceof NoReply && (error.kind === 'refused' ? lane.hasAnswered : error.kind !== 'unusable');
       if (!mayPass || retry === retries) throw error;
     }
     // The jitter keeps requests that failed together from coming back together.

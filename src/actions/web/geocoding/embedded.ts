@@ -1,4 +1,14 @@
-import { type BadRows, type CheckContext, computeColumn, type PurePlan, type Schema, sift, UNREAD, type Value, withColumns } from '../../../plugin/index.js';
+import {
+  type BadRows,
+  type CheckContext,
+  computeColumn,
+  type PurePlan,
+  type Schema,
+  sift,
+  UNREAD,
+  type Value,
+  withColumns,
+} from '../../../plugin/index.js';
 import { type AddressBook, checkAddressFiles, loadAddresses, TEXTS_EACH } from './address-book.js';
 import { type Coordinates, countMatches, matchOf, metresBetween, pointsOver, toCentimetres } from './places.js';
 
@@ -18,7 +28,8 @@ export async function embeddedPlan(
     async start(demand, { tree, points, cells, texts }) {
       const { nearestIn } = await import('./nearest.js');
       const nearest = nearestIn(tree, maxDistance);
-      const textOf = (id: number, part: number): string | null => (id < 0 ? null : texts[cells[id * TEXTS_EACH + part]]);
+      const textOf = (id: number, part: number): string | null =>
+        id < 0 ? null : texts[cells[id * TEXTS_EACH + part]];
       return (batch) => {
         const pointOf = pointsOver(batch, coordinates);
         const distances = new Array<Value>(batch.length).fill(null);

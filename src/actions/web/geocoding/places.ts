@@ -1,4 +1,13 @@
-import { BadValue, type Batch, DOUBLE, type Expression, type GeoPoint, type Schema, STRING, type Value } from '../../../plugin/index.js';
+import {
+  BadValue,
+  type Batch,
+  DOUBLE,
+  type Expression,
+  type GeoPoint,
+  type Schema,
+  STRING,
+  type Value,
+} from '../../../plugin/index.js';
 
 export const placeFields: Schema = [
   ...['num', 'street', 'postcode', 'city', 'country'].map((name) => ({ name, type: STRING })),
@@ -23,7 +32,10 @@ export const matchCounts = {
 
 export function countMatches(matches: readonly Value[]): Record<string, number> {
   return Object.fromEntries(
-    Object.keys(matchCounts).map((kind) => [kind, matches.reduce<number>((count, match) => (match === kind ? count + 1 : count), 0)]),
+    Object.keys(matchCounts).map((kind) => [
+      kind,
+      matches.reduce<number>((count, match) => (match === kind ? count + 1 : count), 0),
+    ]),
   );
 }
 

@@ -1,11 +1,21 @@
 import { z } from 'zod';
-import { BadValue, Failure, type GeoPoint, type HttpClient, type HttpReply, type Value } from '../../../plugin/index.js';
+import {
+  BadValue,
+  Failure,
+  type GeoPoint,
+  type HttpClient,
+  type HttpReply,
+  type Value,
+} from '../../../plugin/index.js';
 import { matchOf, metresBetween, nowhere, toCentimetres } from './places.js';
 
 const streetKeys = ['road', 'pedestrian', 'square', 'footway', 'cycleway', 'path'];
 const cityKeys = ['city', 'town', 'village', 'municipality', 'hamlet'];
 
-const degrees = z.union([z.number(), z.string().min(1)]).pipe(z.coerce.number()).optional();
+const degrees = z
+  .union([z.number(), z.string().min(1)])
+  .pipe(z.coerce.number())
+  .optional();
 const placeSchema = z
   .object({ lon: degrees, lat: degrees, address: z.record(z.string(), z.unknown()).optional() })
   .refine(({ lon, lat, address }) => address !== undefined || (lon !== undefined && lat !== undefined));

@@ -49,7 +49,8 @@ function pointIn({ searchParams }: URL): GeoPoint | null {
   const read = (name: string, limit: number): number | null => {
     const text = searchParams.get(name)?.trim();
     if (text === undefined) throw new BadValue(`urlFrom has no "${name}" in its query`);
-    if (Number.isNaN(Number(text))) throw new BadValue(`${name} in urlFrom is ${JSON.stringify(text)}, which is no number`);
+    if (Number.isNaN(Number(text)))
+      throw new BadValue(`${name} in urlFrom is ${JSON.stringify(text)}, which is no number`);
     return checkCoordinate(text === '' ? null : Number(text), `${name} in urlFrom`, limit);
   };
   const [lon, lat] = [read('lon', 180), read('lat', 90)];
