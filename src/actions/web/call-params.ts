@@ -14,17 +14,12 @@ export const clientParams = {
 
 export const concurrencyParam = z.int().min(1).max(256).default(4).describe('How many requests run at a time.');
 
-export const methodParam = z
-  .enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'])
-  .default('GET')
-  .describe('The HTTP method.');
-
 export const headersParam = z
   .record(z.string(), z.string())
   .optional()
   .describe('Headers for every request, such as `{"authorization": "Bearer ${token}"}`.');
 
-export const isHttpUrl = (text: string): boolean => /^https?:\/\//i.test(text) && URL.canParse(text);
+const isHttpUrl = (text: string): boolean => /^https?:\/\//i.test(text) && URL.canParse(text);
 
 export function checkUrl(text: string, param: ParamPath): URL {
   if (isHttpUrl(text)) return new URL(text);

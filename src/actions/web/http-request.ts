@@ -6,7 +6,6 @@ import {
   type HttpReply,
   INT,
   JSON_TYPE,
-  Mistake,
   param,
   STRING,
   type Value,
@@ -17,11 +16,10 @@ import {
   clientParams,
   concurrencyParam,
   headersParam,
-  methodParam,
 } from './call-params.js';
 import { type Call, callRows } from './call-rows.js';
 import { checkStatus, jsonOfReply } from './json-reply.js';
-import { addressPart, bodyFormatOf, pairsPart } from './request-parts.js';
+import { addressPart, bodyOf, pairsPart } from './request-parts.js';
 import { sourceOf, withQuery } from './urls.js';
 
 const expressions = z.record(z.string(), param.expression()).optional();
@@ -30,7 +28,7 @@ const params = z.object({
   url: param.url().describe('The address. Each `{name}` in its path is filled from `pathParams`.'),
   pathParams: expressions.describe('An expression for each `{name}` in `url`.'),
   queryParams: expressions.describe('Added to the query. NULL is left out, and an array repeats its name.'),
-  method: methodParam,
+  method: z.enum(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE']).default('GET').describe('The HTTP method.'),
   headers: headersParam,
   headerParams: expressions.describe('Headers that are computed for each row. NULL is left out.'),
   body: param
@@ -101,23 +99,15 @@ export const httpRequest = defineAction({
     const query = pairsPart('queryParams', params.queryParams, context);
     const rowHeaders = pairsPart('headerParams', params.headerParams, context);
     for (const name of Object.keys(params.headerParams ?? {})) checkHeaderName(name, ['headerParams', name]);
-    const body = params.body === undefined ? undefined : context.expression(['body']);
-    if (body && (method === 'GET' || method === 'HEAD')) {
-      throw new Mistake('invalid-parameter', `a ${method} request has no body`, {
-        param: ['body'],
-        hint: 'set "method", such as "POST"',
-      });
-    }
-    const given = checkHeaders(params.headers);
-    const bodyFormat = body && bodyFormatOf(body, given['content-type']);
-    const fixed = { ...given, ...(bodyFormat && { 'content-type': bodyFormat.contentType }) };
+    const content = params.body === undefined ? undefined : context.expression(['body']);
+    const body = bodyOf(content, method, checkHeaders(params.headers));
 
     const added = [
       { name: column, type: params.format === 'text' ? STRING : JSON_TYPE },
       ...(statusColumn === undefined ? [] : [{ name: statusColumn, type: INT }]),
     ];
     const schema = [...context.input, ...added];
-    const used = [address, query, rowHeaders].flatMap((part) => part.expressions).concat(body ?? []);
+    const used = [address, query, rowHeaders, body].flatMap((part) => part.expressions);
     return {
       kind: 'calls',
       schema,
@@ -134,14 +124,13 @@ export const httpRequest = defineAction({
           schema,
           over(batch) {
             const [addressAt, queryAt, headersAt] = [address.over(batch), query.over(batch), rowHeaders.over(batch)];
-            const bodyAt = body?.over(batch);
+            const bodyAt = body.over(batch);
             return (row): Call => {
-              const value = bodyAt?.(row) ?? null;
               const request = {
                 method,
                 url: withQuery(addressAt(row), queryAt(row)),
-                headers: { ...fixed, ...joinHeaders(headersAt(row)) },
-                body: value === null ? undefined : bodyFormat?.write(value),
+                headers: { ...body.headers, ...joinHeaders(headersAt(row)) },
+                body: bodyAt(row),
               };
               if (isSent) return { request, read };
               run.count('unsent', 1);

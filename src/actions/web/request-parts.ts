@@ -4,6 +4,7 @@ import {
   BadValue,
   type Batch,
   type CheckContext,
+  type DataType,
   type Expression,
   type HttpRequest,
   type Json,
@@ -104,19 +105,37 @@ function formOf(json: Json): string {
   return pairs.map((pair) => pair.map(encodeComponent).join('=')).join('&');
 }
 
-export interface BodyFormat {
-  readonly contentType: string;
-  write(value: Value): NonNullable<HttpRequest['body']>;
-}
+type Body = HttpRequest['body'];
 
 /** Text and bytes are sent as they are, and other values as JSON unless the content type asks for a form. */
-export function bodyFormatOf({ type }: Expression, contentType: string | undefined): BodyFormat {
-  const asItIs = (value: Value): string | Uint8Array => value as string | Uint8Array;
-  if (type.kind === 'STRING') return { contentType: contentType ?? 'text/plain; charset=utf-8', write: asItIs };
-  if (type.kind === 'BINARY') return { contentType: contentType ?? 'application/octet-stream', write: asItIs };
-  if (!contentType?.includes('x-www-form-urlencoded')) {
-    return { contentType: contentType ?? 'application/json', write: jsonOf(type) };
-  }
+function formatOf(type: DataType, given = ''): [contentType: string, write: (value: Value) => Body] {
+  if (type.kind === 'STRING') return ['text/plain; charset=utf-8', (value) => value as string];
+  if (type.kind === 'BINARY') return ['application/octet-stream', (value) => value as Uint8Array];
+  if (!given.includes('x-www-form-urlencoded')) return ['application/json', jsonOf(type)];
   const convert = toJson(type);
-  return { contentType, write: (value) => formOf(convert(value)) };
+  return [given, (value) => formOf(convert(value))];
+}
+
+/** The parameter `body`, with `headers` completed by its content type. */
+export function bodyOf(
+  expression: Expression | undefined,
+  method: string,
+  headers: Readonly<Record<string, string>>,
+): Part<Body> & { readonly headers: typeof headers } {
+  if (!expression) return { expressions: [], headers, over: () => () => undefined };
+  if (method === 'GET' || method === 'HEAD') {
+    throw new Mistake('invalid-parameter', `a ${method} request has no body`, { param: ['body'], hint: 'set "method" to "POST"' });
+  }
+  const [contentType, write] = formatOf(expression.type, headers['content-type']);
+  return {
+    expressions: [expression],
+    headers: { 'content-type': contentType, ...headers },
+    over(batch) {
+      const valueAt = expression.over(batch);
+      return (row) => {
+        const value = valueAt(row);
+        return value === null ? undefined : write(value);
+      };
+    },
+  };
 }
