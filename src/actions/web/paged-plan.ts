@@ -4,12 +4,12 @@ import { formatJson, parseJson } from '../../data/json.js';
 import { REJECTED_RECORD } from '../../formats/json/file.js';
 import { declaredLayout, type Layout, Survey } from '../../formats/json/layout.js';
 import { rowReaderOf } from '../../formats/json/rows.js';
+import type { HttpClientOptions } from '../../plugin/http.js';
 import {
   BATCH_ROWS,
   type CheckContext,
   consecutiveOrigins,
   type DataType,
-  type HttpClientOptions,
   type Json,
   type LateContext,
   type RunContext,
@@ -83,7 +83,9 @@ export async function pagedPlan(
     const late = context.defer('its columns are those of the replies; a "schema" would give them now');
     return survey(pagesOf(paging, late.http.client(options)), label, late);
   }
-  const { layout, saved }: Learned = declared ? { layout: declaredLayout(declared) } : await context.remember('pages', learn);
+  const { layout, saved }: Learned = declared
+    ? { layout: declaredLayout(declared) }
+    : await context.remember('pages', learn);
   return {
     kind: 'calls',
     schema: layout.columns,

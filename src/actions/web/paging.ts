@@ -1,15 +1,13 @@
 import { isJsonObject } from '../../data/json.js';
 import { textOf } from '../../data/text.js';
 import { type RecordsPath, recordsOf } from '../../formats/json/records-path.js';
+import type { HttpClient, HttpReply, HttpRequest } from '../../plugin/http.js';
 import {
   BadValue,
   type Batch,
   batchOfRows,
   type Expression,
   Failure,
-  type HttpClient,
-  type HttpReply,
-  type HttpRequest,
   INT,
   type Json,
   JSON_TYPE,
@@ -28,7 +26,8 @@ export const pageSchema: Schema = [
   ...['page', 'count', 'total'].map((name) => ({ name, type: INT })),
 ];
 
-export const oneRow = (schema: Schema, values: readonly Value[]): Batch => batchOfRows(schema, [values], { file: '', lines: [1] });
+export const oneRow = (schema: Schema, values: readonly Value[]): Batch =>
+  batchOfRows(schema, [values], { file: '', lines: [1] });
 
 export interface Paging {
   readonly url: URL;
@@ -51,7 +50,8 @@ export interface Page {
 
 function nextLinkOf({ headers }: HttpReply): string | null {
   const links = [...(headers.link ?? '').matchAll(/<([^>]*)>([^<]*)/g)];
-  const relationsOf = (params: string): string[] => /;\s*rel\s*=\s*"?([^";,]*)/i.exec(params)?.[1].toLowerCase().split(/\s+/) ?? [];
+  const relationsOf = (params: string): string[] =>
+    /;\s*rel\s*=\s*"?([^";,]*)/i.exec(params)?.[1].toLowerCase().split(/\s+/) ?? [];
   return links.find(([, , params]) => relationsOf(params).includes('next'))?.[1] ?? null;
 }
 
@@ -59,7 +59,8 @@ function nextLinkOf({ headers }: HttpReply): string | null {
 function signOfMore(json: Json, depth = 3): string | undefined {
   if (depth === 0 || !isJsonObject(json)) return undefined;
   for (const [name, value] of json) {
-    if (value && /^(@odata\.)?(next_?(page)?_?(url|link|cursor|token)?|has_?(more|next_?(page)?))$/i.test(name)) return name;
+    if (value && /^(@odata\.)?(next_?(page)?_?(url|link|cursor|token)?|has_?(more|next_?(page)?))$/i.test(name))
+      return name;
     const below = signOfMore(value, depth - 1);
     if (below !== undefined) return `${name}.${below}`;
   }
@@ -68,7 +69,10 @@ function signOfMore(json: Json, depth = 3): string | undefined {
 
 function withCursor(address: string, name: string, cursor: string): string {
   const url = new URL(address);
-  const others = url.search.slice(1).split('&').filter((pair) => !new URLSearchParams(pair).has(name));
+  const others = url.search
+    .slice(1)
+    .split('&')
+    .filter((pair) => !new URLSearchParams(pair).has(name));
   url.search = others.join('&');
   return withQuery(url, [[name, cursor]]);
 }
@@ -81,7 +85,12 @@ function readPage(reply: HttpReply, { url, records }: Paging, client: HttpClient
   return { reply, document, records: recordsOf(document, records, `the reply of ${sourceOf(url.href)}`) };
 }
 
-function following(paging: Paging, { reply, document, records }: Page, page: number, total: number): HttpRequest | undefined {
+function following(
+  paging: Paging,
+  { reply, document, records }: Page,
+  page: number,
+  total: number,
+): HttpRequest | undefined {
   const { url, next, nextParam } = paging;
   const values = [document, new Map(Object.entries(reply.headers)), page, records.length, total];
   const cursor = next ? next.over(oneRow(pageSchema, values))(0) : nextLinkOf(reply);
@@ -91,10 +100,9 @@ function following(paging: Paging, { reply, document, records }: Page, page: num
     if (paging.hasCursorInBody) return paging.requestOf(paging.firstUrl(), cursor);
     return paging.requestOf(onOrigin(text, url, 'the next page', reply.url).href, cursor);
   }
-  const sign = !next && paging.records && page === 1 ? signOfMore(document) : undefined;
+  const sign = next?.type.kind !== 'NULL' && paging.records && page === 1 ? signOfMore(document) : undefined;
   if (sign === undefined) return undefined;
-  throw new Failure('more-pages', `the reply's "${sign}" says that more pages follow, but there is no "next"`, {
-    param: ['url'],
+  throw new Failure('more-pages', `the reply's "${sign}" says that more pages follow, but "next" gives none`, {
     hint: 'set "next", such as "reply.next"; or to "NULL" to read the first page alone',
   });
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { parseRecordsPath } from '../../formats/json/records-path.js';
-import { type CheckContext, defineAction, httpCounts, isNumeric, Mistake, NULL_TYPE, param } from '../../plugin/index.js';
+import { httpCounts } from '../../plugin/http.js';
+import { type CheckContext, defineAction, isNumeric, Mistake, NULL_TYPE, param, structOf } from '../../plugin/index.js';
 import { checkHeaders, checkUrl, clientParams, headersParam } from './call-params.js';
 import { oneRow, pageSchema, type Paging } from './paging.js';
 import { bodyOf, pairsPart } from './request-parts.js';
@@ -8,10 +9,16 @@ import { withQuery } from './urls.js';
 
 const params = z.object({
   url: param.url().describe('The first page. Every other page must be on its origin.'),
-  queryParams: z.record(z.string(), param.expression()).optional().describe("Added to the first page's query. NULL is left out."),
+  queryParams: z
+    .record(z.string(), param.expression())
+    .optional()
+    .describe("Added to the first page's query. NULL is left out."),
   method: z.enum(['GET', 'POST']).default('GET').describe('The HTTP method.'),
   headers: headersParam,
-  body: param.expression().optional().describe('The body of a POST. It can read `cursor`, the last value of `next`, which is NULL at first.'),
+  body: param
+    .expression()
+    .optional()
+    .describe('The body of a POST. It can read `cursor`, the last value of `next`, which is NULL at first.'),
   records: z.string().min(1).optional().describe('The path to the array that holds the rows, such as `data.items`.'),
   next: param
     .expression()
@@ -20,13 +27,22 @@ const params = z.object({
       'The URL of the next page, or NULL on the last. It reads `reply`, `headers`, `page`, `count` and `total`. ' +
         'By default, the `Link` header is followed.',
     ),
-  nextParam: z.string().min(1).optional().describe('Takes `next` not for a URL but for the value of this query parameter, such as a cursor.'),
+  nextParam: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('Takes `next` not for a URL but for the value of this query parameter, such as a cursor.'),
   maxPages: z.int().min(1).default(10_000).describe('The run fails if there are more pages than this.'),
   schema: z
     .union([param.type(), z.record(z.string(), param.type())])
     .optional()
-    .describe('The type of a record, or its fields with their types. Other fields are left out, and the summary names them.'),
-  idempotent: z.boolean().optional().describe('Whether a POST only reads, and so may be retried, cached and previewed.'),
+    .describe(
+      'The type of a record, or its fields with their types. Other fields are left out, and the summary names them.',
+    ),
+  idempotent: z
+    .boolean()
+    .optional()
+    .describe('Whether a POST only reads, and so may be retried, cached and previewed.'),
   ...clientParams,
 });
 
@@ -56,7 +72,12 @@ function pagingOf(given: z.output<typeof params>, context: CheckContext): Paging
     hasCursorInBody,
     maxPages,
     firstUrl: () => withQuery(url, query.over(oneRow([], []))(0)),
-    requestOf: (url, cursor) => ({ url, method, headers: body.headers, body: body.over(oneRow(cursorSchema, [cursor]))(0) }),
+    requestOf: (url, cursor) => ({
+      url,
+      method,
+      headers: body.headers,
+      body: body.over(oneRow(cursorSchema, [cursor]))(0),
+    }),
   };
 }
 
@@ -70,7 +91,11 @@ export const readHTTP = defineAction({
     'and later nodes are checked then. A rejected row holds the text of its record in the column `record`.',
   inputs: 'none',
   rejects: true,
-  counts: { pages: 'Pages that were read.', leftOut: 'Values of fields that `schema` has no place for.', ...httpCounts },
+  counts: {
+    pages: 'Pages that were read.',
+    leftOut: 'Values of fields that `schema` has no place for.',
+    ...httpCounts,
+  },
   params,
   examples: [
     {
@@ -89,9 +114,19 @@ export const readHTTP = defineAction({
   async prepare(given, context) {
     const { rate, retries, timeout, idempotent } = given;
     const paging = pagingOf(given, context);
-    const declared = given.schema === undefined ? undefined : recordTypeOf(given.schema, context);
+    const declared =
+      typeof given.schema === 'object'
+        ? structOf(context.keys(['schema']).map((name) => ({ name, type: context.type(['schema', name]) })))
+        : given.schema === undefined
+          ? undefined
+          : context.type(['schema']);
     const unreachableHint = 'see that the server is running, and that "url" is its address';
     const { pagedPlan } = await import('./paged-plan.js');
-    return pagedPlan(paging, declared, { rate, retries, timeout, idempotent, unreachableHint, keep: 'until-success' }, context);
+    return pagedPlan(
+      paging,
+      declared,
+      { rate, retries, timeout, idempotent, unreachableHint, keep: 'until-success' },
+      context,
+    );
   },
 });

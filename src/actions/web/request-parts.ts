@@ -1,12 +1,12 @@
 import { textOf } from '../../data/text.js';
 import { isJsonArray, isJsonObject, jsonOf, toJson } from '../../data/json.js';
+import type { HttpRequest } from '../../plugin/http.js';
 import {
   BadValue,
   type Batch,
   type CheckContext,
   type DataType,
   type Expression,
-  type HttpRequest,
   type Json,
   JSON_TYPE,
   Mistake,
@@ -124,7 +124,10 @@ export function bodyOf(
 ): Part<Body> & { readonly headers: typeof headers } {
   if (!expression) return { expressions: [], headers, over: () => () => undefined };
   if (method === 'GET' || method === 'HEAD') {
-    throw new Mistake('invalid-parameter', `a ${method} request has no body`, { param: ['body'], hint: 'set "method" to "POST"' });
+    throw new Mistake('invalid-parameter', `a ${method} request has no body`, {
+      param: ['body'],
+      hint: 'set "method" to "POST"',
+    });
   }
   const [contentType, write] = formatOf(expression.type, headers['content-type']);
   return {

@@ -3,7 +3,15 @@ import { quote } from '../../../data/problems.js';
 import { chunksFrom } from '../../../formats/csv/chunks.js';
 import { csvDecoder, type CsvLayout, inspectCsv } from '../../../formats/csv/read.js';
 import { Utf8Stream } from '../../../formats/text/decode.js';
-import { type Batch, Failure, type InputFile, Mistake, originOf, type RunContext, STRING } from '../../../plugin/index.js';
+import {
+  type Batch,
+  Failure,
+  type InputFile,
+  Mistake,
+  originOf,
+  type RunContext,
+  STRING,
+} from '../../../plugin/index.js';
 
 /** Addresses as compact plain data, so that threads and other machines get them cheaply. */
 export interface AddressBook {
@@ -57,7 +65,9 @@ export async function checkAddressFiles(files: readonly InputFile[]): Promise<vo
 }
 
 const badAddress = (batch: Batch, row: number, message: string): Failure =>
-  new Failure('bad-address', `${originOf(batch, row)}: ${message}`, { hint: 'mend or remove that line of the address file' });
+  new Failure('bad-address', `${originOf(batch, row)}: ${message}`, {
+    hint: 'mend or remove that line of the address file',
+  });
 
 /** Batches of the longitude, the latitude and the layout's columns. The file's other columns are not decoded. */
 async function* batchesOf(file: InputFile, table: CsvLayout, { columns }: AddressLayout): AsyncGenerator<Batch> {
@@ -71,7 +81,8 @@ async function* batchesOf(file: InputFile, table: CsvLayout, { columns }: Addres
   }
 }
 
-const textAt = ({ columns }: Batch, column: number, row: number): Text => (columns[column][row] as Text)?.trim() || null;
+const textAt = ({ columns }: Batch, column: number, row: number): Text =>
+  (columns[column][row] as Text)?.trim() || null;
 
 function degreesAt(batch: Batch, column: number, row: number, limit: number): number | null {
   const text = textAt(batch, column, row);
@@ -80,10 +91,17 @@ function degreesAt(batch: Batch, column: number, row: number, limit: number): nu
   const degrees = Number(text.includes(',') ? text.replace(',', '.') : text);
   if (Math.abs(degrees) <= limit) return degrees;
   const { name } = batch.schema[column];
-  throw badAddress(batch, row, `column "${name}": ${quote(text)} is not a number of degrees from -${limit} to ${limit}`);
+  throw badAddress(
+    batch,
+    row,
+    `column "${name}": ${quote(text)} is not a number of degrees from -${limit} to ${limit}`,
+  );
 }
 
-function joined<Numbers extends Float64Array | Uint32Array>(parts: Numbers[], Kind: new (length: number) => Numbers): Numbers {
+function joined<Numbers extends Float64Array | Uint32Array>(
+  parts: Numbers[],
+  Kind: new (length: number) => Numbers,
+): Numbers {
   const whole = new Kind(parts.reduce((sum, { length }) => sum + length, 0));
   parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);
   return whole;

@@ -1,12 +1,6 @@
 import { z } from 'zod';
-import {
-  BadValue,
-  Failure,
-  type GeoPoint,
-  type HttpClient,
-  type HttpReply,
-  type Value,
-} from '../../../plugin/index.js';
+import type { HttpClient, HttpReply } from '../../../plugin/http.js';
+import { BadValue, Failure, type GeoPoint, type Value } from '../../../plugin/index.js';
 import { matchOf, metresBetween, nowhere, toCentimetres } from './places.js';
 
 const streetKeys = ['road', 'pedestrian', 'square', 'footway', 'cycleway', 'path'];
