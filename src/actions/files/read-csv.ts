@@ -54,7 +54,7 @@ export const readCSV = defineAction({
   ],
   async prepare(params, context): Promise<PartitionedPlan> {
     const { delimiter, encoding, guardFormulas } = params;
-    const options = { ...tableOptions(params, context), delimiter, encoding, guardFormulas };
+    const options = { ...(await tableOptions(params, context)), delimiter, encoding, guardFormulas };
     const source = await prepareTableSource<CsvLayout>(params, context, (file) => inspectCsv(file, options));
     return {
       kind: 'partitioned',

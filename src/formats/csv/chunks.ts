@@ -1,5 +1,5 @@
 import { type ByteSource, ByteWindow } from '../text/byte-source.js';
-import { Utf8Stream } from '../text/decode.js';
+import type { Utf8Stream } from '../text/decode.js';
 import { CHUNK_BYTES, type Chunk, cutRecords } from './cut.js';
 import type { Dialect } from './dialect.js';
 

@@ -1,10 +1,11 @@
 import { namesOf } from '../../data/names.js';
 import { Failure } from '../../data/problems.js';
 import { extentOf, textsOf } from '../table/grid.js';
-import { findFirstRow, findHeader, holdsNames, type TopRow } from '../table/header.js';
+import { findFirstRow, findHeader, holdsNames, TOP_ROWS, type TopRow } from '../table/header.js';
 import { type ByteSource, ByteWindow } from '../text/byte-source.js';
 import { Utf8Stream } from '../text/decode.js';
 import { countLineEnds, offsetAfterLines } from '../text/lines.js';
+import { sniffFormat } from '../text/sniff.js';
 import { chunksFrom, type Place } from './chunks.js';
 import { CHUNK_BYTES } from './cut.js';
 import { dialectOf, rankDelimiters } from './detect-delimiter.js';
@@ -12,9 +13,6 @@ import { type Dialect, NO_DELIMITER } from './dialect.js';
 import { unguardFormula } from './formula-guard.js';
 import type { CsvOptions } from './options.js';
 import { createSplitter } from './split.js';
-
-/** The header is looked for in at least this many rows. */
-const TOP_ROWS = 200;
 
 export interface FoundTable {
   readonly dialect: Dialect;
@@ -25,6 +23,7 @@ export interface FoundTable {
 
 /** Finds the delimiter and the header. */
 export async function findTable(source: ByteSource, options: CsvOptions): Promise<FoundTable> {
+  await refuseOtherFormats(source);
   const { start, sample, announced } = await readOpening(source, options);
   const given = options.delimiter ?? announced;
   const [likeliest = ',', ...others] = given === undefined ? rankDelimiters(sample) : [given];
@@ -45,6 +44,17 @@ export async function findTable(source: ByteSource, options: CsvOptions): Promis
 export function ignoreFailure(error: unknown): undefined {
   if (!(error instanceof Failure)) throw error;
   return undefined;
+}
+
+async function refuseOtherFormats(source: ByteSource): Promise<void> {
+  const format = await sniffFormat(source);
+  if (format === undefined || format === 'empty') return;
+  const [what, hint] = {
+    zip: ['a workbook or a zip archive', 'read a workbook with readExcel, and unpack an archive first'],
+    xls: ['an old .xls workbook', 'save it as CSV, or as .xlsx for readExcel'],
+    parquet: ['a Parquet file', 'read it with readParquet'],
+  }[format];
+  throw new Failure('not-text', `${source.label} is ${what} and not text`, { hint });
 }
 
 /** Moves past `skipLines` and a `sep=` line. */

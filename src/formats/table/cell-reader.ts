@@ -44,7 +44,7 @@ export function cellReader(field: Field, convention: Convention | null, spelling
 }
 
 function readTyped({ kind, text }: TypedCell, type: DataType, parse: Parser): Value {
-  if (kind === 'error') throw new BadValue(`the cell holds the spreadsheet error ${text}`);
+  if (kind === 'error') throw new BadValue(`the cell holds the error ${text}`);
   if (kind === 'number' && (type.kind === 'DATE' || type.kind === 'TIMESTAMP')) throw notADate(text, type);
   // A spreadsheet shows 15 digits; the rest is noise from binary arithmetic, as in 0.1 + 0.2.
   return parse(kind === 'number' && type.kind === 'DECIMAL' ? String(Number(Number(text).toPrecision(15))) : text);

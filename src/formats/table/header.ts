@@ -16,6 +16,9 @@ export interface HeaderSearch {
   readonly skipsTitles: boolean;
 }
 
+/** The header is looked for in at least this many rows. */
+export const TOP_ROWS = 200;
+
 /** A title and the details of an export take up at most this many rows. */
 const MOST_TITLES = 40;
 const ROWS_JUDGED = 50;

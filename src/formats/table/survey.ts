@@ -44,11 +44,12 @@ export class Survey {
   private usedCells: number;
   private rows = 0;
 
-  /** `first` is the header, or else the first row of data. */
+  /** `first` is the header, or else the first row of data. `knownCells` are known to be in use. */
   constructor(
     private readonly label: string,
     private readonly first: TopRow,
     private readonly options: TableOptions,
+    knownCells = 0,
   ) {
     if (first.cells.length > limits.columns) {
       throw new Failure(
@@ -58,7 +59,8 @@ export class Survey {
     }
     const header = options.header === false ? first.cells.map(() => '') : first.cells;
     this.fields = columnNames(header).map((name) => ({ name, type: STRING }));
-    this.usedCells = this.namedCells = extentOf(header);
+    this.namedCells = extentOf(header);
+this.usedCells = Math.max(this.namedCells, knownCells);
     this.declare();
   }
 
@@ -66,17 +68,17 @@ export class Survey {
     return this.rows < SURVEYED_ROWS && (this.evidence.size > 0 || this.usedCells < this.fields.length);
   }
 
-  add(grid: Grid, firstRow = 0): void {
+  add(grid: Grid): void {
     const { nulls = [] } = this.options;
-    const end = Math.min(grid.length, firstRow + SURVEYED_ROWS - this.rows);
-    this.rows += end - firstRow;
-    for (let row = firstRow; row < end; row++) {
+    const end = Math.min(grid.length, SURVEYED_ROWS - this.rows);
+    this.rows += end;
+    for (let row = 0; row < end; row++) {
       for (let column = this.usedCells; column < this.fields.length; column++) {
         if (isFilled(cellText(grid.cell(row, column)))) this.usedCells = column + 1;
       }
     }
     for (const [column, evidence] of this.evidence) {
-      for (let row = firstRow; row < end; row++) {
+      for (let row = 0; row < end; row++) {
         const cell = grid.cell(row, column);
         if (typeof cell !== 'string' || smallInteger(cell) !== undefined || nulls.includes(cell)) continue;
         if (this.isAligned(grid, row)) evidence.add(cell, grid.lines[row]);

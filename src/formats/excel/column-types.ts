@@ -1,0 +1,33 @@
+import { commonType } from '../../data/cast.js';
+import { BOOLEAN, type DataType, DATE, DOUBLE, INT, NULL_TYPE, STRING, TIMESTAMP } from '../../data/types.js';
+import { fitsInt } from '../../data/values.js';
+import { type Cell, cellText, isFilled } from '../table/grid.js';
+import type { SheetRow } from './sheet-rows.js';
+
+const typeOfKind = { boolean: BOOLEAN, date: DATE, timestamp: TIMESTAMP, error: NULL_TYPE } as const;
+
+function typeOf(cell: Cell): DataType {
+  if (typeof cell === 'string') return STRING;
+  if (cell.kind !== 'number') return typeOfKind[cell.kind];
+  return /^-?\d+$/.test(cell.text) && (cell.text.length < 19 || fitsInt(BigInt(cell.text))) ? INT : DOUBLE;
+}
+
+/** The type that holds every cell of each column. A column that holds nothing is left a hole. */
+export async function columnTypes(
+  blocks: AsyncIterable<readonly SheetRow[]>,
+  nulls: readonly string[],
+): Promise<(DataType | undefined)[]> {
+  const types: (DataType | undefined)[] = [];
+  for await (const rows of blocks) {
+    for (const { cells } of rows) {
+      cells.forEach((cell = '', column) => {
+        const known = types[column] ?? NULL_TYPE;
+        const text = cellText(cell);
+        if (known === STRING || !isFilled(text)) return;
+        const type = nulls.includes(text.trim()) ? NULL_TYPE : typeOf(cell);
+        types[column] = commonType(known, type) ?? STRING;
+      });
+    }
+  }
+  return types;
+}

@@ -1,0 +1,111 @@
+import { posix } from 'node:path';
+import { type Archive, notAWorkbook, openArchive, type WorkbookSource } from './archive.js';
+import { RichText, unescapeText } from './cell-text.js';
+import { builtInPattern, type NumberReader, numberReader } from './number-formats.js';
+import type { DateSystem } from './serial-dates.js';
+
+export interface Sheet {
+  readonly name: string;
+  readonly part: string;
+  readonly isHidden: boolean;
+}
+
+/** What it takes to read the cells of any sheet. Close its archive when done. */
+export interface Workbook {
+  readonly archive: Archive;
+  readonly sheets: readonly Sheet[];
+  readonly sharedTexts: readonly string[];
+  /** By a cell's style. */
+  readonly numberReaders: readonly NumberReader[];
+}
+
+interface Relation {
+  readonly id?: string;
+  /** Such as `worksheet`. */
+  readonly type: string;
+  readonly part: string;
+}
+
+export async function openWorkbook(source: WorkbookSource): Promise<Workbook> {
+  const archive = await openArchive(source);
+  try {
+    const main = (await relationsOf(archive, '')).find(({ type }) => type === 'officeDocument')?.part;
+    if (!main?.endsWith('.xml')) throw notAWorkbook(source.label, 'is not an .xlsx workbook, though it may be .ods or .xlsb');
+    const relations = await relationsOf(archive, main);
+    const partOf = (wanted: string): string | undefined =>
+      relations.find(({ type, part }) => type === wanted && archive.has(part))?.part;
+    const { sheets, system } = await readSheets(archive, main, relations);
+    const sharedTexts = await readSharedTexts(archive, partOf('sharedStrings'));
+    return { archive, sheets, sharedTexts, numberReaders: await readStyles(archive, partOf('styles'), system) };
+  } catch (error) {
+    archive.close();
+    throw error;
+  }
+}
+
+async function relationsOf(archive: Archive, part: string): Promise<Relation[]> {
+  const { dir, base } = posix.parse(part);
+  const list = posix.join(dir, '_rels', `${base}.rels`);
+  const relations: Relation[] = [];
+  if (!archive.has(list)) return relations;
+  await archive.read(list, {
+    open(name, { Id, Type = '', Target = '' }) {
+      if (name !== 'Relationship') return;
+      relations.push({ id: Id, type: posix.basename(Type), part: posix.resolve('/', dir, Target).slice(1) });
+    },
+  });
+  return relations;
+}
+
+async function readSheets(
+  archive: Archive,
+  part: string,
+  relations: readonly Relation[],
+): Promise<{ sheets: Sheet[]; system: DateSystem }> {
+  const sheets: Sheet[] = [];
+  let system: DateSystem = 1900;
+  await archive.read(part, {
+    open(element, attributes) {
+      const { name = '', state = 'visible', date1904 } = attributes;
+      if (element === 'workbookPr' && (date1904 === '1' || date1904 === 'true')) system = 1904;
+      if (element !== 'sheet') return;
+      const wanted = Object.entries(attributes).find(([key]) => key.endsWith(':id'))?.[1];
+      const relation = relations.find(({ id, type }) => id === wanted && type === 'worksheet');
+      if (relation) sheets.push({ name: unescapeText(name), part: relation.part, isHidden: state !== 'visible' });
+    },
+  });
+  return { sheets, system };
+}
+
+async function readSharedTexts(archive: Archive, part?: string): Promise<string[]> {
+  const texts: string[] = [];
+  if (part === undefined) return texts;
+  const rich = new RichText();
+  await archive.read(part, {
+    open: (name) => rich.open(name),
+    text: (text) => rich.add(text),
+    close(name) {
+      rich.close(name);
+      if (name === 'si') texts.push(rich.take());
+    },
+  });
+  return texts;
+}
+
+async function readStyles(archive: Archive, part: string | undefined, system: DateSystem): Promise<NumberReader[]> {
+  if (part === undefined) return [];
+  const patterns = new Map<number, string | undefined>();
+  const formats: number[] = [];
+  let list: string | undefined;
+  await archive.read(part, {
+    open(name, { numFmtId = '0', formatCode }) {
+      if (name === 'numFmts' || name === 'cellXfs') list = name;
+      if (list === 'numFmts' && name === 'numFmt') patterns.set(Number(numFmtId), formatCode);
+      if (list === 'cellXfs' && name === 'xf') formats.push(Number(numFmtId));
+    },
+    close(name) {
+      if (name === list) list = undefined;
+    },
+  });
+  return formats.map((id) => numberReader(patterns.get(id) ?? builtInPattern(id), system));
+}
