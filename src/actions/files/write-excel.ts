@@ -34,7 +34,10 @@ export const writeExcel = defineAction({
     const schema = context.input;
     context.writes(params.path, ['path']);
     if (schema.length > sheetLimits.columns) {
-      throw new Mistake('sheet-limit', `${schema.length} columns are more than a sheet's limit of ${sheetLimits.columns}`);
+      throw new Mistake(
+        'sheet-limit',
+        `${schema.length} columns are more than a sheet's limit of ${sheetLimits.columns}`,
+      );
     }
     return {
       kind: 'ordered',

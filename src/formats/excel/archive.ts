@@ -45,7 +45,11 @@ async function refuseOtherFormats(source: ByteSource): Promise<void> {
   if (format === 'zip') return;
   if (format === 'empty') throw new Failure('empty-file', `${source.label} is empty`);
   if (format === 'xls') throw notAWorkbook(source.label, 'is an old .xls workbook, or is protected by a password');
-  throw notAWorkbook(source.label, 'is not an .xlsx workbook', `if it is text, read it with readCSV; else ${SAVE_AGAIN}`);
+  throw notAWorkbook(
+    source.label,
+    'is not an .xlsx workbook',
+    `if it is text, read it with readCSV; else ${SAVE_AGAIN}`,
+  );
 }
 
 export async function openArchive(source: WorkbookSource): Promise<Archive> {
@@ -88,7 +92,7 @@ export async function openArchive(source: WorkbookSource): Promise<Archive> {
     has: (part) => entries.has(part.toLowerCase()),
     stream,
     async read(part, handlers) {
-      for (const blocks = stream(part, handlers); !(await blocks.next()).done; );
+      for (const blocks = stream(part, handlers); !(await blocks.next()).done;);
     },
     close: () => opened.close(),
   };
@@ -98,7 +102,10 @@ export async function openArchive(source: WorkbookSource): Promise<Archive> {
 function refuseBomb(label: string, { compressedSize, uncompressedSize }: yauzl.Entry): void {
   const { decompressionFloorBytes, decompressionRatio } = limits;
   if (uncompressedSize <= Math.max(decompressionFloorBytes, decompressionRatio * compressedSize)) return;
-  throw new Failure('decompression-limit', `${label} unpacks to more than the limit of ${decompressionRatio} times its size`);
+  throw new Failure(
+    'decompression-limit',
+    `${label} unpacks to more than the limit of ${decompressionRatio} times its size`,
+  );
 }
 
 function xmlParser(handlers: XmlHandlers): SaxesParser {

@@ -18,7 +18,11 @@ const FIRST_CUSTOM_FORMAT = 164;
 
 function patternOf(type: DataType): string | undefined {
   if (type.kind === 'DECIMAL') return type.scale > 0 ? `0.${'0'.repeat(Math.min(type.scale, 30))}` : '0';
-  const patterns: Partial<Record<string, string>> = { INT: '0', DATE: 'yyyy\\-mm\\-dd', TIMESTAMP: 'yyyy\\-mm\\-dd\\ hh:mm:ss' };
+  const patterns: Partial<Record<string, string>> = {
+    INT: '0',
+    DATE: 'yyyy\\-mm\\-dd',
+    TIMESTAMP: 'yyyy\\-mm\\-dd\\ hh:mm:ss',
+  };
   return patterns[type.kind];
 }
 
@@ -30,8 +34,12 @@ function styles(schema: Schema): string {
   const custom = [...new Set(patterns)].filter((pattern) => pattern !== undefined);
   const style = (format: number, font = 0): string =>
     `<xf numFmtId="${format}" fontId="${font}" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1"/>`;
-  const ofColumns = patterns.map((pattern) => style(pattern ? FIRST_CUSTOM_FORMAT + custom.indexOf(pattern) : GENERAL_FORMAT));
-  const formats = custom.map((pattern, at) => `<numFmt numFmtId="${FIRST_CUSTOM_FORMAT + at}" formatCode="${pattern}"/>`);
+  const ofColumns = patterns.map((pattern) =>
+    style(pattern ? FIRST_CUSTOM_FORMAT + custom.indexOf(pattern) : GENERAL_FORMAT),
+  );
+  const formats = custom.map(
+    (pattern, at) => `<numFmt numFmtId="${FIRST_CUSTOM_FORMAT + at}" formatCode="${pattern}"/>`,
+  );
   const fonts = ['', '<b/>'].map((weight) => `<font>${weight}<sz val="11"/><name val="Calibri"/></font>`);
   const fills = ['none', 'gray125'].map((fill) => `<fill><patternFill patternType="${fill}"/></fill>`);
   return [
@@ -68,7 +76,11 @@ function contentTypes(types: Readonly<Record<string, string>>): string {
 
 /** All the parts of a workbook with one sheet, but for the sheet itself. */
 export const fixedParts = (schema: Schema, sheet: string): Record<string, string> => ({
-  '[Content_Types].xml': contentTypes({ 'xl/workbook.xml': 'sheet.main', [SHEET_PART]: 'worksheet', 'xl/styles.xml': 'styles' }),
+  '[Content_Types].xml': contentTypes({
+    'xl/workbook.xml': 'sheet.main',
+    [SHEET_PART]: 'worksheet',
+    'xl/styles.xml': 'styles',
+  }),
   '_rels/.rels': relations({ officeDocument: 'xl/workbook.xml' }),
   'xl/_rels/workbook.xml.rels': relations({ worksheet: 'worksheets/sheet1.xml', styles: 'styles.xml' }),
   'xl/workbook.xml':

@@ -32,7 +32,10 @@ export async function inspectExcel(source: WorkbookSource, options: ExcelOptions
     const hasHeader = options.header !== false;
     const dataLine = first.line + (hasHeader ? 1 : 0);
     const types = await columnTypes(sheetRows(workbook, sheet, dataLine, BATCH_ROWS), options.nulls ?? []);
-    const columns = Array.from({ length: Math.max(types.length, first.cells.length) }, (_, at) => first.cells[at] ?? '');
+    const columns = Array.from(
+      { length: Math.max(types.length, first.cells.length) },
+      (_, at) => first.cells[at] ?? '',
+    );
     const left = hasHeader ? columns.findIndex((name, at) => isFilled(name) || types[at] !== undefined) : 0;
     const span = { left, width: columns.length - left };
 
@@ -74,11 +77,17 @@ export async function* readExcelRows(
 async function findSheet(workbook: Workbook, options: ExcelOptions): Promise<{ sheet: Sheet; first: TopRow }> {
   const { label } = workbook.archive;
   const names = options.header === false ? [] : namesOf(options.columns ?? []);
-  const sheets = options.sheet === undefined ? workbook.sheets.filter(({ isHidden }) => !isHidden) : [namedSheet(workbook, options.sheet)];
+  const sheets =
+    options.sheet === undefined
+      ? workbook.sheets.filter(({ isHidden }) => !isHidden)
+      : [namedSheet(workbook, options.sheet)];
   let fallback: { sheet: Sheet; first: TopRow } | undefined;
   for (const sheet of sheets) {
     const top = await topRows(workbook, sheet, (options.skipLines ?? 0) + 1);
-    const first = options.header === false ? findFirstRow(top) : findHeader(top, { names, skipsTitles: options.skipLines === undefined });
+    const first =
+      options.header === false
+        ? findFirstRow(top)
+        : findHeader(top, { names, skipsTitles: options.skipLines === undefined });
     if (!first) continue;
     const isTable = top.some(({ cells }) => cells.filter(isFilled).length > 1);
     if (names.length > 0 ? holdsNames(first.cells, names) : isTable) return { sheet, first };

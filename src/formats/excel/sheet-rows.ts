@@ -19,7 +19,12 @@ export interface Span {
 }
 
 /** The rows from `firstLine` to the last that holds something, at least `least` at a time. */
-export async function* sheetRows(workbook: Workbook, sheet: Sheet, firstLine: number, least: number): AsyncGenerator<SheetRow[]> {
+export async function* sheetRows(
+  workbook: Workbook,
+  sheet: Sheet,
+  firstLine: number,
+  least: number,
+): AsyncGenerator<SheetRow[]> {
   const parser = new RowParser(workbook, firstLine);
   const blocks = workbook.archive.stream(sheet.part, parser)[Symbol.asyncIterator]();
   try {

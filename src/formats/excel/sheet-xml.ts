@@ -36,7 +36,11 @@ function storedValue(value: Value, text: string, { kind }: DataType): string | n
 }
 
 function rowsXml(batch: Batch, firstLine: number): string {
-  const columns = batch.schema.map((field, index) => ({ ...field, letters: columnLetters(index), texts: columnTexts(batch, index) }));
+  const columns = batch.schema.map((field, index) => ({
+    ...field,
+    letters: columnLetters(index),
+    texts: columnTexts(batch, index),
+  }));
   let xml = '';
   for (let row = 0; row < batch.length; row++) {
     xml += `<row r="${firstLine + row}">`;
@@ -50,7 +54,8 @@ function rowsXml(batch: Batch, firstLine: number): string {
       const place = `${letters}${firstLine + row}`;
       const stored = storedValue(batch.columns[index][row], text, type);
       if (stored === undefined) xml += textCell(place, text, TEXT_STYLE);
-      else xml += `<c r="${place}" s="${columnStyle(index)}"${type.kind === 'BOOLEAN' ? ' t="b"' : ''}><v>${stored}</v></c>`;
+      else
+        xml += `<c r="${place}" s="${columnStyle(index)}"${type.kind === 'BOOLEAN' ? ' t="b"' : ''}><v>${stored}</v></c>`;
     }
     xml += '</row>';
   }
@@ -74,7 +79,11 @@ function opening(schema: Schema, hasHeader: boolean, first?: Batch): string {
   );
 }
 
-export async function* sheetXml(schema: Schema, batches: AsyncIterable<Batch>, hasHeader: boolean): AsyncGenerator<string> {
+export async function* sheetXml(
+  schema: Schema,
+  batches: AsyncIterable<Batch>,
+  hasHeader: boolean,
+): AsyncGenerator<string> {
   let lines = hasHeader ? 1 : 0;
   let hasOpened = false;
   for await (const batch of batches) {

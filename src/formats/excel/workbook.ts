@@ -30,7 +30,8 @@ export async function openWorkbook(source: WorkbookSource): Promise<Workbook> {
   const archive = await openArchive(source);
   try {
     const main = (await relationsOf(archive, '')).find(({ type }) => type === 'officeDocument')?.part;
-    if (!main?.endsWith('.xml')) throw notAWorkbook(source.label, 'is not an .xlsx workbook, though it may be .ods or .xlsb');
+    if (!main?.endsWith('.xml'))
+      throw notAWorkbook(source.label, 'is not an .xlsx workbook, though it may be .ods or .xlsb');
     const relations = await relationsOf(archive, main);
     const partOf = (wanted: string): string | undefined =>
       relations.find(({ type, part }) => type === wanted && archive.has(part))?.part;

@@ -11,7 +11,7 @@ export interface MergedTables {
 }
 
 /** Matches the columns of several files by name. They stand in order of first appearance. */
-export function mergeTables(tables: readonly Table[], allowsMissing: boolean): MergedTables {
+export function mergeTables(tables: readonly Pick<Table, 'label' | 'schema'>[], allowsMissing: boolean): MergedTables {
   const schema: Field[] = [];
   const places = tables.map((table) => placeColumns(table.schema, schema));
   const sources = places.map((place) => schema.map((_, index) => place.indexOf(index)));

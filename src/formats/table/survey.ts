@@ -60,7 +60,7 @@ export class Survey {
     const header = options.header === false ? first.cells.map(() => '') : first.cells;
     this.fields = columnNames(header).map((name) => ({ name, type: STRING }));
     this.namedCells = extentOf(header);
-this.usedCells = Math.max(this.namedCells, knownCells);
+    this.usedCells = Math.max(this.namedCells, knownCells);
     this.declare();
   }
 
