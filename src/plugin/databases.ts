@@ -1,8 +1,15 @@
 import type { Batch } from '../data/batch.js';
-import type { DataType, Schema } from '../data/types.js';
+import { type DataType, type Schema, STRING } from '../data/types.js';
 import type { Value } from '../data/values.js';
+import type { Query } from '../formats/sql/statement.js';
+import type { Outcome } from './outcome.js';
+
+export type { Query };
 
 export type Engine = 'sqlite' | 'duckdb' | 'postgres';
+
+/** The location of a database that starts empty and has no file. It can only be read. */
+export const IN_MEMORY = ':memory:';
 
 export interface Database {
   readonly engine: Engine;
@@ -12,18 +19,63 @@ export interface Database {
   readonly label: string;
 }
 
-/** One statement. A value is bound between each two of its `pieces`, and never becomes part of the text. */
-export interface Query {
-  readonly pieces: readonly string[];
-  readonly types: readonly DataType[];
+export interface ResultColumn {
+  readonly name: string;
+  /** Undefined where the database states none. Such a column is read as JSON. */
+  readonly type?: DataType;
+}
+
+export interface TableName {
+  readonly schema?: string;
+  readonly name: string;
+}
+
+export interface TableColumn {
+  readonly name: string;
+  /** The type that values are converted to. Undefined where the column takes any. */
+  readonly type?: DataType;
+  /** As the database spells it. */
+  readonly sqlType: string;
+  readonly refusesNull: boolean;
+  readonly hasDefault: boolean;
+}
+
+export interface TableWrite {
+  readonly database: Database;
+  readonly table: TableName;
+  readonly mode: 'append' | 'upsert' | 'replace';
+  /** The columns of the rows, with the names and types that they have in the table. */
+  readonly schema: Schema;
+  /** Indexes into `schema`. No two rows may agree in them, and a new table has them as its primary key. */
+  readonly key: readonly number[];
+  /** Lets `replace` go ahead where that may remove rows by accident. */
+  readonly force: boolean;
+}
+
+export interface TableWriter {
+  /** For each column, a check that throws BadValue for a value that the database would refuse or change. */
+  readonly guards: readonly (((value: Value) => void) | undefined)[];
+  append(batch: Batch): Promise<void>;
+  close(): Promise<void>;
 }
 
 /** What a check may do. It changes nothing and creates no file. */
 export interface DatabaseReader {
-  /** The columns that a query gives. Throws a Mistake, with an offset into the joined pieces where there is one. */
-  describeQuery(database: Database, query: Query): Promise<Schema>;
+  /** A Mistake in the query has an `offset` into its text. */
+  describeQuery(database: Database, query: Query): Promise<readonly ResultColumn[]>;
+  /** Undefined when the table, or its whole file, is not there. */
+  describeTable(database: Database, table: TableName): Promise<readonly TableColumn[] | undefined>;
 }
 
+/** The schema of the rows that `read` rejects: each value as text, since it may fit no other type. */
+export const asText = (columns: readonly ResultColumn[]): Schema => columns.map(({ name }) => ({ name, type: STRING }));
+
 export interface Databases extends DatabaseReader {
-  read(database: Database, query: Query, values: readonly Value[], schema: Schema): AsyncIterable<Batch>;
+  /** Streams the result with the types of `columns`. It sees nothing that this run has staged. */
+  read(database: Database, query: Query, columns: readonly ResultColumn[]): AsyncIterable<Outcome>;
+  /**
+   * Stages rows for the finish line, where each database takes all of a run's in one transaction. The node's counts
+   * `inserted`, `updated` and `removed` are set there.
+   */
+  write(write: TableWrite): Promise<TableWriter>;
 }

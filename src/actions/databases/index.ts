@@ -1,3 +1,5 @@
 import type { ActionDefinition } from '../../plugin/index.js';
+import { readSQL } from './read-sql.js';
+import { writeSQL } from './write-sql.js';
 
-export const databaseActions: readonly ActionDefinition[] = [];
+export const databaseActions: readonly ActionDefinition[] = [readSQL, writeSQL];

@@ -1,7 +1,7 @@
 import { JsonSyntaxError, parseJson } from '../../data/json.js';
 import { BadValue } from '../../data/problems.js';
+import { bufferOf } from '../../data/scalar-text.js';
 import type { Json } from '../../data/values.js';
-import { asBuffer } from '../text/byte-source.js';
 import { countLineEnds } from '../text/lines.js';
 import type { Place } from './cursor.js';
 
@@ -18,7 +18,7 @@ export interface Block extends BlockIndex {
 }
 
 export const textAt = ({ bytes, ends }: Block, index: number): string =>
-  (Buffer.isBuffer(bytes) ? bytes : asBuffer(bytes)).toString('utf8', ends[index - 1] ?? 0, ends[index]);
+  (Buffer.isBuffer(bytes) ? bytes : bufferOf(bytes)).toString('utf8', ends[index - 1] ?? 0, ends[index]);
 
 // What people and programs write that is JavaScript or Python but not JSON.
 const slips: readonly (readonly [RegExp, string])[] = [

@@ -1,0 +1,102 @@
+import type { Engine, Query } from '../../plugin/databases.js';
+import { type CheckContext, Mistake, type ParamPath, type Variable } from '../../plugin/index.js';
+
+const NAME = String.raw`[\p{L}_][\p{L}\p{N}_]*`;
+const WORD = String.raw`[\p{L}\p{N}_][\p{L}\p{N}_$]*`;
+// One that is never closed runs to the end, where the database reports it.
+const QUOTED = [`'[^']*'?`, `"[^"]*"?`];
+const serverQuotes = [String.raw`[eE]'(?:[^'\\]|\\.|'')*'?`, String.raw`\$(?<tag>(?:${NAME})?)\$.*?\$\k<tag>\$`];
+
+const dialects: Readonly<Record<Engine, { quotes: string[]; placeholder: string }>> = {
+  sqlite: { quotes: ['`[^`]*`?', String.raw`\[[^\]]*\]?`], placeholder: String.raw`\?|[$:@]${WORD}` },
+  duckdb: { quotes: serverQuotes, placeholder: String.raw`\?|\$\d+` },
+  postgres: { quotes: serverQuotes, placeholder: String.raw`\$\d+` },
+};
+
+const READING = /^(?:select|with|values|table|from|pivot|unpivot|describe|summarize|show|\()$/i;
+
+interface Token {
+  readonly text: string;
+  readonly start: number;
+  readonly kind: 'variable' | 'placeholder' | 'other';
+}
+
+function endOfComment(text: string, start: number, nests: boolean): number {
+  const marks = nests ? /\/\*|\*\//g : /\*\//g;
+  marks.lastIndex = start + 2;
+  for (let depth = 1; depth > 0;) {
+    const mark = marks.exec(text);
+    if (!mark) return text.length;
+    depth += mark[0] === '/*' ? 1 : -1;
+  }
+  return marks.lastIndex;
+}
+
+function* tokensOf(text: string, engine: Engine): Generator<Token> {
+  const { quotes, placeholder } = dialects[engine];
+  const variable = String.raw`(?<variable>\$${NAME}(?:\.${NAME})*)`;
+  const kinds = [String.raw`--[^\r\n]*|/\*`, ...QUOTED, ...quotes, variable, `(?<placeholder>${placeholder})`, WORD];
+  const pattern = new RegExp(`${kinds.join('|')}|\\S`, 'gsu');
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const kind = match.groups?.variable ? 'variable' : match.groups?.placeholder ? 'placeholder' : 'other';
+    if (match[0] === '/*') pattern.lastIndex = endOfComment(text, match.index, engine !== 'sqlite');
+    else if (!match[0].startsWith('--')) yield { text: match[0], start: match.index, kind };
+  }
+}
+
+export interface CompiledQuery {
+  /** For the check: what other nodes publish is still NULL in it. */
+  readonly preliminary: Query;
+  /** For the run. */
+  bound(): Query;
+}
+
+/** Finds the variables of one statement that reads. */
+export function compileQuery(context: CheckContext, param: ParamPath, engine: Engine): CompiledQuery {
+  const { text } = context.code(param);
+  const mistake = (message: string, hint: string | undefined, { start, text }: Omit<Token, 'kind'>): Mistake =>
+    new Mistake('invalid-query', message, { param, hint, offset: start, length: text.length });
+  const tokens = [...tokensOf(text, engine)];
+  while (tokens.at(-1)?.text === ';') tokens.pop();
+  const [first = { start: 0, text: '' }] = tokens;
+  if (!READING.test(first.text)) throw mistake('a query must read rows', 'start it with SELECT or WITH', first);
+
+  const scope = context.scope([]);
+  const variables = new Map<string, Variable & { used: number }>();
+  const slots: Query['slots'][number][] = [];
+  for (const token of tokens) {
+    if (token.text === ';') throw mistake('a query is one statement', 'give each a node of its own', token);
+    if (token.kind === 'placeholder') {
+      throw mistake(`nothing gives ${token.text} a value`, 'declare a variable, and write it as $name', token);
+    }
+    if (token.kind !== 'variable') continue;
+    const path = token.text.slice(1).split('.');
+    try {
+      variables.set(token.text, scope.variable(path));
+    } catch (error) {
+      if (!(error instanceof Mistake)) throw error;
+      throw new Mistake(error.code, error.message, {
+        ...error.details,
+        param,
+        offset: token.start,
+        length: token.text.length,
+      });
+    }
+    if (variables.get(token.text)?.used !== path.length) {
+      throw mistake('a query cannot read a field of a variable', 'publish the field with SetVariables', token);
+    }
+    const index = [...variables.keys()].indexOf(token.text);
+    slots.push({ start: token.start, end: token.start + token.text.length, index });
+  }
+
+  const last = tokens[tokens.length - 1];
+  const queryOf = (isRunning: boolean): Query => ({
+    text: text.slice(0, last.start + last.text.length),
+    slots,
+    values: [...variables.values()].map(({ type, used, read }) => ({
+      type,
+      value: isRunning || used === 1 ? read() : null,
+    })),
+  });
+  return { preliminary: queryOf(false), bound: () => queryOf(true) };
+}

@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { formatType } from '../../data/types.js';
+import { exactConversion } from '../../formats/sql/conversion.js';
+import { asText, type Database, type ResultColumn } from '../../plugin/databases.js';
+import { type CheckContext, defineAction, JSON_TYPE, Mistake, param } from '../../plugin/index.js';
+import { connectionParam, databaseOf } from './connection.js';
+import { compileQuery } from './query.js';
+
+function withDeclared(found: readonly ResultColumn[], { engine }: Database, context: CheckContext): ResultColumn[] {
+  const columns = [...found];
+  for (const key of context.keys(['columns'])) {
+    const param = ['columns', key];
+    const index = context.column(key, param, { schema: asText(found), atKey: true });
+    const { name, type: stated } = found[index];
+    const type = context.type(param);
+    // In SQLite, a value of any type can stand in any column.
+    if (engine !== 'sqlite' && stated && !exactConversion(stated, type)) {
+      const message = `column "${name}" is ${formatType(stated)}, which cannot be read as ${formatType(type)}`;
+      context.report(new Mistake('type-mismatch', message, { param, hint: 'convert it in the query' }));
+    }
+    columns[index] = { name, type };
+  }
+  return columns;
+}
+
+function requireDistinct(columns: readonly ResultColumn[]): void {
+  const repeat = columns.find(({ name }, index) => columns.findIndex((other) => other.name === name) < index);
+  if (!repeat) return;
+  throw new Mistake('duplicate-column', `the query gives two columns named "${repeat.name}"`, {
+    param: ['query'],
+    hint: 'give one another name with AS',
+  });
+}
+
+export const readSQL = defineAction({
+  name: 'readSQL',
+  group: 'Databases',
+  summary: 'Streams the result of a query on SQLite, DuckDB or PostgreSQL.',
+  description:
+    'The query can only read, and sees the database as it is before this run commits. `$name` stands for a ' +
+    'variable, which is bound as a value. A column whose type the database does not state is JSON unless it is ' +
+    'declared. A value that does not fit its type is a bad row, whose columns are rejected as text.',
+  inputs: 'none',
+  rejects: true,
+  params: z.object({
+    connection: connectionParam,
+    query: param.code('sql').describe("One statement, in the database's own SQL."),
+    columns: z.record(z.string(), param.type()).default({}).describe("Types for some of the result's columns."),
+  }),
+  examples: [
+    {
+      title: 'A computed column, which in SQLite has no type until it is declared',
+      params: {
+        connection: 'sqlite::memory:',
+        query: "SELECT date('2024-03-01', '-1 day') AS day",
+        columns: { day: 'DATE' },
+      },
+      output: [{ day: '2024-02-29' }],
+    },
+  ],
+  async prepare(params, context) {
+    const database = databaseOf(params.connection, context);
+    const query = compileQuery(context, ['query'], database.engine);
+    const found = await context.remember('columns', () =>
+      context.databases.describeQuery(database, query.preliminary).catch((error: unknown) => {
+        throw error instanceof Mistake
+          ? new Mistake(error.code, error.message, { param: ['query'], ...error.details })
+          : error;
+      }),
+    );
+    requireDistinct(found);
+    const columns = withDeclared(found, database, context);
+    return {
+      kind: 'ordered',
+      schema: columns.map(({ name, type = JSON_TYPE }) => ({ name, type })),
+      rejects: asText(columns),
+      source: database.label,
+      async run(run) {
+        for await (const outcome of run.databases.read(database, query.bound(), columns)) await run.emit(outcome);
+      },
+    };
+  },
+});

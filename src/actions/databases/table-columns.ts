@@ -1,0 +1,73 @@
+import { type Conversion, unchanged } from '../../data/cast.js';
+import { findName, nameHint, namesOf } from '../../data/names.js';
+import { caseClash } from '../../formats/duckdb/sql.js';
+import { exactConversion } from '../../formats/sql/conversion.js';
+import type { Engine, TableColumn, TableName } from '../../plugin/databases.js';
+import { type CheckContext, type Field, formatType, Mistake, STRING } from '../../plugin/index.js';
+
+const POSTGRES_NAME_BYTES = 63;
+
+/** An input column as it goes into the table. */
+export interface Destination extends Field {
+  readonly convert: Conversion;
+  readonly refusesNull: boolean;
+}
+
+const atTable = (code: string, message: string, hint?: string): Mistake =>
+  new Mistake(code, message, { param: ['table'], hint });
+
+/** SQLite has no schemas, so there a dot is part of the name. */
+export function tableNameOf(table: string, schema: string | undefined, engine: Engine): TableName {
+  if (engine === 'sqlite' && schema !== undefined) {
+    throw new Mistake('invalid-parameter', 'SQLite has no schemas', { param: ['schema'], atKey: true });
+  }
+  const parts = engine === 'sqlite' || schema !== undefined ? null : /^([^.]+)\.([^.]+)$/.exec(table);
+  return parts ? { schema: parts[1], name: parts[2] } : { schema, name: table };
+}
+
+export function checkNames({ schema, name }: TableName, engine: Engine, context: CheckContext): void {
+  const columns = namesOf(context.input);
+  if (columns.length === 0)
+    throw atTable('no-columns', 'the input has no columns to write', 'declare them in its reader');
+  const clash = caseClash(columns);
+  if (clash) {
+    const message = `a database takes "${clash[0]}" and "${clash[1]}" for one column`;
+    throw atTable('duplicate-column', message, 'rename one of them first');
+  }
+  for (const text of [schema ?? name, name, ...columns]) {
+    const isTooLong = engine === 'postgres' && Buffer.byteLength(text) > POSTGRES_NAME_BYTES;
+    if (isTooLong) throw atTable('invalid-name', `PostgreSQL would cut "${text}" to ${POSTGRES_NAME_BYTES} bytes`);
+    if (text === '' || text.includes('\0'))
+      throw atTable('invalid-name', `${JSON.stringify(text)} cannot be a name in SQL`);
+  }
+}
+
+/** Matches the input to a table by name. `inserts` says that every row will be a new one. */
+export function destinationsOf(
+  table: string,
+  existing: readonly TableColumn[] | undefined,
+  inserts: boolean,
+  context: CheckContext,
+): Destination[] {
+  const names = existing?.map(({ name }) => name) ?? [];
+  const destinations = context.input.map((field): Destination => {
+    const own = field.type.kind === 'NULL' ? STRING : field.type;
+    const column = existing?.[findName(names, field.name)];
+    if (existing && !column) {
+      const hint = nameHint(field.name, names, 'columns');
+      context.report(atTable('unknown-column', `table "${table}" has no column "${field.name}"`, hint));
+    }
+    const { name = field.name, type = own, refusesNull = false } = column ?? {};
+    const convert = exactConversion(field.type, type);
+    if (!convert) {
+      const message = `column "${name}" is ${formatType(field.type)} here, and ${column?.sqlType} in table "${table}"`;
+      context.report(atTable('type-mismatch', message, 'convert it in a Calculator first'));
+    }
+    return { name, type, convert: convert ?? unchanged, refusesNull };
+  });
+  for (const { name, refusesNull, hasDefault } of existing ?? []) {
+    if (!inserts || !refusesNull || hasDefault || namesOf(destinations).includes(name)) continue;
+    context.report(atTable('missing-column', `table "${table}" needs a column "${name}", which the input lacks`));
+  }
+  return destinations;
+}

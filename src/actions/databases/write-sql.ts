@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { quote } from '../../data/problems.js';
+import { LONE_SURROGATE } from '../../formats/duckdb/text-bytes.js';
+import { IN_MEMORY, type TableWriter } from '../../plugin/databases.js';
+import {
+  BadValue,
+  computeColumn,
+  defineAction,
+  filterRows,
+  Mistake,
+  param,
+  sift,
+  withColumns,
+} from '../../plugin/index.js';
+import type { BadRows, Value } from '../../plugin/index.js';
+import { connectionParam, databaseOf } from './connection.js';
+import { checkNames, type Destination, destinationsOf, tableNameOf } from './table-columns.js';
+
+function storerOf(
+  { name, type, convert, refusesNull }: Destination,
+  isKey: boolean,
+  guard: TableWriter['guards'][number],
+): (value: Value) => Value {
+  return (value) => {
+    try {
+      const stored = convert(value);
+      if (stored === null) {
+        if (isKey || refusesNull)
+          throw new BadValue(`it is NULL, which ${isKey ? 'a key cannot be' : 'the table refuses'}`);
+      } else if (type.kind === 'STRING' && LONE_SURROGATE.test(stored as string)) {
+        throw new BadValue(`${quote(stored as string)} holds half of a surrogate pair, which UTF-8 cannot store`);
+      } else guard?.(stored);
+      return stored;
+    } catch (error) {
+      throw error instanceof BadValue ? new BadValue(`column ${quote(name)}: ${error.message}`) : error;
+    }
+  };
+}
+
+export const writeSQL = defineAction({
+  name: 'writeSQL',
+  group: 'Databases',
+  summary: 'Writes rows to a table of SQLite, DuckDB or PostgreSQL at the finish line, and passes them on.',
+  description:
+    "Columns are matched by name, and a missing table or file is created. A value that its column's type would " +
+    'round, cut or refuse is a bad row. All that a run writes to one database is one transaction, so a run that ' +
+    'fails leaves its tables as they were. `replace` is refused, short of `force`, when the run brought no rows, ' +
+    'rejected rows or was withheld objects, or when it would remove rows of another table.',
+  inputs: 'one',
+  rejects: true,
+  counts: {
+    inserted: 'rows added, known at the finish line',
+    updated: 'rows that `upsert` overwrote, known at the finish line',
+    removed: 'rows that `replace` removed, known at the finish line',
+  },
+  params: z.object({
+    connection: connectionParam,
+    table: z.string().min(1).describe('The name, without quotes. In DuckDB and PostgreSQL it may be `schema.table`.'),
+    schema: z.string().min(1).optional().describe('The schema. With it, a dot in `table` is part of the name.'),
+    mode: z
+      .enum(['append', 'upsert', 'replace'])
+      .describe('`append` adds the rows, `upsert` overwrites those with the same `key`, `replace` removes all others.'),
+    key: z
+      .union([param.column(), z.array(param.column()).min(1)])
+      .optional()
+      .describe('The columns that identify a row. `upsert` needs it, and a new table has it as its primary key.'),
+    force: z.boolean().default(false).describe('Lets `replace` go ahead where it may remove rows by accident.'),
+  }),
+  examples: [
+    {
+      title: 'Keeping a table up to date',
+      params: { connection: 'sqlite:cinemas.db', table: 'screens', mode: 'upsert', key: 'id' },
+      input: [{ id: '007', seats: 120 }],
+      output: [{ id: '007', seats: 120 }],
+    },
+  ],
+  async prepare({ connection, mode, force, ...params }, context) {
+    const database = databaseOf(connection, context);
+    if (database.location === IN_MEMORY) {
+      throw new Mistake('invalid-connection', 'a database in memory would keep no rows', { param: ['connection'] });
+    }
+    const table = tableNameOf(params.table, params.schema, database.engine);
+    checkNames(table, database.engine, context);
+    if (mode === 'upsert' && params.key === undefined) {
+      throw new Mistake('missing-parameter', 'the mode "upsert" needs a "key"', {
+        param: ['mode'],
+        hint: 'name the column or columns that identify a row',
+      });
+    }
+    const key =
+      typeof params.key === 'string'
+        ? [context.column(params.key, ['key'])]
+        : [...new Set(params.key?.map((name, index) => context.column(name, ['key', index])))];
+    const existing = await context.remember('table', () => context.databases.describeTable(database, table));
+    const destinations = destinationsOf(params.table, existing, mode !== 'upsert', context);
+    const schema = destinations.map(({ name, type }) => ({ name, type }));
+    return {
+      kind: 'ordered',
+      schema: context.input,
+      async run(run) {
+        const writer = await run.databases.write({ database, table, mode, schema, key, force });
+        const storers = destinations.map((column, at) => storerOf(column, key.includes(at), writer.guards[at]));
+        for await (const batch of run.input()) {
+          const bad: BadRows = new Map();
+          const columns = storers.map((store, at) =>
+            computeColumn(batch.length, (row) => store(batch.columns[at][row]), bad),
+          );
+          await writer.append(filterRows(withColumns(batch, schema, columns), (row) => !bad.has(row)));
+          await run.emit(sift(batch, batch, bad));
+        }
+        await writer.close();
+      },
+    };
+  },
+});

@@ -1,0 +1,68 @@
+import { dateOfTimestamp, MICROS_PER_DAY } from '../../data/calendar.js';
+import { castOf, coercionOf, type Conversion, isNested, unchanged } from '../../data/cast.js';
+import { fromJson, parseJson } from '../../data/json.js';
+import { BadValue, quote } from '../../data/problems.js';
+import { parseTimestamp, scalarParserOf } from '../../data/scalar-parse.js';
+import { textOf } from '../../data/text.js';
+import { type DataType, formatType, isNumeric, sameType } from '../../data/types.js';
+
+/** A database without a type of its own for these holds them as JSON. */
+export const isDocument = (type: DataType): boolean =>
+  isNested(type) || type.kind === 'JSON' || type.kind === 'GEOPOINT';
+
+function parseDay(text: string): string {
+  const micros = /^\d{4}-\d\d?-\d/.test(text) ? parseTimestamp(text) : undefined;
+  if (micros === undefined) throw new BadValue(`${quote(text)} is not a DATE such as 2024-02-29`);
+  if (micros % MICROS_PER_DAY !== 0n) throw new BadValue(`${quote(text)} has a time of day, which a DATE would lose`);
+  return dateOfTimestamp(micros);
+}
+
+function fromText(to: DataType): Conversion {
+  if (to.kind === 'DATE') return parseDay as Conversion;
+  const readJson = fromJson(to, true);
+  const readDocument: Conversion = (text) => readJson(parseJson(text as string));
+  if (to.kind === 'JSON' || isNested(to)) return readDocument;
+  const parse = scalarParserOf(to, true) as Conversion;
+  return to.kind === 'GEOPOINT' ? (text) => ((text as string).startsWith('{') ? readDocument : parse)(text) : parse;
+}
+
+function throughText(from: DataType, to: DataType): Conversion {
+  const [write, read] = [textOf(from), fromText(to)];
+  return (value) => read(write(value));
+}
+
+function between(from: DataType, to: DataType): Conversion | undefined {
+  if (to.kind === 'STRING' || from.kind === 'STRING' || from.kind === 'BINARY') return throughText(from, to);
+  if (from.kind === 'DOUBLE' && to.kind === 'DECIMAL') {
+    const read = throughText(from, to);
+    // Past 15 digits, a fraction holds only the noise of binary arithmetic, as 0.1 + 0.2 does.
+    return (value) => read(Number.isInteger(value) ? value : Number((value as number).toPrecision(15)));
+  }
+  if (from.kind === 'BOOLEAN' && isNumeric(to)) return castOf(from, to);
+  if (to.kind === 'DATE' && (from.kind === 'TIMESTAMP' || from.kind === 'JSON')) return throughText(from, to);
+  if (isNumeric(from) && ['INT', 'DECIMAL', 'BOOLEAN'].includes(to.kind)) return throughText(from, to);
+  return coercionOf(from, to);
+}
+
+/**
+ * Takes a value to or from a database column of another type, or is undefined where no value could go. It refuses a
+ * value rather than round or cut it. Text is taken for a JSON document where one is wanted.
+ */
+export function exactConversion(from: DataType, to: DataType): Conversion | undefined {
+  if (from.kind === 'NULL' || sameType(from, to)) return unchanged;
+  const convert = between(from, to);
+  return convert && ((value) => (value === null ? null : convert(value)));
+}
+
+/** As `exactConversion`, but where no value could go, each is refused on its own. */
+export function conversionOrRefusal(from: DataType, to: DataType): Conversion {
+  return (
+    exactConversion(from, to) ??
+    ((value) => {
+      if (value === null) return null;
+      throw new BadValue(
+        `the ${formatType(from)} ${quote(textOf(from)(value))} does not fit the type ${formatType(to)}`,
+      );
+    })
+  );
+}

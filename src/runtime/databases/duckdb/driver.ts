@@ -1,0 +1,148 @@
+import type { Batch } from '../../../data/batch.js';
+import { Failure, messageOf, Mistake } from '../../../data/problems.js';
+import { textOf } from '../../../data/text.js';
+import { JSON_TYPE, type Schema } from '../../../data/types.js';
+import { type Connection, openDatabase, sqlColumns, sqlName, sqlType } from '../../../formats/duckdb/index.js';
+import { conversionOrRefusal } from '../../../formats/sql/conversion.js';
+import { type Statement, statementOf } from '../../../formats/sql/statement.js';
+import { type Database, IN_MEMORY, type Query, type ResultColumn, type TableName } from '../../../plugin/databases.js';
+import { type Cells, type Driver, type OpenOptions, RowRefusal, type Session, type Table } from '../session.js';
+import { whenFree } from '../session.js';
+
+const MEMORY_BYTES = 1024 * 1024 * 1024;
+
+const isBusy = (error: unknown): boolean =>
+  /conflicting lock|could not set lock|used by another process/i.test(messageOf(error));
+
+const statementFor = (query: Query): Statement => statementOf(query, (index) => `$${index + 1}`);
+
+/** From an error that DuckDB gave as JSON. Its position counts bytes. */
+function mistakeOf(error: unknown, statement?: Statement): unknown {
+  if (!(error instanceof Failure && error.message.includes('{"'))) return error;
+  const details = JSON.parse(error.message.slice(error.message.indexOf('{"'))) as Record<string, string | undefined>;
+  const [message, ...hints] = (details.exception_message ?? '').split('\n').filter((line) => line !== '');
+  const before = Buffer.from(statement?.sql ?? '').toString('utf8', 0, Number(details.position ?? 0));
+  const hint = hints.map((line) => line.trim()).join(' ') || undefined;
+  return new Mistake('invalid-query', message, { offset: statement?.offsetOf(before.length) ?? 0, hint });
+}
+
+class DuckdbSession implements Session {
+  constructor(
+    private readonly connection: Connection,
+    private readonly label: string,
+  ) {}
+
+  async describe(query: Query): Promise<ResultColumn[]> {
+    const statement = statementFor(query);
+    await this.connection.run('SET errors_as_json = true');
+    const describe = (parameters?: Query['values']): Promise<Schema> =>
+      this.connection.describe(statement.sql, parameters).catch((error: unknown) => {
+        throw mistakeOf(error, parameters ? undefined : statement);
+      });
+    // Positions are those of the statement itself only while nothing is bound.
+    const unbound = await describe();
+    const schema = query.values.length > 0 ? await describe(query.values) : unbound;
+    await this.connection.run('RESET errors_as_json');
+    return [...schema];
+  }
+
+  async *read(query: Query, columns: readonly ResultColumn[]): AsyncGenerator<Cells> {
+    try {
+      for await (const { batch, bad } of this.connection.read(statementFor(query).sql, { parameters: query.values })) {
+        const decoders = batch.schema.map(({ type }, index) => ({
+          value: conversionOrRefusal(type, columns[index].type ?? JSON_TYPE),
+          text:
+            type.kind === 'BINARY' ? (cell: unknown) => Buffer.from(cell as Uint8Array).toString('hex') : textOf(type),
+        }));
+        yield { length: batch.length, columns: batch.columns, decoders, bad };
+      }
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  async table({ schema = 'main', name }: TableName): Promise<Table | undefined> {
+    const ask = (select: string, from: string, table: string): Promise<unknown[][]> =>
+      this.connection.rows(
+        `SELECT schema_name, table_name, ${select} FROM ${from}
+        WHERE database_name = current_database() AND lower(schema_name) = lower($1) AND lower(${table}) = lower($2)`,
+        [schema, name],
+      );
+    const columns = await ask('data_type, is_nullable, column_default IS NOT NULL', 'duckdb_columns()', 'table_name');
+    if (columns.length === 0) return undefined;
+    const referrers = await ask('1', 'duckdb_constraints()', 'referenced_table');
+    const [[catalog]] = await this.rows('SELECT current_database()');
+    const nameOf = ([schema, table]: unknown[]): string => [catalog, schema, table].map(String).map(sqlName).join('.');
+    const fields = await this.connection.describe(`FROM ${nameOf(columns[0])}`);
+    return {
+      sqlName: nameOf(columns[0]),
+      columns: columns.map(([, , sqlType, isNullable, hasDefault], index) => ({
+        ...fields[index],
+        sqlType: sqlType as string,
+        refusesNull: !isNullable,
+        hasDefault: hasDefault as boolean,
+      })),
+      referrers: referrers.map((referrer) => ({ sqlName: nameOf(referrer), follows: false })),
+    };
+  }
+
+  run(sql: string): Promise<number> {
+    return this.connection.run(sql).catch((error: unknown) => this.fail(error));
+  }
+
+  rows(sql: string): Promise<unknown[][]> {
+    return this.connection.rows(sql).catch((error: unknown) => this.fail(error));
+  }
+
+  async load(name: string, schema: Schema, batches: AsyncIterable<Batch>): Promise<void> {
+    await this.run(`CREATE TEMP TABLE ${name} (${sqlColumns(schema)})`);
+    const appender = await this.connection.appender(name, schema, { catalog: 'temp' });
+    try {
+      for await (const batch of batches) appender.append(batch);
+    } finally {
+      appender.close();
+    }
+  }
+
+  async begin(): Promise<void> {
+    await this.run('BEGIN');
+  }
+
+  /** DuckDB defers no constraint. */
+  settle(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  async rollBack(): Promise<void> {
+    await this.run('ROLLBACK');
+  }
+
+  async close(): Promise<void> {
+    this.connection.close();
+  }
+
+  private fail(error: unknown): never {
+    if (!(error instanceof Failure && error.code === 'duckdb')) throw error;
+    const message = error.message.replace(/\s*LINE \d+:.*/s, '');
+    const isAboutRows = /^(?:Constraint|Conversion|Invalid Input|Out of Range) Error/.test(message);
+    throw isAboutRows ? new RowRefusal(message) : new Failure('database', `${this.label}: ${message}`);
+  }
+}
+
+async function open(database: Database, options: OpenOptions): Promise<Session> {
+  const { location, label } = database;
+  const readOnly = options.access === 'read' && location !== IN_MEMORY;
+  const settings = { readOnly, memoryLimit: MEMORY_BYTES, signal: options.signal };
+  try {
+    return new DuckdbSession(await whenFree(database, options, isBusy, () => openDatabase(location, settings)), label);
+  } catch (error) {
+    const isOwn = error instanceof Failure && error.code === 'duckdb';
+    throw isOwn ? new Failure('database', `${label} cannot be opened: ${error.message}`) : error;
+  }
+}
+
+export const driver: Driver = {
+  open,
+  columnType: (type) => sqlType(type),
+  cast: (sql, column) => `CAST(${sql} AS ${column.sqlType})`,
+};

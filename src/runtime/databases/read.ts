@@ -1,0 +1,54 @@
+import { type Batch, consecutiveOrigins } from '../../data/batch.js';
+import { BadValue, quote } from '../../data/problems.js';
+import { JSON_TYPE } from '../../data/types.js';
+import { asText, type Database, type Query, type ResultColumn } from '../../plugin/databases.js';
+import { computeColumn, type Outcome, sift } from '../../plugin/outcome.js';
+import { openSession } from './drivers.js';
+import type { Cells, OpenOptions } from './session.js';
+
+function outcomeOf(cells: Cells, columns: readonly ResultColumn[], origins: Batch['origins']): Outcome {
+  const { length, decoders } = cells;
+  const bad = new Map(cells.bad);
+  const values = cells.columns.map((column, index) => {
+    const { value } = decoders[index];
+    return computeColumn(
+      length,
+      (row) => {
+        try {
+          return column[row] === null ? null : value(column[row]);
+        } catch (error) {
+          throw error instanceof BadValue
+            ? new BadValue(`column ${quote(columns[index].name)}: ${error.message}`)
+            : error;
+        }
+      },
+      bad,
+    );
+  });
+  const schema = columns.map(({ name, type = JSON_TYPE }) => ({ name, type }));
+  const out = { schema, length, columns: values, origins };
+  if (bad.size === 0) return { out };
+  const texts = cells.columns.map((column, index) =>
+    column.map((cell, row) => (cell !== null && bad.has(row) ? decoders[index].text(cell) : null)),
+  );
+  return sift({ ...out, schema: asText(columns), columns: texts }, out, bad);
+}
+
+/** A row's line is its number in the result. */
+export async function* readQuery(
+  database: Database,
+  query: Query,
+  columns: readonly ResultColumn[],
+  options: OpenOptions,
+): AsyncGenerator<Outcome> {
+  const session = await openSession(database, options);
+  try {
+    let line = 1;
+    for await (const cells of session.read(query, columns)) {
+      yield outcomeOf(cells, columns, consecutiveOrigins(database.label, line, cells.length));
+      line += cells.length;
+    }
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,59 @@
+// The SQL of a load, which all three engines take.
+import { findName } from '../../data/names.js';
+import { Failure } from '../../data/problems.js';
+import { sqlName } from '../../formats/duckdb/sql.js';
+import type { TableName } from '../../plugin/databases.js';
+import { type Load, tableLabel } from './load.js';
+import type { Driver, Table } from './session.js';
+
+export const qualified = ({ schema, name }: TableName): string =>
+  (schema === undefined ? [name] : [schema, name]).map(sqlName).join('.');
+
+export function createTableSql({ table, schema, key }: Pick<Load, 'table' | 'schema' | 'key'>, driver: Driver): string {
+  const parts = schema.map(
+    ({ name, type }, index) => `${sqlName(name)} ${driver.columnType(type)}${key.includes(index) ? ' NOT NULL' : ''}`,
+  );
+  if (key.length > 0) parts.push(`PRIMARY KEY (${key.map((index) => sqlName(schema[index].name)).join(', ')})`);
+  return `CREATE TABLE ${qualified(table)} (${parts.join(', ')})`;
+}
+
+export interface LoadStatements {
+  /** Gives the numbers of two rows with one key, if there are any. */
+  readonly duplicates?: string;
+  readonly update?: string;
+  readonly insert: string;
+}
+
+/** Moves the first `count` rows of the temporary table `staged` into `table`. */
+export function statementsOf(load: Load, staged: string, count: number, table: Table, driver: Driver): LoadStatements {
+  const known = table.columns.map(({ name }) => name);
+  const columns = load.schema.map(({ name }, index) => {
+    const column = table.columns[findName(known, name)];
+    if (!column) throw new Failure('database', `${tableLabel(load)} has no column "${name}" any more`);
+    return { name: sqlName(column.name), value: driver.cast(`s.c${index}`, column) };
+  });
+  const keys = load.key.map((index) => columns[index]);
+  const rows = `${staged} s`;
+  const taken = `s.n <= ${count}`;
+  const duplicates =
+    keys.length === 0
+      ? undefined
+      : `SELECT min(s.n), max(s.n) FROM ${rows} WHERE ${taken}
+        GROUP BY ${keys.map(({ value }) => value).join()} HAVING count(*) > 1 ORDER BY 1 LIMIT 1`;
+  const insert = `INSERT INTO ${table.sqlName} (${columns.map(({ name }) => name).join()})
+    SELECT ${columns.map(({ value }) => value).join()} FROM ${rows}`;
+  if (load.mode !== 'upsert') return { duplicates, insert: `${insert} WHERE ${taken} ORDER BY s.n` };
+
+  // Two statements in place of ON CONFLICT, which needs a unique index and a value for every NOT NULL column.
+  const matches = keys.map(({ name, value }) => `t.${name} = ${value}`).join(' AND ');
+  const assignments = columns.filter((column) => !keys.includes(column)).map(({ name, value }) => `${name} = ${value}`);
+  return {
+    duplicates,
+    update:
+      assignments.length === 0
+        ? undefined
+        : `UPDATE ${table.sqlName} AS t SET ${assignments.join()} FROM ${rows} WHERE ${taken} AND ${matches}`,
+    insert: `${insert} LEFT JOIN ${table.sqlName} t ON ${matches}
+      WHERE ${taken} AND t.${keys[0].name} IS NULL ORDER BY s.n`,
+  };
+}

@@ -1,0 +1,57 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { type Database, IN_MEMORY } from '../../plugin/databases.js';
+import { flush, onDisk, statIfPresent } from '../finish/disk.js';
+import { revealSecrets } from '../secrets.js';
+import type { CommitStep } from '../service.js';
+import { driverOf, withSession } from './drivers.js';
+import type { Load } from './load.js';
+import { Transaction } from './transaction.js';
+
+export const PATIENCE = 30_000;
+
+export interface DatabaseStep extends CommitStep, Omit<Database, 'location'> {
+  readonly kind: 'database';
+  readonly run: string;
+  /** A file that only its owner can read. It holds the location, since that may have a password written in it. */
+  readonly locationFile: string;
+  readonly loads: readonly Load[];
+  /** The whole database, ready beside its place, where there was no such file. */
+  readonly draft?: string;
+}
+
+/**
+ * The transactions that validation has left open in this process, by `locationFile`. Committing the very one that was
+ * validated lets nobody change the tables in between, and uses up no numbers of a sequence on a rehearsal.
+ */
+export const openTransactions = new Map<string, () => Promise<void>>();
+
+/** An empty file, as `touch` leaves it, is no database yet. */
+export const isMissing = async ({ engine, location }: Database): Promise<boolean> =>
+  engine !== 'postgres' && location !== IN_MEMORY && !(await statIfPresent(location))?.size;
+
+async function install(draft: string, { location }: Database): Promise<void> {
+  // The log of a deleted database would be played into the new one.
+  for (const ending of ['.wal', '-wal', '-shm', '-journal']) await fs.rm(location + ending, { force: true });
+  await fs.rename(draft, location);
+  await flush(path.dirname(location));
+}
+
+export async function applyStep({ engine, label, run, locationFile, loads, draft }: DatabaseStep): Promise<void> {
+  const commit = openTransactions.get(locationFile);
+  openTransactions.delete(locationFile);
+  try {
+    if (commit) return await commit();
+  } catch {
+    // Whether or not it went through, repeating it is safe, and meets any fault that lasts.
+  }
+  const database = { engine, label, location: revealSecrets(await fs.readFile(locationFile, 'utf8')) };
+  if (draft && (await isMissing(database)) && (await statIfPresent(draft))) {
+    return onDisk('write', label, () => install(draft, database));
+  }
+  await withSession(database, { access: 'write', patience: PATIENCE }, async (session) => {
+    const transaction = new Transaction(session, await driverOf(database), run, loads);
+    await transaction.prepare();
+    await transaction.commit();
+  });
+}

@@ -1,0 +1,122 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { type BatchFile, createBatchFile } from '../../data/batch-file.js';
+import { Failure } from '../../data/problems.js';
+import type { Database, TableWrite, TableWriter } from '../../plugin/databases.js';
+import { realPathOf } from '../files/paths.js';
+import { createStaging } from '../files/staging.js';
+import { requireWritable } from '../files/writable.js';
+import { onDisk } from '../finish/disk.js';
+import { readyToReplace } from '../finish/file-step.js';
+import type { NodeView, Participant, Setting } from '../service.js';
+import { driverOf, openSession } from './drivers.js';
+import { type Load, tableLabel } from './load.js';
+import type { Session } from './session.js';
+import { type DatabaseStep, isMissing, openTransactions } from './step.js';
+import { Transaction } from './transaction.js';
+
+interface Staged {
+  readonly node: NodeView;
+  readonly database: Database;
+  readonly file: BatchFile;
+  readonly load: Load & { rows: number };
+}
+
+export interface Writes extends Participant {
+  open(node: NodeView, write: TableWrite): Promise<Omit<TableWriter, 'guards'>>;
+  nodesWriting(database: Database): string[];
+  close(): Promise<void>;
+}
+
+/** What `replace` leaves out, it removes. */
+function guardReplace({ node, load }: Staged): void {
+  if (load.mode !== 'replace' || load.force) return;
+  const { rejected, withheld } = node.lost();
+  const reasons = [
+    load.rows === 0 && 'the run brought no rows',
+    rejected > 0 && `${rejected} ${rejected === 1 ? 'row was' : 'rows were'} rejected on the way`,
+    withheld > 0 && `${withheld} ${withheld === 1 ? 'object was' : 'objects were'} withheld by markings`,
+  ].filter(Boolean);
+  if (reasons.length === 0) return;
+  throw new Failure(
+    'unsafe-replace',
+    `node "${node.id}" will not replace ${tableLabel(load)}: ${reasons.join(', and ')}`,
+    {
+      hint: 'the table would lose those rows; set "force" to true if that is meant',
+    },
+  );
+}
+
+/** The order of the graph, whichever node happened to start first. */
+const inGraphOrder = ({ node: left }: Staged, { node: right }: Staged): number =>
+  left.waitsFor.size - right.waitsFor.size || left.upstream.size - right.upstream.size || (left.id < right.id ? -1 : 1);
+
+const lockOf = ({ engine, location, label }: Database): string => (engine === 'postgres' ? label : location);
+
+export function createWrites(setting: Setting, patience: number): Writes {
+  const all: Staged[] = [];
+  const sessions = new Map<string, Session>();
+  const stage = createStaging(setting);
+
+  async function open(node: NodeView, { database, ...write }: TableWrite): ReturnType<Writes['open']> {
+    const location = database.engine === 'postgres' ? database.location : await realPathOf(database.location);
+    if (database.engine !== 'postgres') await requireWritable(location, database.label);
+    const load = { ...write, node: node.id, file: path.join(await setting.folder('table'), 'rows'), rows: 0 };
+    const staging = <Result>(work: () => Promise<Result>): Promise<Result> => onDisk('write', setting.home, work);
+    const file = await staging(() => createBatchFile(load.file));
+    all.push({ node, database: { ...database, location }, file, load });
+    return {
+      async append(batch) {
+        load.rows += batch.length;
+        await staging(() => file.append(batch));
+      },
+      close: () => staging(() => file.close()),
+    };
+  }
+
+  async function prepare(group: readonly Staged[]): Promise<DatabaseStep> {
+    const [{ database }] = group;
+    const loads = group.map(({ load }) => load);
+    const locationFile = path.join(await setting.folder('database'), 'location');
+    await fs.writeFile(locationFile, setting.secrets.conceal(database.location), { mode: 0o600 });
+    const draft = (await isMissing(database)) ? await stage(database.location) : undefined;
+    const options = { access: 'write', signal: setting.signal, patience } as const;
+    const session = await openSession({ ...database, location: draft ?? database.location }, options);
+    sessions.set(locationFile, session);
+    const transaction = new Transaction(session, await driverOf(database), setting.run, loads);
+    const changes = await transaction.prepare();
+    for (const { node, load } of group) {
+      for (const [name, count] of Object.entries(changes.get(load) ?? {})) node.setCount(name, count);
+    }
+    const commit = (): Promise<void> => transaction.commit().finally(() => release(locationFile));
+    if (draft) await commit().then(() => readyToReplace(draft, database.location));
+    else openTransactions.set(locationFile, commit);
+    const label = setting.secrets.mask(database.label);
+    return { kind: 'database', run: setting.run, engine: database.engine, label, locationFile, loads, draft };
+  }
+
+  async function release(locationFile: string): Promise<void> {
+    const session = sessions.get(locationFile);
+    sessions.delete(locationFile);
+    openTransactions.delete(locationFile);
+    await session?.close();
+  }
+
+  return {
+    open,
+    nodesWriting: ({ label }) => all.filter(({ database }) => database.label === label).map(({ node }) => node.id),
+    locks: () => all.map(({ database }) => setting.secrets.conceal(lockOf(database))),
+    async validate() {
+      all.sort(inGraphOrder).forEach(guardReplace);
+      const steps: DatabaseStep[] = [];
+      // In one order for all runs, so that no two wait for each other.
+      for (const location of new Set(all.map(({ database }) => database.location).sort())) {
+        steps.push(await prepare(all.filter(({ database }) => database.location === location)));
+      }
+      return steps;
+    },
+    async close() {
+      await Promise.allSettled([...[...sessions.keys()].map(release), ...all.map(({ file }) => file.close())]);
+    },
+  };
+}
