@@ -100,7 +100,9 @@ function following(
     if (paging.hasCursorInBody) return paging.requestOf(paging.firstUrl(), cursor);
     return paging.requestOf(onOrigin(text, url, 'the next page', reply.url).href, cursor);
   }
-  const sign = next?.type.kind !== 'NULL' && paging.records && page === 1 ? signOfMore(document) : undefined;
+  // A misspelt field is NULL, and would pass for the last page. Anything more elaborate is taken at its word.
+  const mayBeSlip = !next || /^reply\.[\w.]+$/.test(next.text);
+  const sign = mayBeSlip && paging.records && page === 1 ? signOfMore(document) : undefined;
   if (sign === undefined) return undefined;
   throw new Failure('more-pages', `the reply's "${sign}" says that more pages follow, but "next" gives none`, {
     hint: 'set "next", such as "reply.next"; or to "NULL" to read the first page alone',
