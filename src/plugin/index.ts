@@ -8,6 +8,7 @@ export type * from '../language/scope.js';
 export type * from './check-context.js';
 export * from './define-action.js';
 export type * from './files.js';
+export * from './http.js';
 export * from './outcome.js';
 export { param } from './params.js';
 export type * from './plan.js';

@@ -15,6 +15,8 @@ export interface Outcome {
   /** Rows for the further ports, by name. */
   readonly ports?: Readonly<Record<string, Batch>>;
   readonly rejected?: Rejected;
+  /** Lines for the summary. A repeated one is shown once. */
+  readonly notes?: readonly string[];
   /** How many rows passed, where the rows that the node judges are not those of its input, as in a file it loads. */
   readonly accepted?: number;
   /** Added to the node's counts. Each further port is a count too, of its rows unless it is given here. */

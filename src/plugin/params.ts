@@ -15,7 +15,7 @@ export const param = {
   code: (language: 'sql' | 'dsql' | 'template'): z.ZodString => z.string().meta({ role: 'code', language }),
   /** Arrives absolute, unless it is `-` or a URL. */
   path: (): z.ZodString => withRole('path'),
-  /** A `${name}` in its path or query is percent-encoded. */
+  /** A `${name}` in its user, password, path or query is percent-encoded. */
   url: (): z.ZodString => withRole('url'),
   /** The name of an input column. */
   column: (): z.ZodString => withRole('column'),

@@ -53,12 +53,26 @@ export interface PurePlan<Shared = unknown> extends Shape {
   readonly kind: 'pure';
   /** Runs once, on the coordinator. Its result must be plain data, and is sent to every `start`. */
   share?(context: RunContext): Promise<Shared>;
-  /** Asks for `rowsBefore`, the number of rows that the node took before each batch. */
-  readonly countsRows?: boolean;
+  readonly inTurn?: InTurn;
   start(demand: Demand, shared: Shared): Transform | Promise<Transform>;
 }
 
-export type Transform = (batch: Batch, rowsBefore: number) => Outcome;
+/** `answer` is what `inTurn` said about this batch. */
+export type Transform = (batch: Batch, answer: never) => Outcome;
+
+/**
+ * The one small thing that a node must learn in row order, such as the next number. Only the question and its answer,
+ * both plain data, go to the coordinator; the rows stay on their thread.
+ */
+export interface InTurn<Question = unknown> {
+  ask(batch: Batch): Question;
+  open(context: RunContext): Answerer<Question> | Promise<Answerer<Question>>;
+}
+
+export interface Answerer<Question = unknown> {
+  answer(question: Question): unknown;
+  end?(): Promise<void>;
+}
 
 /** Whole records, about 64 KB of them, that can be decoded without their neighbours. */
 export interface Partition<Detail = unknown> {

@@ -7,52 +7,57 @@ export interface Secret {
 }
 
 const MASK = '***';
-const REFERENCE = /\{\{secret:([^:}]+)(:url)?\}\}/g;
+const REFERENCE = /\{\{secret:([^:}]+)(?::(\w+))?\}\}/g;
 
 // A secret may be given with --var in place of its environment variable, and this process must still reveal it.
 const concealed = new Map<string, string>();
 
-function spellingsOf(value: string): string[] {
-  const inForm = new URLSearchParams({ v: value }).toString().slice(2);
-  const inUrl = new URL(`http://host/?${value.replaceAll('#', '%23')}`).search.slice(1);
-  const inBase64 = Buffer.from(value).toString('base64');
-  return [value, encodeURIComponent(value), inForm, inUrl, JSON.stringify(value).slice(1, -1), inBase64];
-}
+const spellings: Readonly<Record<string, (value: string) => string>> = {
+  plain: (value) => value,
+  url: (value) => encodeURIComponent(value),
+  query: (value) => encodeURIComponent(value).replaceAll("'", '%27'),
+  typed: (value) => new URL(`http://host/?${value.replaceAll('#', '%23')}`).search.slice(1),
+  form: (value) => new URLSearchParams({ v: value }).toString().slice(2),
+  json: (value) => JSON.stringify(value).slice(1, -1),
+  slashes: (value) => JSON.stringify(value).slice(1, -1).replaceAll('/', '\\/'),
+  base64: (value) => Buffer.from(value).toString('base64'),
+};
 
-export function secretsOf(all: readonly Secret[]): Secrets {
+const revealWith = (text: string, valueOf: (env: string) => string | undefined): string =>
+  text.replace(REFERENCE, (reference, env: string, spelling: string = 'plain') => {
+    const value = valueOf(env);
+    return value === undefined || !Object.hasOwn(spellings, spelling) ? reference : spellings[spelling](value);
+  });
+
+export function secretsOf(secrets: readonly Secret[]): Secrets {
+  const references = new Map<string, string>();
+  for (const [name, spell] of Object.entries(spellings)) {
+    for (const { env, value } of secrets) {
+      const text = spell(value);
+      if (text && !references.has(text)) references.set(text, `{{secret:${env}${name === 'plain' ? '' : `:${name}`}}}`);
+    }
+  }
   // Longest first, so that no secret is left half hidden by a shorter one inside it.
-  const secrets = all.filter(({ value }) => value !== '').sort((a, b) => b.value.length - a.value.length);
-  const spellings = [...new Set(secrets.flatMap(({ value }) => spellingsOf(value)))]
-    .filter((spelling) => spelling !== '')
-    .sort((a, b) => b.length - a.length);
-  const replaceAll = (text: string, replacements: readonly (readonly [string, string])[]): string => {
-    if (replacements.length === 0) return text;
-    const [[from, to], ...rest] = replacements;
-    const parts = text.split(from);
-    return parts.map((part) => replaceAll(part, rest)).join(to);
-  };
-  const masks = spellings.map((spelling) => [spelling, MASK] as const);
-  const references = secrets.flatMap(({ env, value }) => [
-    [value, `{{secret:${env}}}`] as const,
-    [encodeURIComponent(value), `{{secret:${env}:url}}`] as const,
-  ]);
+  const texts = [...references.keys()].sort((left, right) => right.length - left.length);
+  const anySecret = new RegExp(texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  const replace = (text: string, by: (found: string) => string): string =>
+    texts.length === 0 ? text : text.replace(anySecret, by);
   return {
-    mask: (text) => replaceAll(text, masks),
+    mask: (text) => replace(text, () => MASK),
     conceal(text) {
       for (const { env, value } of secrets) concealed.set(env, value);
-      return replaceAll(text, references);
+      return replace(text, (found) => references.get(found) ?? MASK);
     },
+    reveal: (text) => revealWith(text, (env) => secrets.find((secret) => secret.env === env)?.value),
   };
 }
 
-export function revealSecrets(text: string): string {
-  return text.replace(REFERENCE, (_, env: string, isEncoded?: string) => {
+/** For a journal, which a later command may have to carry out. */
+export const revealSecrets = (text: string): string =>
+  revealWith(text, (env) => {
     const value = concealed.get(env) ?? process.env[env];
-    if (value === undefined) {
-      throw new Failure('missing-secret', `the environment variable ${env} is not set`, {
-        hint: `set ${env} and run the command again`,
-      });
-    }
-    return isEncoded ? encodeURIComponent(value) : value;
+    if (value !== undefined) return value;
+    throw new Failure('missing-secret', `the environment variable ${env} is not set`, {
+      hint: `set ${env} and run the command again`,
+    });
   });
-}

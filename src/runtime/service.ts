@@ -5,6 +5,8 @@ export interface Secrets {
   mask(text: string): string;
   /** Replaces each secret by a reference to its environment variable, which `revealSecrets` turns back. */
   conceal(text: string): string;
+  /** The inverse of `conceal`, for this graph's secrets only. */
+  reveal(text: string): string;
 }
 
 /** What the services of one check or run share. */

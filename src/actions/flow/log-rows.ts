@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { formatBatches } from '../../formats/terminal-table.js';
+import { type Batch, defineAction, sliceRows } from '../../plugin/index.js';
+
+export const logRows = defineAction({
+  name: 'logRows',
+  group: 'Flow',
+  summary: 'Prints the first rows as a table, and passes all rows on.',
+  description: 'The table goes to standard output when the last row has passed. NULL is an empty cell.',
+  inputs: 'one',
+  params: z.object({ limit: z.int().min(0).max(100_000).default(20).describe('The most rows to print.') }),
+  examples: [
+    {
+      title: 'Show one row',
+      input: [{ name: 'Rex' }, { name: 'Vox' }],
+      params: { limit: 1 },
+      output: [{ name: 'Rex' }, { name: 'Vox' }],
+    },
+  ],
+  prepare: ({ limit }, { input: schema }) => ({
+    kind: 'ordered',
+    schema,
+    async run(run) {
+      const shown: Batch[] = [];
+      let rows = 0;
+      for await (const batch of run.input()) {
+        if (rows < limit) shown.push(sliceRows(batch, 0, limit - rows));
+        rows += batch.length;
+        await run.emit({ out: batch });
+      }
+      const rest = rows > limit ? `\n… and ${(rows - limit).toLocaleString('en-US')} more` : '';
+      run.print(formatBatches(schema, shown) + rest);
+    },
+  }),
+});

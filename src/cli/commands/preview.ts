@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { rowsToJson } from '../../data/json-rows.js';
+import { formatBatches } from '../../formats/terminal-table.js';
+import { formatType, preview } from '../../index.js';
+import { printDiagnostics } from '../diagnostics.js';
+import { exitCodeOf, graphCommand, type GraphFlags, loadWithFlags, untilInterrupted } from '../graph-command.js';
+import { clearanceOption, positiveInteger } from '../options.js';
+
+interface Flags extends GraphFlags {
+  readonly limit: number;
+  readonly json?: boolean;
+  readonly offline?: boolean;
+  readonly replay?: string;
+  readonly clearance: string[];
+}
+
+export function registerPreview(program: Command): void {
+  graphCommand(program, 'preview', "show a node's first rows, doing only the work that they need")
+    .argument('<node>', 'a node, or a port such as map.rejects')
+    .option('--limit <rows>', 'how many rows', positiveInteger, 10)
+    .option('--json', 'print JSON Lines')
+    .option('--offline', 'answer requests from the cache alone')
+    .option('--replay <file>', 'answer requests from a recording')
+    .addOption(clearanceOption())
+    .action(async (file: string, node: string, flags: Flags) => {
+      const graph = await loadWithFlags(file, flags);
+      const { schema, batches, report } = await untilInterrupted((signal) =>
+        preview(graph, node, { ...flags, signal }),
+      );
+      printDiagnostics(report.diagnostics);
+      process.exitCode = exitCodeOf(report);
+      if (report.status === 'failed') return;
+      const header = schema.map(({ name, type }) => `${name}\n${formatType(type)}`);
+      const lines = flags.json ? batches.flatMap(rowsToJson) : [formatBatches(schema, batches, header)];
+      process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+    });
+}

@@ -1,0 +1,40 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { errorCode, Mistake } from '../data/problems.js';
+import { recover } from '../runtime/finish/index.js';
+import { appliers } from '../runtime/services.js';
+import { stoppedBy } from '../runtime/stopped.js';
+import { version } from '../version.js';
+import { registerCheck } from './commands/check.js';
+import { registerEval } from './commands/eval.js';
+import { registerPreview } from './commands/preview.js';
+import { registerRun } from './commands/run.js';
+import { registerStore } from './commands/store.js';
+import { printDiagnostics } from './diagnostics.js';
+import { resolveHome } from './options.js';
+
+const program = new Command('finishline')
+  .description('Runs JSON graphs of actions, and commits files and objects only at the finish line.')
+  .version(version)
+  .showHelpAfterError('(add --help to see how it is used)')
+  .exitOverride()
+  .hook('preAction', async (_, command) => {
+    for (const line of await recover(resolveHome(command.optsWithGlobals()), appliers)) console.error(line);
+  });
+
+for (const register of [registerRun, registerCheck, registerPreview, registerEval, registerStore]) register(program);
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on('error', (error) => {
+  if (errorCode(error) !== 'EPIPE') process.exitCode = 1;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else if (errorCode(error) !== 'EPIPE') {
+    printDiagnostics([stoppedBy(error).diagnostic]);
+    process.exitCode = error instanceof Mistake ? 2 : 1;
+  }
+}

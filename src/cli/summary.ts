@@ -1,0 +1,64 @@
+import { formatTable, printable } from '../formats/terminal-table.js';
+import type { NodeReport, Report } from '../index.js';
+import { paint } from './diagnostics.js';
+import { formatStorePlan } from './store-plan.js';
+
+const number = (count: number): string => count.toLocaleString('en-US');
+
+export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+function remarksOf({ status, counts }: NodeReport): string {
+  const others = Object.entries(counts).flatMap(([name, count]) => (count === 0 ? [] : `${number(count)} ${name}`));
+  const state = {
+    succeeded: [],
+    waiting: ['not started'],
+    running: ['running'],
+    failed: ['failed'],
+    stopped: ['stopped'],
+  }[status];
+  return [...state, ...others].join(', ');
+}
+
+/** The table of rows in, out and rejected, and what the nodes noted. */
+export function formatCounts({ nodes }: Report): string {
+  const entries = Object.entries(nodes);
+  const rows = entries.map(([id, node]) => [
+    id,
+    node.action,
+    number(node.in),
+    number(node.out),
+    number(node.rejected),
+    remarksOf(node),
+  ]);
+  const table = formatTable(['node', 'action', 'in', 'out', 'rejected', ''], rows, [false, false, true, true, true]);
+  const notes = entries.flatMap(([id, node]) => node.notes.map((note) => paint('dim', printable(`${id}: ${note}`))));
+  return [table, ...notes].join('\n');
+}
+
+function outcomeOf({ status, mode, cause, diagnostics, run, seconds, threads }: Report): string {
+  const effort = `in ${seconds.toFixed(1)} s${threads > 1 ? ` on ${threads} threads` : ''}`;
+  if (status === 'succeeded') {
+    return mode === 'run'
+      ? `${paint('green', 'Finished')} run ${run} ${effort}.`
+      : `Dry run finished ${effort}. Nothing was changed.`;
+  }
+  if (diagnostics.some(({ code }) => code === 'commit-pending'))
+    return paint('red', `The commit of run ${run} is not complete.`);
+  const mistakes = counted(diagnostics.filter(({ severity }) => severity === 'error').length, 'mistake');
+  const what = { graph: `The graph has ${mistakes}.`, cancelled: 'The run was cancelled.', run: 'The run failed.' }[
+    cause ?? 'run'
+  ];
+  return `${paint('red', what)} Nothing was changed.`;
+}
+
+export function formatVerdict(report: Report): string {
+  const { files, store, rejects, mode, status } = report;
+  const isDry = mode === 'dry-run';
+  const lines = [
+    ...files.filter((file) => file !== '-').map((file) => printable(`${isDry ? 'Would write' : 'Wrote'} ${file}`)),
+    status === 'succeeded' || isDry ? formatStorePlan(store, { detailed: isDry }) : '',
+    rejects ? `The rejected rows are in ${rejects}` : '',
+    outcomeOf(report),
+  ];
+  return lines.filter(Boolean).join('\n');
+}

@@ -1,0 +1,157 @@
+import path from 'node:path';
+import { keysOf, locate, nearestNode, placeIn, placeOf } from '../data/jsonc.js';
+import { findField, nameHint, namesOf } from '../data/names.js';
+import { type Diagnostic, diagnosticOf, Mistake, type ParamPath } from '../data/problems.js';
+import { compileExpression } from '../language/compile.js';
+import type { Scope } from '../language/scope.js';
+import { parseType } from '../language/parse-type.js';
+import { loadOntologies } from '../ontology/load.js';
+import type { CheckContext } from '../plugin/check-context.js';
+import { brokenExpression, withContext } from './node-expression.js';
+import { offerOf, publishesOf, scopeOf, type Usage } from './node-scope.js';
+import { type CheckWorld, Deferred, type LiveValues, type NodeSpec } from './node-spec.js';
+import { readSourceFile } from './source-file.js';
+import { strictJson } from './strict-json.js';
+import { resolvePath } from './variables.js';
+
+export interface Output {
+  /** A path, or the id of the node that opens the stream. */
+  readonly target: string;
+  readonly kind: 'replace' | 'append' | 'stream';
+  readonly param: ParamPath;
+}
+
+/** What `prepare` tells the context as it goes. */
+export interface Findings {
+  readonly diagnostics: Diagnostic[];
+  readonly usage: Usage;
+  readonly outputs: Output[];
+}
+
+const at = (param: ParamPath, { code, message, details }: Mistake): Mistake =>
+  new Mistake(code, message, { ...details, param });
+
+function placedAt<Result>(param: ParamPath, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof Mistake ? at(param, error) : error;
+  }
+}
+
+/** The diagnostic of a problem whose `param` is relative to the node's parameters. */
+export function diagnose({ node }: Pick<NodeSpec, 'node'>, problem: Mistake): Diagnostic {
+  const { param } = problem.details;
+  const hasParams = nearestNode(node.tree, ['params']).isExact;
+  return locate(node.document, node.tree, at(param && hasParams ? ['params', ...param] : ['id'], problem), node.id);
+}
+
+export function checkContextOf(
+  spec: NodeSpec,
+  params: unknown,
+  { world, live, functions }: { world: CheckWorld; live: LiveValues; functions: Scope['functions'] },
+  { diagnostics, usage, outputs }: Findings,
+): CheckContext {
+  const { node, inputs, facts } = spec;
+  const { document, tree } = node;
+  const [input = []] = inputs.values();
+  const textAt = (param: ParamPath): string =>
+    param.reduce((value, step) => (value as Record<string, unknown> | undefined)?.[step], params) as string;
+  const report = (mistake: Mistake): void => void diagnostics.push(diagnose(spec, mistake));
+  const scope = (schema = input): Scope => scopeOf(spec, schema, { functions, live, usage });
+
+  async function remember<Fact>(key: string, learn: () => Promise<Fact>): Promise<Fact> {
+    if (!facts.has(key)) facts.set(key, await learn());
+    return facts.get(key) as Fact;
+  }
+
+  return {
+    node: node.id,
+    input,
+    inputs,
+    files: world.files,
+    databases: world.databases,
+    store: world.store,
+    scope,
+    remember,
+    report,
+    warn: (mistake) => void diagnostics.push({ ...diagnose(spec, mistake), severity: 'warning' }),
+    ontologies: () => remember('@ontologies', () => loadOntologies(document.ontologyFolder)),
+    resolve: (text) => resolvePath(path.dirname(document.file), text),
+    type: (param) => placedAt(param, () => parseType(textAt(param))),
+    keys: (param) => {
+      const written = nearestNode(tree, ['params', ...param]);
+      return written.isExact && written.node.type === 'object'
+        ? keysOf(written.node)
+        : Object.keys(textAt(param) ?? {});
+    },
+
+    expression(param, { schema = input, as, label = String(param.at(-1)) } = {}) {
+      try {
+        return withContext(compileExpression(textAt(param), scope(schema), { as }), schema, label);
+      } catch (error) {
+        if (!(error instanceof Mistake)) throw error;
+        report(at(param, error));
+        return brokenExpression(textAt(param));
+      }
+    },
+
+    column(name, param, { schema = input, atKey } = {}) {
+      const index = findField(schema, name);
+      if (index < 0) {
+        const hint = spec.lostColumns.get(name.toLowerCase()) ?? nameHint(name, namesOf(schema), 'columns');
+        throw new Mistake('unknown-column', `"${name}" does not exist here`, { param, atKey, hint });
+      }
+      usage.columns.add(schema[index].name);
+      return index;
+    },
+
+    code: (param) => ({
+      text: textAt(param),
+      report: (mistake) => report(at(param, mistake)),
+      positionOf(offset) {
+        const { file, line, column } = placeIn(document, tree, { param: ['params', ...param], offset });
+        return `${file}:${line}:${column}`;
+      },
+    }),
+
+    async codeFile(param) {
+      const file = textAt(param);
+      const source = await remember(`@code ${file}`, async () => placedAt(param, () => readSourceFile(file, spec.cwd)));
+      return {
+        text: source.text,
+        report(mistake) {
+          const { offset = 0, length } = mistake.details;
+          diagnostics.push({ ...diagnosticOf(mistake, node.id), ...placeOf(source, offset, length) });
+        },
+        positionOf(offset) {
+          const { line, column } = placeOf(source, offset);
+          return `${source.label}:${line}:${column}`;
+        },
+      };
+    },
+
+    rawJson(param) {
+      const written = nearestNode(tree, ['params', ...param]);
+      const text = written.isExact
+        ? strictJson(document, written.node, document.variables)
+        : JSON.stringify(textAt(param));
+      return { text, file: document.label, line: placeOf(document, written.node.offset).line };
+    },
+
+    writes: (target, param, { append } = {}) =>
+      void outputs.push({ target, param, kind: append ? 'append' : 'replace' }),
+
+    writesStream(id, param) {
+      if (!placedAt(param, () => publishesOf(offerOf(spec, id), id)).stream) {
+        throw new Mistake('not-a-stream', `node "${id}" opens no stream`, { param, hint: 'name an openStream node' });
+      }
+      outputs.push({ target: document.prefix + id, param, kind: 'stream' });
+    },
+
+    defer(reason) {
+      if (!world.late) throw new Deferred(reason);
+      return world.late;
+    },
+  };
+}

@@ -1,0 +1,185 @@
+import { namesOf } from '../data/names.js';
+import { type Diagnostic, Mistake } from '../data/problems.js';
+import type { Schema } from '../data/types.js';
+import type { ReadableFiles } from '../plugin/files.js';
+import { diagnose } from './check-context.js';
+import { type Graph, type GraphNode, holdsError, REJECTS_PORT } from './graph.js';
+import { type CheckWorld, Deferred, type LiveValues, type NodeSpec, type Offer } from './node-spec.js';
+import { type Relations, relationsOf } from './order.js';
+import { outputClashes } from './output-clashes.js';
+import { type PreparedNode, prepareNode } from './prepare.js';
+import { countsOf, findAction } from './registry.js';
+import { labelOf } from './source-file.js';
+
+export interface CheckerOptions {
+  worldOf(node: GraphNode, isLate: boolean): CheckWorld;
+  readonly live: LiveValues;
+  /** Whether reading the path or glob would take in the file, once that is written. */
+  wouldRead(path: string, file: string): Promise<boolean>;
+}
+
+/** Lets columns and types flow through a graph. A run comes back to it for the nodes that had to be deferred. */
+export class Checker {
+  readonly prepared = new Map<string, PreparedNode>();
+  /** Why each deferred node is. */
+  readonly deferred = new Map<string, string>();
+  readonly diagnostics: Diagnostic[];
+  readonly relations: ReadonlyMap<string, Relations>;
+  /** Some error is the graph's own, as opposed to its data's. */
+  hasMistake: boolean;
+
+  constructor(
+    readonly graph: Graph,
+    private readonly options: CheckerOptions,
+  ) {
+    this.diagnostics = [...graph.diagnostics];
+    this.hasMistake = holdsError(graph.diagnostics);
+    this.relations = relationsOf(graph.nodes);
+  }
+
+  relationsOf(id: string): Relations {
+    return this.relations.get(id) as Relations;
+  }
+
+  /** The nodes whose counts and publications the node can read. */
+  visibleTo(node: GraphNode): ReadonlySet<string> {
+    if (!this.waitsForAll(node)) return this.relationsOf(node.id).waitsFor;
+    const follows = ({ upstream, waitsFor }: Relations): boolean => upstream.has(node.id) || waitsFor.has(node.id);
+    const others = this.graph.nodes.filter((other) => !this.waitsForAll(other) && !follows(this.relationsOf(other.id)));
+    return new Set(others.map(({ id }) => id));
+  }
+
+  async checkAll(): Promise<void> {
+    const isLast = (node: GraphNode): boolean =>
+      this.graph.nodes.some(
+        (other) => this.waitsForAll(other) && (other === node || !this.visibleTo(other).has(node.id)),
+      );
+    const { nodes } = this.graph;
+    const last = nodes.filter(isLast);
+    for (const node of [...nodes.filter((other) => !last.includes(other)), ...last]) await this.check(node, false);
+  }
+
+  /** Checks a deferred node whose wait is over, then those that were deferred only for its sake. */
+  async resume(node: GraphNode): Promise<PreparedNode[]> {
+    const waiting = this.graph.nodes.filter(({ id }) => this.deferred.has(id));
+    const followers = waiting.filter(({ id }) => this.relationsOf(id).upstream.has(node.id));
+    await this.check(node, true);
+    for (const follower of followers) await this.check(follower, false);
+    return [node, ...followers].flatMap(({ id }) => this.prepared.get(id) ?? []);
+  }
+
+  private waitsForAll(node: GraphNode): boolean {
+    return findAction(this.graph.registry, node.action)?.waitsForAll === true;
+  }
+
+  private async check(node: GraphNode, isLate: boolean): Promise<void> {
+    this.deferred.delete(node.id);
+    if (node.isBroken) return;
+    const unknown = node.inputs.filter((edge) => !this.prepared.get(edge.node)?.ports.has(edge.port));
+    if (unknown.length > 0) {
+      const allDeferred = unknown.every((edge) => this.deferred.has(edge.node));
+      if (allDeferred) this.deferred.set(node.id, `its rows come from "${unknown[0].node}"`);
+      return;
+    }
+    const world = this.options.worldOf(node, isLate);
+    const files = isLate ? world.files : this.deferring(world.files, node);
+    const { registry } = this.graph;
+    const result = await prepareNode(this.specOf(node), registry, { ...world, files }, this.options.live);
+    const { prepared, deferredBecause, isFailure } = result;
+    const diagnostics = [...result.diagnostics];
+    if (deferredBecause !== undefined) this.deferred.set(node.id, deferredBecause);
+    if (prepared) {
+      diagnostics.push(...outputClashes(prepared, [...this.prepared.values()], this.relationsOf(node.id)));
+      diagnostics.push(...this.idleLimit(node));
+      this.prepared.set(node.id, prepared);
+    }
+    this.hasMistake ||= holdsError(diagnostics) && !isFailure;
+    if (deferredBecause === undefined) this.diagnostics.push(...diagnostics);
+  }
+
+  private idleLimit(node: GraphNode): Diagnostic[] {
+    const takesRejects = ({ inputs }: GraphNode): boolean =>
+      inputs.some((edge) => edge.node === node.id && edge.port === REJECTS_PORT);
+    if (!node.maxRejects || this.graph.nodes.some(takesRejects)) return [];
+    const mistake = new Mistake('unused-limit', 'maxRejects has no effect: the first bad row fails the run', {
+      param: ['maxRejects'],
+      hint: `say where the bad rows go, with a node that has "from": "${node.id}.rejects"`,
+    });
+    return [{ ...diagnose({ node }, mistake), severity: 'warning' }];
+  }
+
+  /** Defers a node that reads what does not exist yet. */
+  private deferring(files: ReadableFiles, node: GraphNode): ReadableFiles {
+    const { waitsFor } = this.relationsOf(node.id);
+    return {
+      list: async (path) => {
+        const pending = [...waitsFor].find((id) => this.deferred.has(id));
+        if (pending !== undefined) throw new Deferred(`it may read what "${pending}" writes`);
+        const writers = await this.writersOf(path);
+        const awaited = writers.find((id) => waitsFor.has(id));
+        const label = labelOf(path, this.graph.cwd);
+        if (awaited !== undefined) throw new Deferred(`it reads ${label}, which "${awaited}" writes`);
+        return files.list(path).catch((error: unknown) => {
+          if (!(error instanceof Mistake) || writers.length === 0) throw error;
+          const hint = `node "${writers[0]}" writes it; add "after": ["${writers[0]}"]`;
+          throw new Mistake(error.code, error.message, { ...error.details, hint });
+        });
+      },
+    };
+  }
+
+  private async writersOf(path: string): Promise<string[]> {
+    const writers: string[] = [];
+    for (const { id, outputs } of path === '-' ? [] : this.prepared.values()) {
+      for (const { kind, target } of outputs) {
+        if (kind !== 'stream' && target !== '-' && (await this.options.wouldRead(path, target))) writers.push(id);
+      }
+    }
+    return writers;
+  }
+
+  private specOf(node: GraphNode): NodeSpec {
+    const { upstream } = this.relationsOf(node.id);
+    const visible = this.visibleTo(node);
+    const siblings = this.graph.nodes.filter((other) => other !== node && other.document === node.document);
+    const localId = ({ id }: GraphNode): string => id.slice(node.document.prefix.length);
+    const offerOf = (other: GraphNode): Offer => {
+      const action = findAction(this.graph.registry, other.action);
+      const prepared = this.prepared.get(other.id);
+      const misses = prepared?.usage.misses === undefined ? [] : ['misses'];
+      return {
+        isWaitedFor: visible.has(other.id),
+        counts: ['in', 'out', 'rejected', ...(action ? countsOf(action) : []), ...misses],
+        publishes: prepared ? (prepared.plan.publishes ?? {}) : this.deferred.has(other.id) ? 'deferred' : 'broken',
+      };
+    };
+    const schemaOf = ({ node: id, port }: GraphNode['inputs'][number]): Schema =>
+      this.prepared.get(id)?.ports.get(port) ?? [];
+    return {
+      node,
+      cwd: this.graph.cwd,
+      inputs: new Map(node.inputs.map((edge) => [edge.name, schemaOf(edge)])),
+      qualifiers: siblings.filter(({ id }) => upstream.has(id)).map(localId),
+      offers: new Map(siblings.map((other) => [localId(other), offerOf(other)])),
+      lostColumns: lostColumns([...this.prepared.values()].filter(({ id }) => upstream.has(id))),
+      facts: new Map(),
+    };
+  }
+}
+
+/** What became of each column that one of these nodes did not pass on, by its lower-case name. */
+function lostColumns(nodes: readonly PreparedNode[]): Map<string, string> {
+  const fates = new Map<string, string>();
+  for (const { id, spec, plan } of nodes) {
+    const kept = new Set(namesOf(plan.schema));
+    const newNames = new Map(Object.entries(plan.lineage ?? {}).map(([name, { copies }]) => [copies, name]));
+    for (const name of [...spec.inputs.values()].flatMap(namesOf).filter((input) => !kept.has(input))) {
+      const renamed = newNames.get(name);
+      fates.set(
+        name.toLowerCase(),
+        renamed ? `node "${id}" renamed it to "${renamed}"` : `node "${id}" does not pass it on`,
+      );
+    }
+  }
+  return fates;
+}

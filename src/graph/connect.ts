@@ -1,0 +1,75 @@
+import { locate } from '../data/jsonc.js';
+import { nameHint } from '../data/names.js';
+import { Mistake } from '../data/problems.js';
+import { type Edge, type GraphDocument, type GraphNode, portName } from './graph.js';
+import type { Loading } from './load-document.js';
+import { findAction, portsOf } from './registry.js';
+import type { Reference } from './subgraph.js';
+
+/** Turns the names in `from` and `after` into the ids of the expanded graph, and reports those that name nothing. */
+export function connect({ nodes, aliases, registry, diagnostics }: Loading): GraphNode[] {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+
+  function report({ document, tree, param }: Omit<Reference, 'node' | 'port'>, id: string, mistake: Mistake): void {
+    const placed = new Mistake(mistake.code, mistake.message, { ...mistake.details, param });
+    diagnostics.push(locate(document, tree, placed, id));
+  }
+
+  function unknownNode(name: string, document: GraphDocument): Mistake {
+    const ids = nodes.filter((node) => node.document === document).map(({ id }) => id.slice(document.prefix.length));
+    return new Mistake('unknown-node', `there is no node "${name}"`, { hint: nameHint(name, ids, 'nodes') });
+  }
+
+  function resolve(reference: Reference, user: string, passed: readonly string[] = []): Omit<Edge, 'name'> | undefined {
+    const { document, port } = reference;
+    const id = document.prefix + reference.node;
+    const name = portName(id, port);
+    const target = byId.get(id);
+    const action = target && findAction(registry, target.action);
+    if (passed.includes(name)) {
+      report(reference, user, new Mistake('cycle', `"${name}" is its own input, in a cycle`));
+    } else if (aliases.has(name)) {
+      const alias = aliases.get(name);
+      return alias && resolve(alias, user, [...passed, name]);
+    } else if (target?.document !== document) {
+      report(reference, user, unknownNode(reference.node, document));
+    } else if (!action || target.isBroken || portsOf(action).includes(port)) {
+      return { node: id, port };
+    } else {
+      const outputs = [...aliases.keys()].filter((alias) => alias.startsWith(`${id}.`));
+      const hint = nameHint(port, [...portsOf(action), ...outputs.map((alias) => alias.slice(id.length + 1))], 'ports');
+      report(reference, user, new Mistake('unknown-port', `node "${reference.node}" has no port "${port}"`, { hint }));
+    }
+    return undefined;
+  }
+
+  const withItsSubgraph = (id: string): string[] =>
+    nodes.map((node) => node.id).filter((other) => other === id || other.startsWith(`${id}/`));
+
+  const ownAfter = new Map(
+    nodes.map(({ id, after, document, tree }) => [
+      id,
+      after.map((name, index) => {
+        if (byId.get(document.prefix + name)?.document === document) return withItsSubgraph(document.prefix + name);
+        report({ document, tree, param: ['after', index] }, id, unknownNode(name, document));
+        return undefined;
+      }),
+    ]),
+  );
+
+  return nodes.map((node) => {
+    const inputs = node.inputs.map(({ name, ...edge }) => {
+      const resolved = resolve({ ...edge, document: node.document, tree: node.tree }, node.id);
+      return resolved && { ...resolved, name };
+    });
+    // The nodes of a subgraph wait for whatever the node that includes them waits for.
+    const includers = node.id.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
+    const after = includers.flatMap((id) => ownAfter.get(id) ?? []);
+    return {
+      ...node,
+      inputs: inputs.filter((edge) => edge !== undefined),
+      after: [...new Set(after.flatMap((ids) => ids ?? []))],
+      isBroken: node.isBroken || inputs.includes(undefined) || after.includes(undefined),
+    };
+  });
+}

@@ -1,0 +1,119 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { getNodeValue } from 'jsonc-parser';
+import { locate, nearestNode, parseJsonc } from '../data/jsonc.js';
+import { type Diagnostic, Mistake } from '../data/problems.js';
+import { moduleUrl } from '../plugin/user-module.js';
+import { type GraphFile, graphSchema } from './graph-file.js';
+import type { Graph, GraphDocument } from './graph.js';
+import { interpolate } from './interpolate.js';
+import { loadNode, under, type WrittenNode } from './load-node.js';
+import { withPlugin } from './plugins.js';
+import type { Registry } from './registry.js';
+import { labelOf, readSourceFile } from './source-file.js';
+import { type Alias, expandSubgraph } from './subgraph.js';
+import { validate } from './validate.js';
+import { type GivenVariables, resolveVariables } from './variables.js';
+
+/** What the files of one graph add up to. */
+export interface Loading {
+  readonly cwd: string;
+  registry: Registry;
+  readonly plugins: string[];
+  readonly secrets: Graph['secrets'][number][];
+  readonly nodes: WrittenNode[];
+  /** The inputs and outputs of subgraphs, by the full name that an edge uses for them. */
+  readonly aliases: Map<string, Alias>;
+  readonly diagnostics: Diagnostic[];
+}
+
+export interface DocumentRequest {
+  readonly file: string;
+  readonly text?: string;
+  readonly prefix: string;
+  /** The files that include it, outermost first. */
+  readonly parents: readonly string[];
+  readonly given: GivenVariables;
+  readonly ontologyFolder?: string;
+}
+
+export type LoadedDocument = GraphFile & { readonly document: GraphDocument };
+
+const isFolder = (folder: string): boolean => fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+async function attempt(work: () => unknown, report: (mistake: Mistake) => void): Promise<boolean> {
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    if (!(error instanceof Mistake)) throw error;
+    report(error);
+    return false;
+  }
+}
+
+/** Adds a file's nodes to `loading`. Throws a Mistake when it cannot be read, and gives nothing when it is no graph. */
+export async function loadDocument(loading: Loading, request: DocumentRequest): Promise<LoadedDocument | undefined> {
+  const { file, text, prefix } = request;
+  const source = text === undefined ? readSourceFile(file, loading.cwd) : { label: labelOf(file, loading.cwd), text };
+  const parsed = { ...parseJsonc(source), file };
+  const report = (mistake: Mistake): void => void loading.diagnostics.push(locate(parsed, parsed.tree, mistake));
+  const { data: written, mistakes } = validate(graphSchema, getNodeValue(parsed.tree), 'key');
+  mistakes.forEach(report);
+  if (!written) return undefined;
+
+  const { variables, secrets, isComplete } = resolveVariables(parsed, written.variables ?? {}, request.given, report);
+  loading.secrets.push(...secrets);
+
+  const beside = (name: string): string => path.resolve(path.dirname(file), name);
+  let ontologyFolder = request.ontologyFolder ?? ['ontologies', '../ontologies'].map(beside).find(isFolder);
+  const findOntologies = (): void => {
+    if (written.ontologies === undefined) return;
+    ontologyFolder = beside(interpolate(written.ontologies, variables));
+    if (!isFolder(ontologyFolder)) throw new Mistake('missing-file', `there is no folder "${written.ontologies}"`);
+  };
+  await attempt(findOntologies, under(['ontologies'], report));
+
+  for (const [index, specifier] of (written.plugins ?? []).entries()) {
+    const addPlugin = async (): Promise<void> => {
+      const url = moduleUrl(specifier, file);
+      if (loading.plugins.includes(url)) return;
+      loading.registry = await withPlugin(loading.registry, url);
+      loading.plugins.push(url);
+    };
+    await attempt(addPlugin, under(['plugins', index], report));
+  }
+
+  const document: GraphDocument = { ...parsed, variables, prefix, ontologyFolder };
+  for (const tree of nearestNode(parsed.tree, ['nodes']).node.children ?? []) {
+    const id: unknown = nearestNode(tree, ['id']).node.value;
+    const reportOnNode = (mistake: Mistake): void =>
+      void loading.diagnostics.push(locate(document, tree, mistake, typeof id === 'string' ? prefix + id : undefined));
+    const loaded = loadNode(tree, document, loading.registry, reportOnNode);
+    // With a variable missing, paths are wrong, and checking them would only add noise.
+    let node = { ...loaded, isBroken: loaded.isBroken || !isComplete };
+    if (typeof id !== 'string') continue;
+    if (loading.nodes.some((other) => other.id === node.id) || (prefix && written.inputs?.includes(id))) {
+      reportOnNode(new Mistake('repeated-id', `the id "${id}" is taken`, { param: ['id'], hint: 'give it another' }));
+      continue;
+    }
+    if (node.action === 'Subgraph' && !node.isBroken) {
+      const expand = async (): Promise<void> => {
+        node = await expandSubgraph(
+          node,
+          loading,
+          (inner) => loadDocument(loading, { ...inner, parents: [...request.parents, file], ontologyFolder }),
+          [...request.parents, file],
+        );
+      };
+      if (!(await attempt(expand, reportOnNode))) node = { ...node, isBroken: true };
+    }
+    loading.nodes.push(node);
+  }
+  if (prefix === '' && written.inputs?.length) {
+    const hint = 'use it from another graph, with a Subgraph node';
+    report(new Mistake('subgraph', 'this graph has inputs, so it cannot run alone', { param: ['inputs'], hint }));
+    for (const name of written.inputs) loading.aliases.set(name, undefined);
+  }
+  return { ...written, document };
+}

@@ -1,0 +1,40 @@
+import { BadValue, quote } from '../data/problems.js';
+import { textOf } from '../data/text.js';
+import { NULL_TYPE, type Schema } from '../data/types.js';
+import type { Expression } from '../language/expression.js';
+
+const MOST_VALUES_SHOWN = 4;
+
+/** Stands in for an expression with a mistake. NULL fits anywhere, so no further mistake follows from it. */
+export const brokenExpression = (text: string): Expression => ({
+  text,
+  type: NULL_TYPE,
+  columns: [],
+  over: () => () => null,
+});
+
+/** Makes a bad row's message name the expression, and the columns and values that it read. */
+export function withContext(expression: Expression, schema: Schema, label: string): Expression {
+  const shown = expression.columns.slice(0, MOST_VALUES_SHOWN);
+  return {
+    text: expression.text,
+    type: expression.type,
+    columns: expression.columns,
+    over(batch) {
+      const compute = expression.over(batch);
+      const describe = (index: number, row: number): string => {
+        const value = batch.columns[index][row];
+        return `${schema[index].name} is ${value === null ? 'NULL' : quote(textOf(schema[index].type)(value))}`;
+      };
+      return (row) => {
+        try {
+          return compute(row);
+        } catch (error) {
+          if (!(error instanceof BadValue)) throw error;
+          const values = shown.map((index) => describe(index, row)).join(', ');
+          throw new BadValue(`"${label}": ${error.message}${values && ` (${values})`}`);
+        }
+      };
+    },
+  };
+}

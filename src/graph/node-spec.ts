@@ -1,0 +1,46 @@
+import type { Schema } from '../data/types.js';
+import type { Value } from '../data/values.js';
+import type { CheckContext, LateContext } from '../plugin/check-context.js';
+import type { Publishes } from '../plugin/plan.js';
+import type { Publication } from '../plugin/run-context.js';
+import type { GraphNode } from './graph.js';
+
+/** What another node offers to this one's code. */
+export interface Offer {
+  readonly isWaitedFor: boolean;
+  readonly counts: readonly string[];
+  /** Unknown while the node is deferred, and for good when it is broken. */
+  readonly publishes: Publishes | 'deferred' | 'broken';
+}
+
+/** All that it takes to prepare a node, as plain data, so that another thread or machine can do it again. */
+export interface NodeSpec {
+  readonly node: GraphNode;
+  readonly cwd: string;
+  readonly inputs: ReadonlyMap<string, Schema>;
+  /** The next two go by the ids that stand in the node's own file. */
+  readonly qualifiers: readonly string[];
+  readonly offers: ReadonlyMap<string, Offer>;
+  /** What became of columns that existed upstream. */
+  readonly lostColumns: ReadonlyMap<string, string>;
+  readonly facts: Map<string, unknown>;
+}
+
+/** What only the coordinator can reach. */
+export interface CheckWorld extends Pick<CheckContext, 'files' | 'databases' | 'store'> {
+  /** Present once the nodes that a deferred node waits for have run. */
+  readonly late?: LateContext;
+}
+
+/** The values behind the names that the check resolved, once rows flow. */
+export interface LiveValues {
+  readonly now: bigint;
+  variable(node: string, name: string): Value;
+  lookup(node: string): NonNullable<Publication['lookup']>;
+}
+
+/** The node cannot be checked yet. */
+export class Deferred extends Error {}
+
+/** The node cannot be checked, because of a mistake that is reported elsewhere. */
+export class Uncheckable extends Error {}

@@ -1,0 +1,66 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { Mistake, type ParamPath } from '../data/problems.js';
+import type { Role } from '../plugin/params.js';
+import type { GraphDocument } from './graph.js';
+import { interpolate, placeholdersIn, soleVariable } from './interpolate.js';
+import { definitionOf, layersOf, schemaOfEntry } from './validate.js';
+import { resolvePath } from './variables.js';
+
+interface Meta {
+  readonly role?: Role;
+  readonly language?: string;
+}
+
+function resolveText(text: string, layers: readonly z.core.$ZodType[], document: GraphDocument): unknown {
+  const { variables } = document;
+  const { role, language } =
+    layers.map((layer) => z.globalRegistry.get(layer) as Meta).find((meta) => meta?.role) ?? {};
+  if (role === 'expression' || role === 'code') {
+    // In a template, `${name}` is Velocity's own way to read a name.
+    const pasted = language === 'template' ? undefined : placeholdersIn(text).find(({ name }) => variables.has(name));
+    if (!pasted) return text;
+    throw new Mistake('pasted-variable', `\${${pasted.name}} is not replaced in an expression or a query`, {
+      offset: pasted.offset,
+      length: pasted.length,
+      hint: `write $${pasted.name}, without quotes, which is bound as a value`,
+    });
+  }
+  const resolved = interpolate(text, variables, role === 'url' || role === 'path');
+  if (role === 'path' && resolved !== '') return resolvePath(path.dirname(document.file), resolved);
+  const accepts = (value: unknown): boolean => (layers[0] as z.ZodType | undefined)?.safeParse(value).success ?? true;
+  if (!soleVariable(text, variables) || accepts(resolved)) return resolved;
+  // `"concurrency": "${n}"` takes the number, and likewise a flag or a list.
+  try {
+    return JSON.parse(resolved);
+  } catch {
+    return resolved;
+  }
+}
+
+/** The parameters with `${name}` replaced and paths made absolute, as each one's role says. */
+export function resolveParams(
+  schema: z.core.$ZodType | undefined,
+  value: unknown,
+  document: GraphDocument,
+  report: (mistake: Mistake) => void,
+  param: ParamPath = [],
+): unknown {
+  const layers = schema ? layersOf(schema, value) : [];
+  if (typeof value === 'string') {
+    try {
+      return resolveText(value, layers, document);
+    } catch (error) {
+      if (!(error instanceof Mistake)) throw error;
+      report(new Mistake(error.code, error.message, { ...error.details, param }));
+      return value;
+    }
+  }
+  if (typeof value !== 'object' || value === null) return value;
+  const innermost = layers.at(-1);
+  const entries = Object.entries(value).map(([key, entry]): [string, unknown] => {
+    const inner = innermost && schemaOfEntry(definitionOf(innermost), key);
+    return [key, resolveParams(inner, entry, document, report, [...param, key])];
+  });
+  return Array.isArray(value) ? entries.map(([, entry]) => entry) : Object.fromEntries(entries);
+}

@@ -1,0 +1,19 @@
+import { builtins } from './builtins.js';
+import type { Graph } from './graph/graph.js';
+import { loadGraphWith, type LoadOptions } from './graph/load.js';
+
+/** Reads a graph with its subgraphs and plugins. Its mistakes are not thrown: `check` and `run` report them. */
+export const loadGraph = (file: string, options?: LoadOptions): Promise<Graph> =>
+  loadGraphWith(builtins(), file, options);
+
+export { check, type CheckOptions, type CheckResult } from './runtime/check.js';
+export { preview, type Preview, type PreviewOptions } from './runtime/preview.js';
+export { run, type RunOptions } from './runtime/run.js';
+export type { Graph, LoadOptions };
+export type { Diagnostic } from './data/problems.js';
+export type { HttpMock } from './runtime/http/index.js';
+export type { NodeReport, Report, RunEvent, Watch } from './runtime/report.js';
+
+export { z } from 'zod';
+export { defineFunction, type FunctionDefinition } from './language/define-function.js';
+export * from './plugin/index.js';

@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import { register } from 'node:module';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Mistake } from '../data/problems.js';
+import { packageFolder } from '../version.js';
+
+const BESIDE = 'finishline-plugin:';
+
+// A plugin's `import 'finishline'` must give the running copy, wherever that is installed, or its errors would not be
+// recognised. And a package that a graph names is found as if the graph's file imported it.
+const resolveHook = (api: string): string => `
+export function resolve(specifier, context, next) {
+  if (specifier === 'finishline') return { url: ${JSON.stringify(api)}, shortCircuit: true };
+  if (!specifier.startsWith('${BESIDE}')) return next(specifier, context);
+  const [name, parentURL] = JSON.parse(decodeURIComponent(specifier.slice(${BESIDE.length})));
+  return next(name, { ...context, parentURL });
+}`;
+
+let isHooked = false;
+
+/** Imports a module of the user's. */
+export async function importUserModule(url: string): Promise<Record<string, unknown>> {
+  if (!isHooked) {
+    const api = pathToFileURL(path.join(packageFolder, 'dist/index.js')).href;
+    register(`data:text/javascript,${encodeURIComponent(resolveHook(api))}`);
+    isHooked = true;
+  }
+  return (await import(url)) as Record<string, unknown>;
+}
+
+/** What `importUserModule` takes for a path or a package name that stands in `graphFile`. */
+export function moduleUrl(specifier: string, graphFile: string): string {
+  const file = path.resolve(path.dirname(graphFile), specifier);
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  // The time makes a long-lived process, such as the studio, load an edited file anew.
+  if (stats?.isFile()) return `${pathToFileURL(file).href}?t=${Math.round(stats.mtimeMs)}`;
+  if (specifier.startsWith('.') || path.isAbsolute(specifier)) {
+    throw new Mistake('missing-file', `there is no module "${specifier}"`, { hint: 'a path is relative to the graph' });
+  }
+  return BESIDE + encodeURIComponent(JSON.stringify([specifier, pathToFileURL(graphFile).href]));
+}

@@ -1,0 +1,58 @@
+import type { Batch } from '../data/batch.js';
+import type { Diagnostic } from '../data/problems.js';
+import type { Mode } from '../plugin/run-context.js';
+import type { StorePlan } from '../store/plan.js';
+
+export interface NodeReport {
+  readonly action: string;
+  readonly status: 'waiting' | 'running' | 'succeeded' | 'failed' | 'stopped';
+  /** For a source, the rows that it read. */
+  readonly in: number;
+  readonly out: number;
+  readonly rejected: number;
+  readonly counts: Readonly<Record<string, number>>;
+  readonly notes: readonly string[];
+}
+
+export interface Report {
+  readonly run: string;
+  readonly graph: string;
+  readonly status: 'succeeded' | 'failed';
+  readonly mode: Mode;
+  /** Why it failed: a wrong graph, an abort signal, or anything that went wrong as it ran. */
+  readonly cause?: 'graph' | 'cancelled' | 'run';
+  readonly started: string;
+  readonly seconds: number;
+  /** How many threads took rows. */
+  readonly threads: number;
+  readonly nodes: Readonly<Record<string, NodeReport>>;
+  /** The files that were written, or in a dry run would be. */
+  readonly files: readonly string[];
+  readonly store: readonly StorePlan[];
+  /** The folder in which a failed run's rejected rows are kept. */
+  readonly rejects?: string;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export type RunEvent =
+  | { readonly type: 'started'; readonly run: string }
+  | {
+      readonly type: 'progress';
+      readonly nodes: Report['nodes'];
+      /** How much of the sources has been read, from 0 to 1, if they can tell. */
+      readonly fraction?: number;
+    }
+  /** What `logRows` and scripts show. */
+  | { readonly type: 'print'; readonly node: string; readonly text: string }
+  /** An earlier run's interrupted commit was completed, or its leftovers removed. */
+  | { readonly type: 'recovered'; readonly text: string }
+  | { readonly type: 'finishing' }
+  | { readonly type: 'finished'; readonly report: Report };
+
+export interface Watch {
+  /** Such as `clean` or `clean.rejects`. Watching `rejects` does not connect it. */
+  readonly ports: readonly string[];
+  onBatch(port: string, batch: Batch): void;
+  /** How many more rows a preview wants. Outside calls are then made for no more than that at a time. */
+  readonly wanted?: () => number;
+}

@@ -1,0 +1,126 @@
+import type { Batch } from '../data/batch.js';
+import type { Diagnostic } from '../data/problems.js';
+import type { Value } from '../data/values.js';
+import { Checker } from '../graph/checker.js';
+import { type Graph, portName, REJECTS_PORT } from '../graph/graph.js';
+import type { LateContext } from '../plugin/check-context.js';
+import type { Mode, Publication } from '../plugin/run-context.js';
+import { isOnlyLink } from '../graph/slice.js';
+import { wouldRead } from './files/index.js';
+import { type RejectsKeeper, rejectsKeeper } from './kept-rejects.js';
+import { NodeRun } from './node-run.js';
+import type { Report, RunEvent, Watch } from './report.js';
+import type { NodeWorld, Services } from './services.js';
+
+export interface Listeners {
+  readonly onEvent?: (event: RunEvent) => void;
+  readonly watch?: Watch;
+}
+
+/** What the nodes of one run share: the checker, each other's counts and publications, and the way to the outside. */
+export class RunState {
+  readonly checker: Checker;
+  readonly rejects: RejectsKeeper;
+  readonly warnings: Diagnostic[] = [];
+  readonly finishLineChecks: (() => Promise<void>)[] = [];
+  private readonly runs = new Map<string, NodeRun>();
+  private readonly worlds = new Map<string, NodeWorld & LateContext>();
+
+  constructor(
+    readonly graph: Graph,
+    readonly services: Services,
+    readonly listeners: Listeners,
+  ) {
+    const { setting } = services;
+    this.rejects = rejectsKeeper(setting);
+    this.checker = new Checker(graph, {
+      wouldRead,
+      worldOf: ({ id }, isLate) => ({ ...this.worldOf(id), late: isLate ? this.worldOf(id) : undefined }),
+      live: {
+        now: setting.now,
+        variable: (id, name) => this.publishedBy(id).variables?.[name] ?? null,
+        lookup: (id) => this.runOf(id).publication.lookup ?? { entries: new Map(), fallback: null },
+      },
+    });
+    const edges = graph.nodes.flatMap(({ inputs }) => inputs);
+    const hooks = { onRows: this.onRows.bind(this), warn: (warning: Diagnostic) => void this.warnings.push(warning) };
+    for (const node of graph.nodes) {
+      const takesRejects = edges.some((edge) => edge.node === node.id && edge.port === REJECTS_PORT);
+      this.runs.set(node.id, new NodeRun(node, setting, takesRejects, hooks));
+    }
+  }
+
+  /** Joins the ports to the inboxes, once the check has told which nodes are deferred. */
+  connect(): void {
+    for (const node of this.graph.nodes) {
+      const { inbox } = this.runOf(node.id);
+      for (const edge of node.inputs) {
+        // A deferred finish line waits for all the others, by no edge of the graph.
+        inbox.addLane(edge.name, this.checker.deferred.size === 0 && isOnlyLink(this.graph.nodes, node, edge));
+        this.runOf(edge.node).outlets.push({ port: edge.port, inbox, lane: edge.name });
+      }
+    }
+  }
+
+  runOf(id: string): NodeRun {
+    return this.runs.get(id) as NodeRun;
+  }
+
+  worldOf(id: string): NodeWorld & LateContext {
+    let world = this.worlds.get(id);
+    if (!world) this.worlds.set(id, (world = this.newWorld(id)));
+    return world;
+  }
+
+  /** A node's variables, with its counts among them, and its lookup table. */
+  publishedBy(id: string): Pick<Publication, 'variables' | 'lookup'> {
+    const { publication, counts, in: taken, out, rejected } = this.runOf(id);
+    const variables: Record<string, Value> = { ...counts, in: taken, out, rejected, ...publication.variables };
+    return { variables, lookup: publication.lookup };
+  }
+
+  /** In the order of the graph's flow. */
+  nodeReports(): Report['nodes'] {
+    return Object.fromEntries([...this.runs].map(([id, run]) => [id, run.report()]));
+  }
+
+  fractionRead(): number | undefined {
+    const known = [...this.runs.values()].flatMap(({ progress, status }) =>
+      progress ? [status === 'succeeded' ? { ...progress, done: progress.total } : progress] : [],
+    );
+    const total = known.reduce((sum, progress) => sum + progress.total, 0);
+    return total > 0 ? Math.min(1, known.reduce((sum, { done }) => sum + done, 0) / total) : undefined;
+  }
+
+  private newWorld(id: string): NodeWorld & LateContext {
+    const { setting } = this.services;
+    const run = this.runOf(id);
+    const relations = this.checker.relationsOf(id);
+    const behind = [...new Set([id, ...relations.upstream, ...relations.waitsFor])].map((other) => this.runOf(other));
+    const note = (text: string): void => run.note(text);
+    let scratch: Promise<string> | undefined;
+    const world = this.services.forNode({
+      id,
+      ...relations,
+      note,
+      lost: () => ({
+        rejected: behind.reduce((sum, { rejected }) => sum + rejected, 0),
+        withheld: behind.reduce((sum, { counts }) => sum + (counts.withheld ?? 0), 0),
+      }),
+      setCount: (name, value) => void (run.counts[name] = value),
+    });
+    return {
+      ...world,
+      note,
+      mode: setting.mode as Mode,
+      signal: setting.signal,
+      scratch: () => (scratch ??= setting.folder(id)),
+    };
+  }
+
+  private async onRows({ node }: NodeRun, port: string, batch: Batch): Promise<void> {
+    const { watch } = this.listeners;
+    if (watch?.ports.includes(portName(node.id, port))) watch.onBatch(portName(node.id, port), batch);
+    if (port === REJECTS_PORT) await this.rejects.add(node.id, batch);
+  }
+}

@@ -1,0 +1,138 @@
+import { setMaxListeners } from 'node:events';
+import type { Diagnostic } from '../data/problems.js';
+import { inFileOrder } from '../graph/findings.js';
+import { type Graph, holdsError } from '../graph/graph.js';
+import { labelOf } from '../graph/source-file.js';
+import type { Mode } from '../plugin/run-context.js';
+import { masked } from './check.js';
+import type { Dispatcher } from './dispatcher.js';
+import type { StagedOutput } from './files/index.js';
+import { finish, recover } from './finish/index.js';
+import type { Report } from './report.js';
+import { type Listeners, RunState } from './run-state.js';
+import { runNodes } from './scheduler.js';
+import type { Setting } from './service.js';
+import { appliers, openServices, type WorldOptions } from './services.js';
+import { Stopped, stoppedBy } from './stopped.js';
+import { defaultThreads, threadDispatcher } from './threads/dispatcher.js';
+
+export interface RunOptions extends WorldOptions, Listeners {
+  /** Does all the work and reports the counts, but commits nothing. */
+  readonly dryRun?: boolean;
+  /** The most threads to use. By default one for each core, up to eight. */
+  readonly threads?: number;
+  /** Stops the run, which then commits nothing, unless its commit has begun. */
+  readonly signal?: AbortSignal;
+}
+
+/** What previews, graph tests and the cluster add. */
+export interface ExecuteOptions extends RunOptions {
+  readonly mode: Mode;
+  /** Ends a preview early, as a success. */
+  readonly enough?: AbortSignal;
+  dispatcher?(setting: Setting, graph: Graph): Promise<Dispatcher>;
+  /** Gets the files of a run that commits nothing, before they are removed. */
+  inspectOutputs?(outputs: readonly StagedOutput[]): Promise<void>;
+  /** Gets the state of a run once it has ended. */
+  inspectState?(state: RunState): void;
+}
+
+const PROGRESS_MILLISECONDS = 100;
+
+const cancelled = (): Stopped =>
+  new Stopped({ severity: 'error', code: 'cancelled', message: 'the run was cancelled' });
+
+/** Never throws for what goes wrong in the run: the report says it. */
+export async function execute(graph: Graph, options: ExecuteOptions): Promise<Report> {
+  const { mode, onEvent } = options;
+  const started = new Date();
+  const controller = new AbortController();
+  const { signal } = controller;
+  setMaxListeners(0, signal);
+  const cancel = (): void => controller.abort(cancelled());
+  if (options.signal?.aborted) cancel();
+  for (const stopper of [options.signal, options.enough]) stopper?.addEventListener('abort', cancel);
+
+  const services = openServices(graph, { mode, signal }, options);
+  const { setting, participants } = services;
+  const state = new RunState(graph, services, options);
+  const onNote = (text: string): void => onEvent?.({ type: 'recovered', text });
+  const showProgress = (): void =>
+    onEvent?.({ type: 'progress', nodes: state.nodeReports(), fraction: state.fractionRead() });
+  let dispatcher: Dispatcher | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  const errors: Diagnostic[] = [];
+
+  try {
+    (await recover(setting.home, appliers)).forEach(onNote);
+    await state.checker.checkAll();
+    if (!holdsError(state.checker.diagnostics)) {
+      dispatcher = await (options.dispatcher?.(setting, graph) ??
+        threadDispatcher(options.threads ?? defaultThreads(), signal));
+      onEvent?.({ type: 'started', run: setting.run });
+      timer = setInterval(showProgress, PROGRESS_MILLISECONDS);
+      await runNodes(state, dispatcher, controller);
+      signal.throwIfAborted();
+      showProgress();
+      if (mode !== 'preview') {
+        onEvent?.({ type: 'finishing' });
+        const checks = async (): Promise<void> => {
+          for (const check of state.finishLineChecks) await check();
+        };
+        await finish({ setting, participants, checks, commit: mode === 'run', appliers, onNote });
+        await options.inspectOutputs?.(services.outputs());
+      }
+    }
+  } catch (error) {
+    const isPending = stoppedBy(error).diagnostic.code === 'commit-pending';
+    if (!options.enough?.aborted)
+      errors.push(stoppedBy(signal.aborted && !isPending ? signal.reason : error).diagnostic);
+  } finally {
+    clearInterval(timer);
+    for (const stopper of [options.signal, options.enough]) stopper?.removeEventListener('abort', cancel);
+  }
+
+  const found = inFileOrder(state.checker);
+  const hasFailed = errors.length > 0 || holdsError(found);
+  const rejects = hasFailed ? await state.rejects.keep().catch(() => undefined) : undefined;
+  const files = services.outputs().map(({ path }) => labelOf(path, graph.cwd));
+  const store = services.storePlan();
+  const closing = [
+    ...((await dispatcher?.close(!hasFailed).then(
+      () => [],
+      (error: unknown) => [error],
+    )) ?? []),
+    ...(await services.close(!hasFailed && mode === 'run')),
+  ].map((error): Diagnostic => ({ ...stoppedBy(error).diagnostic, severity: 'warning' }));
+
+  for (const { id } of graph.nodes) {
+    const run = state.runOf(id);
+    if (errors.some(({ node }) => node === id)) run.status = 'failed';
+    else if (run.status === 'running') run.status = 'stopped';
+  }
+  options.inspectState?.(state);
+  const failure = errors[0]?.code === 'cancelled' ? 'cancelled' : 'run';
+  const report: Report = {
+    run: setting.run,
+    graph: graph.name,
+    status: hasFailed ? 'failed' : 'succeeded',
+    mode,
+    cause: !hasFailed ? undefined : state.checker.hasMistake ? 'graph' : failure,
+    started: started.toISOString(),
+    seconds: (Date.now() - started.getTime()) / 1000,
+    threads: dispatcher?.threads ?? 1,
+    nodes: state.nodeReports(),
+    files: hasFailed ? [] : [...new Set(files)].map(setting.secrets.mask),
+    store,
+    rejects: rejects && labelOf(rejects, graph.cwd),
+    diagnostics: [...new Set([...found, ...state.warnings, ...errors, ...closing])].map((one) =>
+      masked(one, setting.secrets),
+    ),
+  };
+  onEvent?.({ type: 'finished', report });
+  return report;
+}
+
+/** Checks the graph, runs it, and commits at the finish line. What goes wrong is in the report, and is not thrown. */
+export const run = (graph: Graph, options: RunOptions = {}): Promise<Report> =>
+  execute(graph, { ...options, mode: options.dryRun ? 'dry-run' : 'run' });

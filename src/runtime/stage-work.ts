@@ -1,0 +1,89 @@
+import { type Batch, UNREAD, withColumns } from '../data/batch.js';
+import { REJECTS_PORT } from '../graph/graph.js';
+import type { PreparedNode } from '../graph/prepare.js';
+import type { Outcome } from '../plugin/outcome.js';
+import type { Demand, Partition } from '../plugin/plan.js';
+import { resultOf, type StepResult } from './step-result.js';
+import { asNode, stoppedBy } from './stopped.js';
+
+/** How one node sits in its stage. Plain data. */
+export interface StepLayout {
+  /** The step whose rows it takes; none for the root. */
+  readonly parent?: { readonly step: number; readonly port: string };
+  readonly demand: Demand;
+  /** The ports whose rows leave the stage, with the columns that are wanted of each. */
+  readonly exits: Readonly<Record<string, readonly boolean[]>>;
+  readonly shared: unknown;
+}
+
+export interface Step extends StepLayout {
+  readonly node: PreparedNode;
+}
+
+/** One piece of work. Sequence numbers count from 0 without gaps. */
+export type Job<Rows = Batch> = { readonly sequence: number } & ({ partition: Partition } | { rows: Rows });
+
+/** One result for each step. */
+export type JobResult<Rows = Batch> = readonly StepResult<Rows>[];
+
+/** Puts a step's question about a job, or `undefined` if the job left it no rows, and gets the answer in its turn. */
+export type TakeTurn = (step: number, sequence: number, question: unknown) => Promise<unknown>;
+
+export type StageWork = (job: Job) => Promise<JobResult>;
+
+type Work = (input: never, answer: never) => Outcome & { readonly bytes?: Uint8Array };
+
+async function startStep({ node: { plan }, demand, shared }: Step): Promise<Work> {
+  switch (plan.kind) {
+    case 'pure':
+      return plan.start(demand, shared);
+    case 'partitioned':
+      return plan.start(demand);
+    case 'encoded':
+      return (batch: Batch) => {
+        const encoded = plan.encode(batch);
+        return { out: batch, bytes: typeof encoded === 'string' ? Buffer.from(encoded) : encoded };
+      };
+    default:
+      throw new Error(`a plan of the kind "${plan.kind}" cannot be part of a stage`);
+  }
+}
+
+function leaving({ exits }: Step, result: StepResult): StepResult {
+  const rows: Record<string, Batch> = {};
+  for (const [port, batch] of Object.entries(result.rows)) {
+    // Rejects always go back to the coordinator, which counts and keeps them.
+    if (port === REJECTS_PORT) rows[port] = batch;
+    else if (Object.hasOwn(exits, port)) {
+      const columns = batch.columns.map((column, index) => (exits[port][index] ? column : UNREAD));
+      rows[port] = withColumns(batch, batch.schema, columns);
+    }
+  }
+  return { ...result, rows };
+}
+
+/** The function that takes one job through a whole stage. It is the same on every thread and machine. */
+export async function startStage(steps: readonly Step[], takeTurn: TakeTurn): Promise<StageWork> {
+  const works: Work[] = [];
+  for (const step of steps) works.push(await asNode(step.node.spec.node, () => startStep(step)));
+  return async (job) => {
+    const results: StepResult[] = [];
+    for (const [index, { node, parent }] of steps.entries()) {
+      const batch: Batch | undefined = parent
+        ? results[parent.step].rows[parent.port]
+        : 'rows' in job
+          ? job.rows
+          : undefined;
+      const input = batch ?? (!parent && 'partition' in job ? job.partition : undefined);
+      const inTurn = node.plan.kind === 'pure' ? node.plan.inTurn : undefined;
+      try {
+        const answer = inTurn && (await takeTurn(index, job.sequence, batch && inTurn.ask(batch)));
+        const outcome = input ? works[index](input as never, answer as never) : {};
+        results.push({ ...resultOf(node, outcome, parent ? (batch?.length ?? 0) : 0), bytes: outcome.bytes });
+      } catch (error) {
+        throw stoppedBy(error, node.spec.node);
+      }
+    }
+    return results.map((result, index) => leaving(steps[index], result));
+  };
+}

@@ -1,0 +1,55 @@
+import { type Batch, originOf, withColumns } from '../data/batch.js';
+import { Failure } from '../data/problems.js';
+import type { Schema } from '../data/types.js';
+import { MAIN_PORT, REJECTS_PORT } from '../graph/graph.js';
+import { type PreparedNode, REJECT_COLUMNS } from '../graph/prepare.js';
+import type { Outcome, Rejected } from '../plugin/outcome.js';
+
+/** What one node made of one batch. `Rows` is a batch, or its packed form between threads. */
+export interface StepResult<Rows = Batch> {
+  /** The rows that it took from a node of its own stage. */
+  readonly taken: number;
+  readonly out: number;
+  readonly accepted?: number;
+  readonly counts: Readonly<Record<string, number>>;
+  readonly notes?: readonly string[];
+  /** By port. None is empty. */
+  readonly rows: Readonly<Record<string, Rows>>;
+  /** What a writer encoded. */
+  readonly bytes?: Uint8Array;
+}
+
+function rejectsBatch(id: string, schema: Schema, { rows, errors }: Rejected): Batch {
+  const kept = rows.columns.filter((_, index) => !REJECT_COLUMNS.includes(rows.schema[index].name));
+  return withColumns(rows, schema, [
+    ...kept,
+    errors,
+    errors.map(() => id),
+    errors.map((_, row) => originOf(rows, row)),
+  ]);
+}
+
+export function resultOf({ id, ports, usage }: PreparedNode, outcome: Outcome, taken: number): StepResult {
+  const { out, rejected, accepted, notes } = outcome;
+  const counts = { ...outcome.counts };
+  for (const [port, batch] of Object.entries(outcome.ports ?? {})) counts[port] ??= batch.length;
+  if (usage.misses) [counts.misses, usage.misses] = [usage.misses, 0];
+
+  const rows: Record<string, Batch> = {};
+  const rejects = rejected && rejectsBatch(id, ports.get(REJECTS_PORT) ?? [], rejected);
+  for (const [port, batch] of Object.entries({ [MAIN_PORT]: out, ...outcome.ports, [REJECTS_PORT]: rejects })) {
+    if (!batch?.length) continue;
+    const schema = ports.get(port);
+    if (
+      schema?.length !== batch.columns.length ||
+      batch.columns.some(({ length }) => length && length !== batch.length)
+    ) {
+      throw new Failure(
+        'bad-batch',
+        `the rows on the port "${port}" do not have the columns that the action announced`,
+      );
+    }
+    rows[port] = batch.schema === schema ? batch : { ...batch, schema };
+  }
+  return { taken, out: out?.length ?? 0, accepted, counts, notes, rows };
+}

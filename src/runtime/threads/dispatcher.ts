@@ -1,0 +1,57 @@
+import os from 'node:os';
+import { type Dispatcher, executeHere, inOrder, type RunningStage } from '../dispatcher.js';
+import { packJob, unpackResult } from '../portable-stage.js';
+import { type Job, type JobResult, startStage } from '../stage-work.js';
+import { type PooledStage, ThreadPool } from './pool.js';
+
+// Below these, starting threads costs more than they save.
+const SMALLEST_THREADED_SOURCE = 4 * 1024 * 1024;
+const MILLISECONDS_BEFORE_THREADS = 300;
+/** Sending a value to a thread and its result back takes the coordinator about this long. */
+const MILLISECONDS_TO_SEND_A_VALUE = 0.00006;
+const JOBS_AHEAD_FOR_EACH_THREAD = 6;
+
+/** One coordinator cannot feed more than about eight, and each takes memory. */
+export const defaultThreads = (): number => Math.min(os.availableParallelism(), 8);
+
+/** Large sources go to threads at once. A stage that is fed batches moves there once it has proved slow enough. */
+export function threadDispatcher(size: number, signal: AbortSignal): Dispatcher {
+  const pool = new ThreadPool(size);
+  signal.addEventListener('abort', () => void pool.close(signal.reason), { once: true });
+
+  async function* execute(stage: RunningStage, jobs: AsyncIterable<Job>): AsyncGenerator<JobResult> {
+    const { takeTurn } = stage;
+    let pooled: PooledStage | undefined = stage.size === undefined ? undefined : pool.add(stage.portable(), takeTurn);
+    const workHere = pooled ? undefined : await startStage(stage.steps, takeTurn);
+    let millisecondsToSave = 0;
+
+    async function work(job: Job): Promise<JobResult> {
+      if (pooled || !workHere) return unpackResult(await (pooled as PooledStage).submit(packJob(job)), stage.steps);
+      const started = performance.now();
+      const result = await workHere(job);
+      const values = 'rows' in job ? job.rows.columns.reduce((sum, column) => sum + column.length, 0) : 0;
+      millisecondsToSave += performance.now() - started - values * MILLISECONDS_TO_SEND_A_VALUE;
+      if (millisecondsToSave > MILLISECONDS_BEFORE_THREADS && job.sequence > 8)
+        pooled = pool.add(stage.portable(), takeTurn);
+      return result;
+    }
+
+    try {
+      yield* inOrder(jobs, () => (pooled ? size * JOBS_AHEAD_FOR_EACH_THREAD : 1), work);
+    } finally {
+      pooled?.forget();
+    }
+  }
+
+  return {
+    canTakeTurns: true,
+    get threads() {
+      return Math.max(1, pool.started);
+    },
+    execute: (stage, jobs) =>
+      size === 1 || (stage.size ?? Infinity) < SMALLEST_THREADED_SOURCE
+        ? executeHere(stage, jobs)
+        : execute(stage, jobs),
+    close: () => pool.close(),
+  };
+}

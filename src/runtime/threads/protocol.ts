@@ -1,0 +1,26 @@
+import type { Diagnostic } from '../../data/problems.js';
+import type { PackedJob, PackedResult, PortableStage } from '../portable-stage.js';
+import type { TakeTurn } from '../stage-work.js';
+
+/** `key` names a stage, and `id` a question and its answer. */
+export type ToThread =
+  | { readonly type: 'stage'; readonly key: number; readonly stage: PortableStage }
+  | { readonly type: 'job'; readonly key: number; readonly id: number; readonly job: PackedJob }
+  | { readonly type: 'answer'; readonly id: number; readonly answer: unknown }
+  | { readonly type: 'forget'; readonly key: number };
+
+export type FromThread =
+  | { readonly type: 'result'; readonly id: number; readonly result: PackedResult }
+  | { readonly type: 'failure'; readonly id: number; readonly diagnostic: Diagnostic }
+  | {
+      readonly type: 'question';
+      readonly key: number;
+      readonly id: number;
+      readonly turn: Parameters<TakeTurn>;
+    };
+
+/** Bytes that can be handed over without a copy. A view into a larger buffer would take all of that along. */
+export function ownBytes(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
+  const isWhole = bytes.byteLength === bytes.buffer.byteLength && bytes.buffer instanceof ArrayBuffer;
+  return isWhole ? (bytes as Uint8Array<ArrayBuffer>) : new Uint8Array(bytes);
+}

@@ -1,0 +1,49 @@
+import type { MessagePort } from 'node:worker_threads';
+import type { Registry } from '../../graph/registry.js';
+import { type PackedJob, receiveStage } from '../portable-stage.js';
+import { stoppedBy } from '../stopped.js';
+import { type FromThread, ownBytes, type ToThread } from './protocol.js';
+
+/** The life of a worker thread: it prepares the stages that it is sent, and takes jobs through them. */
+export function serveStages(port: MessagePort, builtins: Registry): void {
+  const stages = new Map<number, ReturnType<typeof receiveStage>>();
+  const questions = new Map<number, (answer: unknown) => void>();
+  let asked = 0;
+  const send = (message: FromThread, transfer: ArrayBuffer[] = []): void => port.postMessage(message, transfer);
+
+  async function work(key: number, id: number, job: PackedJob): Promise<void> {
+    try {
+      const steps = await (await (stages.get(key) as ReturnType<typeof receiveStage>))(job);
+      const result = steps.map((step) => ({ ...step, bytes: step.bytes && ownBytes(step.bytes) }));
+      send({ type: 'result', id, result }, [...new Set(result.flatMap(({ bytes }) => bytes?.buffer ?? []))]);
+    } catch (error) {
+      send({ type: 'failure', id, diagnostic: stoppedBy(error).diagnostic });
+    }
+  }
+
+  port.on('message', (message: ToThread) => {
+    switch (message.type) {
+      case 'stage': {
+        const stage = receiveStage(
+          message.stage,
+          builtins,
+          (...turn) =>
+            new Promise((resolve) => {
+              questions.set(++asked, resolve);
+              send({ type: 'question', key: message.key, id: asked, turn });
+            }),
+        );
+        // Its jobs report the error.
+        stage.catch(() => {});
+        return void stages.set(message.key, stage);
+      }
+      case 'job':
+        return void work(message.key, message.id, message.job);
+      case 'answer':
+        questions.get(message.id)?.(message.answer);
+        return void questions.delete(message.id);
+      case 'forget':
+        return void stages.delete(message.key);
+    }
+  });
+}
