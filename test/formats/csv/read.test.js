@@ -1,0 +1,103 @@
+import { expect } from 'chai';
+import { limits } from '../../../src/data/limits.ts';
+import { readCsv } from '../../../src/formats/csv/read.ts';
+import { read, refusal } from './support.js';
+
+describe('reading CSV', () => {
+  const lines = ['code,name,seats', '01000,Le Phénix,120', '2B033,Studio 5,8'];
+  const clean = lines.join('\n');
+
+  for (const [form, content] of Object.entries({
+    'CRLF and a byte-order mark': `\uFEFF${lines.join('\r\n')}\r\n`,
+    'CR alone': lines.join('\r'),
+    'a doubled CR': lines.join('\r\r\n'),
+    tabs: clean.replaceAll(',', '\t'),
+    'a sep= line': `sep=:\n${clean.replaceAll(',', ':')}`,
+    'a space after each comma, and quotes': clean.replace(/[^,\n]+/g, '"$&"').replaceAll(',', ', '),
+    'trailing separators': `${lines.join(',,\n')},,`,
+    'trailing separators below the header alone': `${lines[0]}\n${lines[1]},\n${lines[2]},`,
+    'comments that hold other delimiters': `# by a; b; c\n# on d; e; f\n# at g; h; i\n# to j; k; l\n${clean}`,
+    'a title': `Screens, by town\n\n${clean}`,
+    'a title right above': `Screens,,\n${clean}`,
+    'the details of an export': `Report\nExported,2024-01-31\nBy,Sales\n\n${clean}`,
+    'group names': `Place,,Size\n${clean}`,
+  })) {
+    it(`gives the same table with ${form}`, async () => {
+      const { names, rows, errors } = await read(content);
+      expect([names, ...rows]).to.deep.equal(lines.map((line) => line.split(',')));
+      expect(errors).to.deep.equal([]);
+    });
+  }
+
+  it('takes the delimiter that splits the lines evenly', async () => {
+    expect((await read('code|city\n1|Agen, FR\n2|Bern, CH\n')).rows[0]).to.deep.equal(['1', 'Agen, FR']);
+    expect((await read('id,tags\n1,a;b;c\n2,d;e;f\n')).rows[0]).to.deep.equal(['1', 'a;b;c']);
+    expect((await read('1,5;2,5\n3,5;4,5\n', { header: false })).rows[0]).to.deep.equal(['1,5', '2,5']);
+  });
+
+  it('lets the declared columns choose between two delimiters that fit', async () => {
+    expect((await read('id,a;b\n1,c;d\n', { columns: { id: 'INT' } })).rows).to.deep.equal([[1, 'c;d']]);
+  });
+
+  it('does not split a single declared column', async () => {
+    expect((await read('price\n12,5\n8,25\n', { columns: { price: 'DOUBLE' } })).rows).to.deep.equal([[12.5], [8.25]]);
+  });
+
+  it('takes a delimiter of several characters', async () => {
+    expect((await read('a§|b\n"x§|\ny"§|z|\n', { delimiter: '§|' })).rows).to.deep.equal([['x§|\ny', 'z|']]);
+  });
+
+  it('keeps text as it is, with its spaces and its stray quotes', async () => {
+    const { rows } = await read('a,b\n 5" disk ,"say ""hi""\r\nthere"\n"Big" Top,\n');
+    expect(rows).to.deep.equal([
+      [' 5" disk ', 'say "hi"\r\nthere'],
+      ['"Big" Top', null],
+    ]);
+  });
+
+  it('skips and counts blank rows, and numbers rows by their first line', async () => {
+    const result = await read('a,b\n\n1,"x\ny"\n , \n2,z\n,\n');
+    expect(result).to.deep.include({ lines: [3, 6], blankRows: 3 });
+  });
+
+  it('rejects rows that are too long or too short, and says which values', async () => {
+    const { rows, errors } = await read('a,b,c\n1,2,3,4\n5,6\n7,8,9,,\n');
+    expect(rows).to.deep.equal([['7', '8', '9']]);
+    expect(errors[0]).to.match(/^2: .*4 values.*"4"/);
+    expect(errors[1]).to.match(/^3: .*stops before column "c"/);
+  });
+
+  it('rejects a late value in a column that was dropped as empty', async () => {
+    const { names, errors } = await read(`a,b,\n${'1,2,\n'.repeat(10_000)}1,2,late\n`);
+    expect(names).to.deep.equal(['a', 'b']);
+    expect(errors).to.have.length(1);
+    expect(errors[0]).to.match(/^10002: .*"late"/);
+  });
+
+  it('fails at the line of an unclosed quote, also where a later cell is quoted', async () => {
+    for (const rest of ['3,4\n', '3,"x"\n']) {
+      const error = await refusal(read(`a,b\n1,2\n1,"open\n${rest}`));
+      expect(error.message).to.equal('in.csv:3 opens a quote that is never closed');
+    }
+  });
+
+  for (const [what, start, filler, message] of [
+    ['an unclosed quote', '1,"open\n', '1,2\n', /in\.csv:2 opens a quote .* limit of 64 MB/],
+    ['a record without an end', '1,', 'xxxx', /in\.csv:2 is longer than the limit of 128 MB/],
+  ]) {
+    it(`refuses ${what} in an endless source at the limit`, async () => {
+      const block = Buffer.alloc(limits.cellBytes / 64, filler);
+      async function* open() {
+        yield Buffer.from(`a,b\n${start}`);
+        for (;;) yield block;
+      }
+      const { rows } = await readCsv({ label: 'in.csv', open }, { skipLines: 0 });
+      expect((await refusal(rows.next())).message).to.match(message);
+    });
+  }
+
+  it('names the cause where the file is empty or is no text', async () => {
+    expect((await refusal(read(''))).message).to.include('in.csv is empty');
+    expect((await refusal(read('PK\x03\x04\x14\0'))).details.hint).to.include('readExcel');
+  });
+});

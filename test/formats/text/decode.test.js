@@ -1,0 +1,54 @@
+import { expect } from 'chai';
+import iconv from 'iconv-lite';
+import { decodeText } from '../../../src/formats/text/decode.ts';
+import { refusal, sourceOf } from '../csv/support.js';
+
+async function decode(bytes, { encoding, blockBytes } = {}) {
+  let text = '';
+  for await (const part of decodeText(sourceOf(bytes, blockBytes), encoding)) text += part;
+  return text;
+}
+
+describe('decoding text', () => {
+  const french = 'id,nom\n1,Cinéma Lumière\n2,Le Théâtre de la Crème – 5 €\n';
+
+  for (const [encoding, text, addBOM] of [
+    ['utf8', `${french}3,保願 👩‍💻\n`, false],
+    ['utf8', french, true],
+    ['utf16le', french, true],
+    ['utf16be', french, true],
+    ['utf16le', french, false],
+    ['cp1252', french, false],
+    ['cp1252', 'item,price\ntea,£5\n', false],
+    ['cp1252', 'id,name\n1,Crème\n2,Peña\n', false],
+    ['cp1251', 'id,text\n1,Это небольшой пример текста на русском языке\n2,который не должен пострадать при чтении\n', false],
+    ['sjis', `id,text\n${'1,これは日本語のテキストです。東京の天気はとても良いです\n'.repeat(3)}`, false],
+  ]) {
+    it(`detects ${encoding}${addBOM ? ' with a mark' : ''} in ${JSON.stringify(text.slice(-12))}, in any blocks`, async () => {
+      const bytes = iconv.encode(text, encoding, { addBOM });
+      for (const blockBytes of [1, 3, 1000]) expect(await decode(bytes, { blockBytes })).to.equal(text);
+    });
+  }
+
+  it('waits for the first byte outside ASCII, however late', async () => {
+    const text = `${'1,Bordeaux\n'.repeat(30_000)}2,Saint-Étienne près du théâtre\n`;
+    for (const encoding of ['utf8', 'latin1']) expect(await decode(Buffer.from(text, encoding))).to.equal(text);
+  });
+
+  it('names the line of bytes that do not decode', async () => {
+    const bytes = Buffer.concat([Buffer.from(`é\r\n${'\uFFFD is text\r\n'.repeat(9000)}`), Buffer.from('caf\xe9\nend', 'latin1')]);
+    for (const options of [{}, { encoding: 'utf-8', blockBytes: 4099 }]) {
+      expect((await refusal(decode(bytes, options))).message).to.equal('in.csv:9002 holds bytes that are not UTF-8 text');
+    }
+  });
+
+  it('refuses a file that ends in the middle of a character', async () => {
+    expect((await refusal(decode(Buffer.from('é\n€').subarray(0, -1)))).message).to.include('in.csv:2');
+    expect((await refusal(decode(Buffer.from('\uFEFFa\nb', 'utf16le').subarray(0, -1)))).message).to.include('in.csv:2');
+  });
+
+  it('takes the encoding that is given, and refuses one that does not exist', async () => {
+    expect(await decode(iconv.encode('Łódź', 'cp1250'), { encoding: 'windows-1250' })).to.equal('Łódź');
+    expect((await refusal(decode('a', { encoding: 'klingon' }))).code).to.equal('unknown-encoding');
+  });
+});
