@@ -1,5 +1,5 @@
 import { isFilled } from '../table/grid.js';
-import { CR, LF, QUOTE, SPACE } from './dialect.js';
+import { CR, DELIMITERS, LF, QUOTE, SPACE } from './dialect.js';
 import { guardFormula, mayStartFormula } from './formula-guard.js';
 import type { Cells } from './join-any.js';
 import type { CsvWriteOptions } from './options.js';
@@ -12,7 +12,7 @@ const MOST_CHARACTERS = 8 * 1024 * 1024;
 
 export function createPlainJoiner({ delimiter = ',', lineEnd = '\n', quoteAll }: CsvWriteOptions): PlainJoiner {
   const separator = delimiter.charCodeAt(0);
-  if (delimiter.length > 1 || separator >= 0x80 || quoteAll) return () => undefined;
+  if (!DELIMITERS.some((usual) => usual === delimiter) || quoteAll) return () => undefined;
   const isPlain = new Uint8Array(0x80).fill(1);
   for (const code of [separator, QUOTE, CR, LF]) isPlain[code] = 0;
   let units = new Uint16Array(0);

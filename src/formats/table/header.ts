@@ -89,7 +89,10 @@ function standsBelowTitles(rows: readonly TopRow[], index: number, isSetOff: boo
   const titles = rows.slice(0, index);
   const titleCells = Math.max(...titles.map(filledOf));
   // A blank row among the data of a narrow table does not turn what is above it into a title.
-  if (filledOf(header) <= titleCells) return isSetOff && !namesNumbers(rows, 0, 1) && namesNumbers(rows, index, 2);
+  if (filledOf(header) <= titleCells) {
+    const startsAsHeader = filledOf(rows[0]) === titleCells && !rows[0].cells.some((cell) => looksNumeric(cell));
+    return isSetOff && (titleCells === 1 ? index === 1 : !startsAsHeader) && namesNumbers(rows, index, 2);
+  }
   const below = rows.slice(index + 1, index + 1 + ROWS_JUDGED);
   if (below.filter(({ cells }) => cells.length > titleCells).length * 2 < below.length) return false;
   if (isSetOff) return !looksNumeric(header.cells[0]) || header.cells.every(looksNumeric);
@@ -105,9 +108,8 @@ function standsBelowTitles(rows: readonly TopRow[], index: number, isSetOff: boo
 function namesGroups(rows: readonly TopRow[], index: number): boolean {
   const next = rows.at(index + 1);
   if (!next || filledOf(next) < extentOf(next.cells)) return false;
-  return next.cells.slice(1, filledOf(next)).some((_, at) => !isFilled(rows[index].cells[at + 1] ?? ''))
-    ? namesNumbers(rows, index + 1, 2)
-    : false;
+  const hasGap = next.cells.some((cell, at) => at > 0 && isFilled(cell) && !isFilled(rows[index].cells[at] ?? ''));
+  return hasGap && namesNumbers(rows, index + 1, 2);
 }
 
 /** Whether the row is all words, and one of them stands above nothing but numbers, at least `least` of them. */

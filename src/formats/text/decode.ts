@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { Failure } from '../../data/problems.js';
 import { type ByteSource, ByteWindow } from './byte-source.js';
-import { detectEncoding, knownEncoding, SAMPLE_BYTES, UTF8 } from './encoding.js';
+import { detectEncoding, knownEncoding, SAMPLE_BYTES, UTF8, withoutLastCharacter } from './encoding.js';
 import { countLineEnds } from './lines.js';
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
@@ -70,14 +70,9 @@ async function* validated(window: ByteWindow): AsyncGenerator<Buffer, boolean> {
   for (;;) {
     const held = await window.peekAtLeast(8);
     if (held.length === 0) return true;
-    // The last character may be cut short, so it waits for the next block.
-    let end = held.length;
-    if (end >= 8 && held[end - 1] >= 0x80)
-      do end--;
-      while (end > held.length - 4 && held[end] < 0xc0);
-    const block = held.subarray(0, end);
+    const block = held.length < 8 ? held : withoutLastCharacter(held);
     if (!isUtf8(block)) return false;
-    window.drop(end);
+    window.drop(block.length);
     yield block;
   }
 }

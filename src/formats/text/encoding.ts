@@ -6,8 +6,12 @@ export const UTF8 = 'UTF-8';
 /** How many bytes `detectEncoding` wants to see. */
 export const SAMPLE_BYTES = 64 * 1024;
 
+/** By far the commonest after UTF-8, so it is taken where chardet finds it nearly as likely as its first choice. */
+const WESTERN = 'windows-1252';
+const CLOSE_MATCH = 0.75;
+
 // Files that fit the ISO sets were nearly always saved in these, which add characters such as € and the dashes.
-const supersets: Readonly<Record<string, string>> = { 'ISO-8859-1': 'windows-1252', 'ISO-8859-9': 'windows-1254' };
+const supersets: Readonly<Record<string, string>> = { 'ISO-8859-1': WESTERN, 'ISO-8859-9': 'windows-1254' };
 
 /** The encoding that a user named, which must exist. */
 export async function knownEncoding(name: string): Promise<string> {
@@ -20,12 +24,26 @@ export async function knownEncoding(name: string): Promise<string> {
   });
 }
 
+/** For a block of UTF-8, whose last character may be cut short unless it is ASCII. */
+export function withoutLastCharacter(block: Buffer): Buffer {
+  let end = block.length;
+  while (end > block.length - 4 && block[end - 1] >= 0x80) if (block[--end] >= 0xc0) break;
+  return block.subarray(0, end);
+}
+
 /** `sample` starts at the first line that is not plain ASCII. */
 export async function detectEncoding(sample: Buffer): Promise<string> {
-  const lines = sample.toString('latin1').match(/[^\r\n]+/g) ?? [];
+  const text = sample.toString('latin1');
+  const isWide = text.slice(0, 4).includes('\0') || /^(?:\xff\xfe|\xfe\xff)/.test(text);
+  const lineEnd = text.search(/[\r\n]/);
+  const firstLine = lineEnd < 0 && sample.length === SAMPLE_BYTES ? withoutLastCharacter(sample) : sample.subarray(0, lineEnd < 0 ? undefined : lineEnd);
   // Once a file has shown itself to be UTF-8, a stray byte further on is an error and no reason to garble the rest.
-  if (!sample.subarray(0, 2).includes(0) && isUtf8(Buffer.from(lines[0] ?? '', 'latin1'))) return UTF8;
-  const { detect } = await import('chardet');
-  const name = detect(sample) ?? UTF8;
-  return supersets[name] ?? name;
+  if (!isWide && isUtf8(firstLine)) return UTF8;
+  // Codes and numbers drown out the few words that tell one alphabet from another.
+  const words = text.split(/[\t\r\n",;]/).filter((cell) => /[\x80-\xff]/.test(cell));
+  const { analyse } = await import('chardet');
+  const matches = analyse(isWide ? sample : Buffer.from(words.join(' '), 'latin1'));
+  const close = matches.filter(({ confidence }) => confidence >= CLOSE_MATCH * matches[0].confidence);
+  const names = close.map(({ name }) => supersets[name] ?? name).filter((name) => name !== 'ASCII');
+  return names.length === 0 || names.includes(WESTERN) ? WESTERN : names[0];
 }

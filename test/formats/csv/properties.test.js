@@ -60,7 +60,7 @@ describe('properties of CSV', () => {
   });
 
   it('the fast joiner agrees with csv-stringify', () => {
-    const options = fc.record({ delimiter: fc.constantFrom(',', ';', '\t', "'"), lineEnd: fc.constantFrom('\n', '\r\n') });
+    const options = fc.record({ delimiter: fc.constantFrom(',', ';', '\t', '|'), lineEnd: fc.constantFrom('\n', '\r\n') });
     const row = fc.array(fc.option(text), { minLength: 3, maxLength: 3 });
     let taken = 0;
     const agrees = (rows, chosen) => {
@@ -94,7 +94,7 @@ describe('properties of CSV', () => {
     DATE: fc.integer({ min: -700_000, max: 2_000_000 }).map((days) => new Date(days * 864e5).toISOString().slice(0, 10)),
     TIMESTAMP: fc.bigInt(-(10n ** 16n), 10n ** 17n),
     'ARRAY<STRING>': fc.array(fc.option(text), { maxLength: 2 }),
-    JSON: fc.oneof(text, fc.bigInt(), fc.boolean()),
+    JSON: fc.oneof(fc.array(text, { maxLength: 2 }), fc.bigInt(), fc.boolean()),
   };
   const table = fc
     .array(fc.constantFrom('STRING', 'STRING', 'STRING', ...Object.keys(values)), { minLength: 1, maxLength: 4 })

@@ -35,6 +35,10 @@ describe('decoding text', () => {
     for (const encoding of ['utf8', 'latin1']) expect(await decode(Buffer.from(text, encoding))).to.equal(text);
   });
 
+  it('takes a line longer than its sample for UTF-8', async () => {
+    for (const text of [`a${'é'.repeat(50_000)}`, `ab${'é'.repeat(50_000)}`]) expect(await decode(text)).to.equal(text);
+  });
+
   it('names the line of bytes that do not decode', async () => {
     const bytes = Buffer.concat([Buffer.from(`é\r\n${'\uFFFD is text\r\n'.repeat(9000)}`), Buffer.from('caf\xe9\nend', 'latin1')]);
     for (const options of [{}, { encoding: 'utf-8', blockBytes: 4099 }]) {
