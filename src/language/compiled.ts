@@ -1,0 +1,79 @@
+import type { Column } from '../data/batch.js';
+import { BadValue } from '../data/problems.js';
+import type { DataType } from '../data/types.js';
+import type { Value } from '../data/values.js';
+
+/** The row that is being computed. One frame serves a whole batch. */
+export interface Frame {
+  readonly columns: readonly Column[];
+  row: number;
+}
+
+/** For code that reads no column. */
+export const NO_ROW: Frame = { columns: [], row: 0 };
+
+export type Evaluate = (frame: Frame) => Value;
+
+/** A checked part of an expression. */
+export interface Compiled<Type extends DataType = DataType> {
+  readonly type: Type;
+  readonly evaluate: Evaluate;
+  /** It gives the same value for every frame, and cannot fail. */
+  readonly constant?: boolean;
+  /** For a number or text written as such, its digits or its text. */
+  readonly literal?: string;
+  /** The column that it is, for messages. */
+  readonly column?: string;
+}
+
+export const constant = (type: DataType, value: Value): Compiled => ({ type, evaluate: () => value, constant: true });
+
+/** Computes it now if that succeeds. A failure is left to the run, which may never take this branch. */
+export function fold({ type, evaluate }: Compiled): Compiled {
+  try {
+    return constant(type, evaluate(NO_ROW));
+  } catch (error) {
+    if (error instanceof BadValue) return { type, evaluate };
+    throw error;
+  }
+}
+
+/** The result of `run` on the arguments' values, or NULL if one of them is. */
+export function strict(type: DataType, args: readonly Compiled[], run: (...values: never[]) => Value): Compiled {
+  const apply = run as (...values: Value[]) => Value;
+  const evaluators = args.map(({ evaluate }) => evaluate);
+  const [first, second, third] = evaluators;
+  const one: Evaluate = (frame) => {
+    const value = first(frame);
+    return value === null ? null : apply(value);
+  };
+  const two: Evaluate = (frame) => {
+    const left = first(frame);
+    if (left === null) return null;
+    const right = second(frame);
+    return right === null ? null : apply(left, right);
+  };
+  const three: Evaluate = (frame) => {
+    const left = first(frame);
+    const middle = left === null ? null : second(frame);
+    const right = middle === null ? null : third(frame);
+    return right === null ? null : apply(left, middle, right);
+  };
+  const many: Evaluate = (frame) => {
+    const values = evaluators.map((evaluate) => evaluate(frame));
+    return values.includes(null) ? null : apply(...values);
+  };
+  return { type, evaluate: [many, one, two, three][args.length] ?? many };
+}
+
+/** Gives NULL where `compute` would make a bad row. */
+export function orNull<Input>(compute: (input: Input) => Value): (input: Input) => Value {
+  return (input) => {
+    try {
+      return compute(input);
+    } catch (error) {
+      if (error instanceof BadValue) return null;
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,118 @@
+import { castOf, coercionOf, commonType, unchanged, type Conversion } from '../data/cast.js';
+import { MAX_PRECISION, exactOf, formatExact, magnitude, parseExact } from '../data/decimal.js';
+import { BadValue, quote } from '../data/problems.js';
+import { parseDouble, parseInteger } from '../data/scalar-parse.js';
+import { textOf } from '../data/text.js';
+import { DOUBLE, INT, JSON_TYPE, NULL_TYPE, decimalOf, isNumeric, sameType, type DataType } from '../data/types.js';
+import type { Int, Value } from '../data/values.js';
+import { constant, fold, type Compiled, type Evaluate } from './compiled.js';
+
+/** Applies a conversion that lets NULL pass. Where it refuses the value of a column, the message names the column. */
+export function converted(source: Compiled, type: DataType, conversion: Conversion): Compiled {
+  if (conversion === unchanged) return { ...source, type };
+  const { evaluate, column } = source;
+  const plain: Evaluate = (frame) => conversion(evaluate(frame));
+  if (source.constant) return fold({ type, evaluate: plain });
+  if (column === undefined) return { type, evaluate: plain };
+  return {
+    type,
+    evaluate(frame) {
+      try {
+        return conversion(evaluate(frame));
+      } catch (error) {
+        throw error instanceof BadValue ? new BadValue(`in column ${quote(column)}, ${error.message}`) : error;
+      }
+    },
+  };
+}
+
+/** A number that is written out, as the DECIMAL of exactly its digits. Anything else stays as it is. */
+export function exactLiteral(source: Compiled): Compiled {
+  const written = isNumeric(source.type) && source.literal !== undefined ? parseExact(source.literal) : undefined;
+  if (!written) return source;
+  const text = formatExact(written);
+  const { units, scale } = exactOf(text);
+  const precision = Math.max(String(magnitude(units)).length, scale);
+  return precision > MAX_PRECISION ? source : constant(decimalOf(precision, scale), text);
+}
+
+export const besideDecimals = (operands: readonly Compiled[]): readonly Compiled[] =>
+  operands.some(({ type }) => type.kind === 'DECIMAL') ? operands.map(exactLiteral) : operands;
+
+export function convert(source: Compiled, type: DataType, conversionOf: typeof castOf): Compiled | undefined {
+  const exact = type.kind === 'DECIMAL' ? exactLiteral(source) : source;
+  const conversion = conversionOf(exact.type, type);
+  return conversion && converted(exact, type, conversion);
+}
+
+/** What a function does to an argument: the lossless conversions, and those that Spark adds. */
+export function argumentConversionOf(from: DataType, to: DataType): Conversion | undefined {
+  const casts =
+    (isNumeric(from) && isNumeric(to)) ||
+    (from.kind === 'TIMESTAMP' && to.kind === 'DATE') ||
+    (from.kind === 'STRING' && to.kind === 'BINARY');
+  return casts ? castOf(from, to) : coercionOf(from, to);
+}
+
+function besideText(left: DataType, right: DataType): DataType | undefined {
+  const other = left.kind === 'STRING' ? right : right.kind === 'STRING' ? left : undefined;
+  if (other?.kind === 'DECIMAL') return DOUBLE;
+  return other && argumentConversionOf({ kind: 'STRING' }, other) ? other : undefined;
+}
+
+/** The type that two values meet in. Text is read as the type beside it. */
+export const meetingType = (left: DataType, right: DataType): DataType | undefined =>
+  commonType(left, right, besideText);
+
+export function meetIn(source: Compiled, type: DataType): Compiled | undefined {
+  return convert(source, type, source.type.kind === 'STRING' && type.kind === 'INT' ? coercionOf : castOf);
+}
+
+/** Converts all to the type that they meet in, or gives the index of the first that has none with those before it. */
+export function unify(operands: readonly Compiled[]): { type: DataType; operands: Compiled[] } | number {
+  const hasNumber = operands.some(({ type }) => isNumeric(type));
+  const exact = besideDecimals(operands).map((operand) => (hasNumber ? numberLiteral(operand) : operand));
+  let type = NULL_TYPE;
+  for (const [index, operand] of exact.entries()) {
+    const next = meetingType(type, operand.type);
+    if (!next) return index;
+    type = next;
+  }
+  const met = exact.map((operand) => (sameType(operand.type, type) ? operand : meetIn(operand, type)));
+  return met.every((operand) => operand !== undefined) ? { type, operands: met } : met.indexOf(undefined);
+}
+
+const jsonText = textOf(JSON_TYPE);
+
+/** Text or JSON as the number that it spells, with every digit if it is an integer. */
+export function looseNumber(value: Value): Int {
+  if (typeof value === 'number' || typeof value === 'bigint') return value;
+  const text = jsonText(value).trim();
+  const number = /^[+-]?\d{16,}$/.test(text) ? BigInt(text) : parseDouble(text);
+  if (number === undefined) throw new BadValue(`${quote(jsonText(value))} is not a number`);
+  return number;
+}
+
+/** Text that is written out and spells a number, as that number. */
+function numberLiteral(source: Compiled): Compiled {
+  const text = source.type.kind === 'STRING' ? source.literal?.trim() : undefined;
+  const double = text === undefined ? undefined : parseDouble(text);
+  if (text === undefined || double === undefined) return source;
+  const integer = Math.abs(double) < 2 ** 63 ? parseInteger(text) : undefined;
+  return integer === undefined ? constant(DOUBLE, double) : constant(INT, integer);
+}
+
+function looseDouble(value: Value): Value {
+  const number = value === null ? null : looseNumber(value);
+  if (typeof number !== 'bigint') return number;
+  if (BigInt(Math.min(Math.max(Number(number), -1e308), 1e308)) === number) return Number(number);
+  throw new BadValue(`${quote(String(number))} has more digits than a DOUBLE holds; CAST it to INT or DECIMAL`);
+}
+
+/** An operand of arithmetic, where text and JSON are read as numbers. Undefined for a type that is no number. */
+export function asNumber(operand: Compiled): Compiled | undefined {
+  const source = numberLiteral(operand);
+  if (isNumeric(source.type)) return source;
+  if (source.type.kind === 'NULL') return { ...source, type: INT };
+  return ['STRING', 'JSON'].includes(source.type.kind) ? converted(source, DOUBLE, looseDouble) : undefined;
+}

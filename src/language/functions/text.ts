@@ -1,0 +1,208 @@
+import { BINARY, INT, STRING } from '../../data/types.js';
+import type { Value } from '../../data/values.js';
+import { strict } from '../compiled.js';
+import { defineFunction, simple } from '../define-function.js';
+import { checkCharacters } from '../generated.js';
+import { concat, flatten } from '../operators/text.js';
+import { countCharacters, sliceCharacters } from './characters.js';
+
+function trim(text: string, characters: string, sides: 'start' | 'end' | 'both'): string {
+  const unwanted = characters === ' ' ? [' '] : [...characters];
+  let [start, end] = [0, text.length];
+  const leading = (): string | undefined => unwanted.find((character) => text.startsWith(character, start));
+  const trailing = (): string | undefined => unwanted.find((character) => text.endsWith(character, end));
+  for (let found; sides !== 'end' && (found = leading());) start += found.length;
+  for (let found; sides !== 'start' && end > start && (found = trailing());) end -= found.length;
+  return text.slice(start, end);
+}
+
+const trimming = (sides: 'start' | 'end' | 'both'): ReturnType<typeof simple> =>
+  simple(['STRING', 'STRING'], 'STRING', (first, second?) =>
+    second === undefined ? trim(first, ' ', sides) : trim(second, first, sides),
+  );
+
+function pad(text: string, length: number, padding: string, before: boolean): string {
+  const missing = length - countCharacters(text);
+  if (missing <= 0 || padding === '') return sliceCharacters(text, 0, length);
+  checkCharacters(length);
+  const fill = sliceCharacters(padding.repeat(Math.ceil(missing / countCharacters(padding))), 0, missing);
+  return before ? fill + text : text + fill;
+}
+
+function replace(text: string, search: string, replacement = ''): string {
+  let at = search === '' ? -1 : text.indexOf(search);
+  if (at < 0) return text;
+  let result = '';
+  let copied = 0;
+  for (; at >= 0; at = text.indexOf(search, copied)) {
+    result += text.slice(copied, at) + replacement;
+    copied = at + search.length;
+    checkCharacters(result.length);
+  }
+  return result + text.slice(copied);
+}
+
+export function joinText(parts: readonly string[], separator: string): string {
+  checkCharacters(parts.reduce((count, part) => count + part.length + separator.length, 0));
+  return parts.join(separator);
+}
+
+function capitalise(word: string): string {
+  const [first = ''] = word;
+  const [capital = '', ...more] = first.toUpperCase();
+  return capital + more.join('').toLowerCase() + word.slice(first.length);
+}
+
+export const textFunctions = [
+  defineFunction({
+    signature: 'concat([value], ...)',
+    summary: 'Joins text, or arrays, as `||`. One NULL makes the result NULL; `//` and concat_ws skip it.',
+    examples: [{ expression: "concat('room ', 12)", result: 'room 12' }],
+    compile: concat,
+  }),
+  defineFunction({
+    signature: 'concat_ws(separator, ...)',
+    summary: 'Joins text and arrays of text with a separator, and skips NULL.',
+    examples: [
+      { expression: "concat_ws(', ', 'Lyon', NULL, array('Rhône', 'France'))", result: 'Lyon, Rhône, France' },
+    ],
+    compile(call) {
+      const [separator, ...parts] = call
+        .arguments()
+        .map(
+          ({ type }, index) =>
+            call.argument(index, index > 0 && type.kind === 'ARRAY' ? { kind: 'ARRAY', element: STRING } : STRING)
+              .evaluate,
+        );
+      return {
+        type: STRING,
+        evaluate(frame) {
+          const between = separator(frame) as string | null;
+          if (between === null) return null;
+          const lists = parts.map((part) => part(frame)).map((value) => (Array.isArray(value) ? value : [value]));
+          return joinText(flatten(lists).filter((part) => part !== null) as string[], between);
+        },
+      };
+    },
+  }),
+  defineFunction({
+    signature: 'length(text)',
+    aliases: ['len', 'char_length', 'character_length'],
+    summary: 'The number of characters, or of bytes in a BINARY.',
+    examples: [{ expression: "length('Nîmes')", result: '5' }],
+    compile: (call) =>
+      call.argument(0).type.kind === 'BINARY'
+        ? strict(INT, call.arguments(BINARY), (bytes: Uint8Array) => bytes.length)
+        : strict(INT, call.arguments(STRING), countCharacters),
+  }),
+  defineFunction({
+    signature: 'upper(text)',
+    aliases: ['ucase'],
+    summary: 'The text in capitals.',
+    examples: [{ expression: "upper('Nîmes')", result: 'NÎMES' }],
+    parameters: ['STRING'],
+    returns: 'STRING',
+    run: (text) => text.toUpperCase(),
+  }),
+  defineFunction({
+    signature: 'lower(text)',
+    aliases: ['lcase'],
+    summary: 'The text in small letters.',
+    examples: [{ expression: "lower('NÎMES')", result: 'nîmes' }],
+    parameters: ['STRING'],
+    returns: 'STRING',
+    run: (text) => text.toLowerCase(),
+  }),
+  defineFunction({
+    signature: 'initcap(text)',
+    summary: 'A capital at the start and after each space, and small letters elsewhere.',
+    examples: [{ expression: "initcap('LE GRAND-ÉCRAN')", result: 'Le Grand-écran' }],
+    parameters: ['STRING'],
+    returns: 'STRING',
+    run: (text) => text.toLowerCase().split(' ').map(capitalise).join(' '),
+  }),
+  defineFunction({
+    signature: 'trim([characters], text)',
+    summary: "Removes spaces, or these characters, from both ends. Also `trim(BOTH 'x' FROM text)`.",
+    examples: [{ expression: "trim('  Rex ')", result: 'Rex' }],
+    compile: trimming('both'),
+  }),
+  defineFunction({
+    signature: 'ltrim([characters], text)',
+    summary: 'Removes spaces, or these characters, from the start.',
+    examples: [{ expression: "ltrim('0', '00750')", result: '750' }],
+    compile: trimming('start'),
+  }),
+  defineFunction({
+    signature: 'rtrim([characters], text)',
+    summary: 'Removes spaces, or these characters, from the end.',
+    examples: [{ expression: "rtrim('.!', 'Done!.')", result: 'Done' }],
+    compile: trimming('end'),
+  }),
+  defineFunction({
+    signature: 'btrim(text, [characters])',
+    summary: 'As trim, with the text first.',
+    examples: [{ expression: "btrim('[draft]', '[]')", result: 'draft' }],
+    parameters: ['STRING', 'STRING'],
+    returns: 'STRING',
+    run: (text, characters = ' ') => trim(text, characters, 'both'),
+  }),
+  defineFunction({
+    signature: 'lpad(text, length, [padding])',
+    summary: 'Pads the start, by default with spaces. Longer text is cut to the length.',
+    examples: [{ expression: "lpad(1000, 5, '0')", result: '01000' }],
+    parameters: ['STRING', 'INT32', 'STRING'],
+    returns: 'STRING',
+    run: (text, length, padding = ' ') => pad(text, length, padding, true),
+  }),
+  defineFunction({
+    signature: 'rpad(text, length, [padding])',
+    summary: 'Pads the end, by default with spaces. Longer text is cut to the length.',
+    examples: [{ expression: "rpad('Total', 8, '.')", result: 'Total...' }],
+    parameters: ['STRING', 'INT32', 'STRING'],
+    returns: 'STRING',
+    run: (text, length, padding = ' ') => pad(text, length, padding, false),
+  }),
+  defineFunction({
+    signature: 'replace(text, search, [replacement])',
+    summary: 'Replaces, or removes, every occurrence of a plain text.',
+    examples: [{ expression: "replace('Mo;Tu;We', ';', ', ')", result: 'Mo, Tu, We' }],
+    parameters: ['STRING', 'STRING', 'STRING'],
+    returns: 'STRING',
+    run: replace,
+  }),
+  defineFunction({
+    signature: 'translate(text, from, to)',
+    summary: 'Replaces each character of `from` by the one at its place in `to`, or removes it where there is none.',
+    examples: [{ expression: "translate('1 200,5', ', ', '.')", result: '1200.5' }],
+    parameters: ['STRING', 'STRING', 'STRING'],
+    returns: 'STRING',
+    run(text, from, to) {
+      const [searched, replacements] = [[...from], [...to]];
+      return Array.from(text, (character) => {
+        const index = searched.indexOf(character);
+        return index < 0 ? character : (replacements[index] ?? '');
+      }).join('');
+    },
+  }),
+  defineFunction({
+    signature: 'reverse(value)',
+    summary: 'Text or an array, backwards.',
+    examples: [{ expression: "reverse('stressed')", result: 'desserts' }],
+    compile: (call) =>
+      call.argument(0).type.kind === 'ARRAY'
+        ? strict(call.argument(0).type, call.arguments(), (items: Value[]) => items.toReversed())
+        : strict(STRING, call.arguments(STRING), (text: string) => [...text].reverse().join('')),
+  }),
+  defineFunction({
+    signature: 'repeat(text, count)',
+    summary: 'The text, so many times.',
+    examples: [{ expression: "repeat('*', 4)", result: '****' }],
+    parameters: ['STRING', 'INT32'],
+    returns: 'STRING',
+    run(text, count) {
+      checkCharacters(text.length * count);
+      return text.repeat(Math.max(0, count));
+    },
+  }),
+];

@@ -1,0 +1,121 @@
+import { comparatorOf, isPrimitive, type Comparator } from '../../data/compare.js';
+import { compareExact, exactOf } from '../../data/decimal.js';
+import { isNested } from '../../data/cast.js';
+import { BOOLEAN, DOUBLE, TIMESTAMP, formatType, isNumeric, type DataType } from '../../data/types.js';
+import type { Int, Value } from '../../data/values.js';
+import type { Call } from '../call.js';
+import { NO_ROW, strict, type Compiled, type Frame } from '../compiled.js';
+import { argumentConversionOf, besideDecimals, convert, converted, looseNumber, unify } from '../conversions.js';
+
+type Equality = (left: Value, right: Value) => boolean;
+
+/** Two operands in a form that `compare` and `equal` take, unless NULL. */
+interface Comparable {
+  readonly operands: readonly Compiled[];
+  readonly compare: Comparator;
+  readonly equal: Equality;
+}
+
+export function equalityOf(type: DataType): Equality {
+  if (isPrimitive(type) && type.kind !== 'DOUBLE') return (left, right) => left === right;
+  const compare = comparatorOf(type);
+  return (left, right) => compare(left, right) === 0;
+}
+
+const isLoose = ({ type }: Compiled): boolean => type.kind === 'STRING' || type.kind === 'JSON';
+
+const byOrder = (operands: readonly Compiled[], compare: Comparator): Comparable => ({
+  operands,
+  compare,
+  equal: (left, right) => compare(left, right) === 0,
+});
+
+/** Text or JSON beside a number. JavaScript compares a bigint with a number exactly, so long integers stay apart. */
+function looseNumbers(operands: readonly Compiled[]): Comparable {
+  const read = (value: Value): Value => (value === null ? null : looseNumber(value));
+  const exact = operands.some(({ type }) => type.kind === 'DOUBLE')
+    ? (value: Value) => (value === null ? null : Number(read(value)))
+    : read;
+  return byOrder(
+    operands.map((operand) => (operand.type.kind === 'INT' ? operand : converted(operand, DOUBLE, exact))),
+    comparatorOf(DOUBLE),
+  );
+}
+
+function comparable(call: Call, leftIndex: number, rightIndex: number): Comparable {
+  let pair = besideDecimals([call.argument(leftIndex), call.argument(rightIndex)]);
+  const kinds = pair.map(({ type }) => type.kind);
+  if (pair.some(isLoose) && pair.some(({ type }) => isNumeric(type))) return looseNumbers(pair);
+  if (kinds.includes('DECIMAL') && kinds.every((kind) => kind === 'DECIMAL' || kind === 'INT')) {
+    return byOrder(pair, (left, right) => compareExact(exactOf(left as Int | string), exactOf(right as Int | string)));
+  }
+  const scalar = pair.find(({ type }) => type.kind !== 'JSON' && type.kind !== 'NULL' && !isNested(type))?.type;
+  if (scalar && kinds.includes('JSON')) {
+    pair = pair.map(
+      (operand) => convert(operand, scalar.kind === 'DATE' ? TIMESTAMP : scalar, argumentConversionOf) ?? operand,
+    );
+  }
+  const met = unify(pair);
+  if (typeof met !== 'number')
+    return { operands: met.operands, compare: comparatorOf(met.type), equal: equalityOf(met.type) };
+  const [left, right] = pair.map(({ type }) => formatType(type));
+  return call.fail(`${left} cannot be compared with ${right}`, rightIndex, 'CAST one of them');
+}
+
+const isEmptyText = ({ type, literal }: Compiled): boolean => type.kind === 'STRING' && literal === '';
+
+/** `=` between two of a call's arguments. NULL equals `''`, because an empty cell is NULL. */
+export function equals(call: Call, leftIndex: number, rightIndex: number): Compiled {
+  const pair = [call.argument(leftIndex), call.argument(rightIndex)];
+  const empty = pair.findIndex(isEmptyText);
+  if (empty >= 0) {
+    const { evaluate } = pair[1 - empty];
+    return { type: BOOLEAN, evaluate: (frame) => isEmpty(evaluate(frame)) };
+  }
+  const { operands, equal } = comparable(call, leftIndex, rightIndex);
+  return strict(BOOLEAN, operands, equal);
+}
+
+const isEmpty = (value: Value): boolean =>
+  value === null || value === '' || (value instanceof Uint8Array && value.length === 0);
+
+/** `<=>`, to which NULL is a value like any other. */
+export function sameValue(call: Call): Compiled {
+  const { operands, equal } = comparable(call, 0, 1);
+  const [first, second] = operands.map(({ evaluate }) => evaluate);
+  const evaluate = (frame: Frame): boolean => {
+    const left = first(frame);
+    const right = second(frame);
+    return left === null || right === null ? left === right : equal(left, right);
+  };
+  return { type: BOOLEAN, evaluate };
+}
+
+export type Order = '<' | '<=' | '>' | '>=';
+
+const onInts: Readonly<Record<Order, (left: Int, right: Int) => boolean>> = {
+  '<': (left, right) => left < right,
+  '<=': (left, right) => left <= right,
+  '>': (left, right) => left > right,
+  '>=': (left, right) => left >= right,
+};
+
+export function ordered(order: Order, call: Call, rightIndex = 1): Compiled {
+  const { operands, compare } = comparable(call, 0, rightIndex);
+  const holds = onInts[order];
+  if (operands.some(({ type }) => type.kind === 'MAP')) call.fail('maps have no order');
+  if (operands.every(({ type }) => type.kind === 'INT')) return strict(BOOLEAN, operands, holds);
+  return strict(BOOLEAN, operands, (left: Value, right: Value) => holds(compare(left, right), 0));
+}
+
+/** `IN` over a list of constants of the subject's own type, as one look-up. */
+export function inConstants(call: Call): Compiled | undefined {
+  const [subject, ...list] = call.arguments();
+  const type = formatType(subject.type);
+  const suits = (item: Compiled): boolean =>
+    item.constant === true && !isEmptyText(item) && formatType(item.type) === type;
+  if (!isPrimitive(subject.type) || isEmptyText(subject) || !list.every(suits)) return undefined;
+  const values = new Set(list.map(({ evaluate }) => evaluate(NO_ROW)));
+  const missing = values.has(null) ? null : false;
+  return strict(BOOLEAN, [subject], (value: Value) => values.has(value) || missing);
+}

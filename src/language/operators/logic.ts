@@ -1,0 +1,51 @@
+import { BOOLEAN } from '../../data/types.js';
+import type { Value } from '../../data/values.js';
+import type { Call } from '../call.js';
+import { strict, type Compiled, type Frame } from '../compiled.js';
+
+export const not = (operand: Compiled): Compiled => strict(BOOLEAN, [operand], (value: boolean) => !value);
+
+/** AND or OR: `decisive` is the value that settles it, and NULL is "unknown". */
+function connective(decisive: boolean): (operands: readonly Compiled[]) => Compiled {
+  return (operands) => {
+    const evaluators = operands.map(({ evaluate }) => evaluate);
+    const evaluate = (frame: Frame): Value => {
+      let result: boolean | null = !decisive;
+      for (const operand of evaluators) {
+        const value = operand(frame);
+        if (value === decisive) return decisive;
+        if (value === null) result = null;
+      }
+      return result;
+    };
+    return { type: BOOLEAN, evaluate };
+  };
+}
+
+export const all = connective(false);
+export const any = connective(true);
+
+/** A test that is never NULL. */
+export const is = ({ evaluate }: Compiled, wanted: boolean | null): Compiled => ({
+  type: BOOLEAN,
+  evaluate: (frame) => evaluate(frame) === wanted,
+});
+
+/** The result after the first condition that is true. `results` are the indexes of arguments, with the fallback last. */
+export function choose(call: Call, conditions: readonly Compiled[], results: readonly number[]): Compiled {
+  const { type, operands } = call.unified(results);
+  const tests = conditions.map(({ evaluate }) => evaluate);
+  const branches = operands.map(({ evaluate }) => evaluate);
+  const evaluate = (frame: Frame): Value => {
+    let branch = 0;
+    while (branch < tests.length && tests[branch](frame) !== true) branch++;
+    return branches[branch](frame);
+  };
+  return { type, evaluate };
+}
+
+/** CASE, whose pairs of a test and a result start at the argument `first`. */
+export function caseOf(call: Call, first: number, test: (index: number) => Compiled): Compiled {
+  const tests = Array.from({ length: (call.count - first - 1) / 2 }, (_, pair) => first + 2 * pair);
+  return choose(call, tests.map(test), [...tests.map((index) => index + 1), call.count - 1]);
+}
