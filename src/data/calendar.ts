@@ -34,6 +34,11 @@ export const partsOfDate = (date: string): [year: number, month: number, day: nu
 
 export const daysOfDate = (date: string): number => daysOfParts(...partsOfDate(date));
 
+/** Monday is 0. */
+export const weekdayOf = (date: string): number => (((daysOfDate(date) + 3) % 7) + 7) % 7;
+
+export const dayOfYear = (date: string): number => daysOfDate(date) - daysOfParts(partsOfDate(date)[0], 1, 0);
+
 function checkDays(days: number): number {
   if (days >= FIRST_DAY && days <= LAST_DAY) return days;
   throw new BadValue('the date is outside the years 1 to 9999');
