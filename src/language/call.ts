@@ -1,5 +1,5 @@
 import { Mistake } from '../data/problems.js';
-import { JSON_TYPE, NULL_TYPE, STRING, arrayOf, formatType, mapOf } from '../data/types.js';
+import { INT, JSON_TYPE, NULL_TYPE, STRING, arrayOf, formatType, mapOf } from '../data/types.js';
 import type { ArrayType, DataType, MapType } from '../data/types.js';
 import type { Value } from '../data/values.js';
 import { spanOf, type Node, type NodeOf } from './ast.js';
@@ -71,6 +71,12 @@ export class Call {
     return asNumber(this.argument(index)) ?? this.refuse(index, 'a number');
   }
 
+  /** An INT, where a number with a fraction would be a mistake. */
+  integer(index: number): Compiled {
+    const { kind } = this.argument(index).type;
+    return kind === 'DOUBLE' || kind === 'DECIMAL' ? this.refuse(index, 'an INT') : this.argument(index, INT);
+  }
+
   array(index: number): Compiled<ArrayType> {
     const { type } = this.argument(index);
     if (type.kind !== 'ARRAY' && type.kind !== 'JSON' && type.kind !== 'NULL') this.refuse(index, 'an ARRAY');
@@ -86,7 +92,17 @@ export class Call {
 
   /** These arguments, by default all, converted to one type. */
   unified(indexes: readonly number[] = [...this.nodes.keys()]): { type: DataType; operands: Compiled[] } {
-    const operands = indexes.map((index) => this.argument(index));
+    return this.unifiedFrom(
+      indexes.map((index) => this.argument(index)),
+      indexes,
+    );
+  }
+
+  /** As `unified`, for arguments that are converted already. */
+  unifiedFrom(
+    operands: readonly Compiled[],
+    indexes: readonly number[] = [...operands.keys()],
+  ): { type: DataType; operands: Compiled[] } {
     const result = unify(operands);
     if (typeof result !== 'number') return result;
     const earlier = operands.find(({ type }) => type.kind !== 'NULL') ?? operands[0];

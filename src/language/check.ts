@@ -6,8 +6,8 @@ import { BOOLEAN, NULL_TYPE, STRING, formatType, type DataType } from '../data/t
 import { fieldOf, indexOf } from './access.js';
 import { spanOf, type Node, type NodeOf, type Span } from './ast.js';
 import { Call } from './call.js';
-import { constant, fold, orNull, type Compiled } from './compiled.js';
-import { convert } from './conversions.js';
+import { constant, fold, type Compiled } from './compiled.js';
+import { convert, tryCastOf } from './conversions.js';
 import type { FunctionDefinition } from './define-function.js';
 import { readLocal, type Environment } from './environment.js';
 import { checking, numberOf, typedOf } from './literals.js';
@@ -38,11 +38,6 @@ function checkCall(node: NodeOf<'call'>, environment: Environment): Compiled {
   const result = definition.compile(call);
   return call.isConstant && !definition.volatile ? fold(result) : { type: result.type, evaluate: result.evaluate };
 }
-
-const tryCastOf: typeof castOf = (from, to) => {
-  const cast = castOf(from, to);
-  return cast && orNull(cast);
-};
 
 function checkCast(node: NodeOf<'cast'>, environment: Environment): Compiled {
   const target = checkNode(node.target, environment);

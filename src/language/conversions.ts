@@ -5,7 +5,7 @@ import { parseDouble, parseInteger } from '../data/scalar-parse.js';
 import { textOf } from '../data/text.js';
 import { DOUBLE, INT, JSON_TYPE, NULL_TYPE, decimalOf, isNumeric, sameType, type DataType } from '../data/types.js';
 import type { Int, Value } from '../data/values.js';
-import { constant, fold, type Compiled, type Evaluate } from './compiled.js';
+import { constant, fold, orNull, type Compiled, type Evaluate } from './compiled.js';
 
 /** Applies a conversion that lets NULL pass. Where it refuses the value of a column, the message names the column. */
 export function converted(source: Compiled, type: DataType, conversion: Conversion): Compiled {
@@ -44,6 +44,11 @@ export function convert(source: Compiled, type: DataType, conversionOf: typeof c
   const conversion = conversionOf(exact.type, type);
   return conversion && converted(exact, type, conversion);
 }
+
+export const tryCastOf: typeof castOf = (from, to) => {
+  const cast = castOf(from, to);
+  return cast && orNull(cast);
+};
 
 /** What a function does to an argument: the lossless conversions, and those that Spark adds. */
 export function argumentConversionOf(from: DataType, to: DataType): Conversion | undefined {

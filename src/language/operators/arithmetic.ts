@@ -92,10 +92,9 @@ export function wholeDivision(call: Call): Compiled {
 export const bitwise =
   (compute: (left: bigint, right: bigint) => bigint) =>
   (call: Call): Compiled => {
-    call
-      .arguments()
-      .forEach(({ type }, index) => ['DOUBLE', 'DECIMAL'].includes(type.kind) && call.refuse(index, 'INT'));
-    return strict(INT, call.arguments(INT), (left: Int, right: Int = 0) =>
-      toInt(BigInt.asIntN(64, compute(BigInt(left), BigInt(right)))),
+    return strict(
+      INT,
+      call.nodes.map((_, index) => call.integer(index)),
+      (left: Int, right: Int = 0) => toInt(BigInt.asIntN(64, compute(BigInt(left), BigInt(right)))),
     );
   };

@@ -44,7 +44,6 @@ export function dateArithmetic(call: Call, direction: number): Compiled | undefi
   if (direction < 0 && (date === 1 || kinds[1] === 'DATE' || kinds[1] === 'STRING')) {
     return strict(INT, call.arguments(DATE), (left: string, right: string) => daysOfDate(left) - daysOfDate(right));
   }
-  if (kinds[1 - date] === 'DOUBLE' || kinds[1 - date] === 'DECIMAL') call.refuse(1 - date, 'a whole number of days');
-  const operands = [call.argument(date), call.argument(1 - date, INT)];
+  const operands = [call.argument(date), call.integer(1 - date)];
   return strict(DATE, operands, (day: string, days: Int) => addDays(day, direction * Number(days)));
 }

@@ -1,0 +1,171 @@
+import { formatIsoTimestamp, timestampOfDate } from '../../data/calendar.js';
+import { dateFormatterOf } from '../../data/date-format.js';
+import {
+  JsonSyntaxError,
+  formatJson,
+  fromJson,
+  isJsonArray,
+  isJsonObject,
+  jsonOf,
+  parseJson,
+} from '../../data/json.js';
+import { BadValue, Mistake, quote } from '../../data/problems.js';
+import { textOf } from '../../data/text.js';
+import { INT, JSON_TYPE, STRING, arrayOf, mapOf, type DataType } from '../../data/types.js';
+import type { Json, Value } from '../../data/values.js';
+import { jsonMember } from '../access.js';
+import type { Call } from '../call.js';
+import { NO_ROW, orNull, strict, type Compiled } from '../compiled.js';
+import { defineFunction } from '../define-function.js';
+import { preparing } from '../operators/text.js';
+import { parseSchema } from '../parse-type.js';
+import { schemaOfJson } from './json-schema.js';
+
+function readDocument(text: string): Json {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    throw error instanceof JsonSyntaxError
+      ? new BadValue(`${error.message}, at character ${error.offset + 1} of ${quote(text)}`)
+      : error;
+  }
+}
+
+/** The first argument as JSON: text and bytes are parsed, and JSON is taken as it is. */
+function documentOf(call: Call, parse: (text: string) => Value = readDocument): Compiled {
+  const argument = call.argument(0);
+  return argument.type.kind === 'JSON' ? argument : strict(JSON_TYPE, [call.argument(0, STRING)], parse);
+}
+
+const lenientDocumentOf = (call: Call): Compiled => documentOf(call, orNull(parseJson));
+
+/** The fixed options in a map, by lower-case name. */
+function optionsOf(call: Call, index: number, known: readonly string[]): Map<string, string> {
+  if (index >= call.count) return new Map();
+  const map = call.argument(index, mapOf(STRING, STRING));
+  if (!map.constant) call.fail(`${call.name} needs a fixed map of options here`, index, undefined, 'not-constant');
+  const given = [...((map.evaluate(NO_ROW) ?? []) as Map<string, string>)];
+  const unknown = given.find(([name]) => !known.some((option) => option.toLowerCase() === name.toLowerCase()));
+  if (unknown) call.fail(`there is no option ${quote(unknown[0])}`, index, `the options are ${known.join(', ')}`);
+  return new Map(given.map(([name, value]) => [name.toLowerCase(), value]));
+}
+
+function schemaAt(call: Call, index: number): DataType {
+  const text = call.constantText(index, 'a type');
+  try {
+    return parseSchema(text);
+  } catch (error) {
+    if (error instanceof Mistake) call.fail(error.message, index, error.details.hint, error.code);
+    throw error;
+  }
+}
+
+/** Keys, indexes, and null for `[*]`. Undefined for a path that is none. */
+function parsePath(path: string): (string | number | null)[] | undefined {
+  const steps = [...path.slice(1).matchAll(/\.([^.[]+)|\['([^']+)'\]|\[(\d+)\]|\[\*\]/gy)];
+  if (`$${steps.map(([written]) => written).join('')}` !== path) return undefined;
+  return steps.map(([, name, quoted, index]) => name ?? quoted ?? (index === undefined ? null : Number(index)));
+}
+
+function follow(json: Json, path: readonly (string | number | null)[]): Json {
+  const spread = path.indexOf(null);
+  const reached = path.slice(0, spread < 0 ? undefined : spread).reduce<Value>(jsonMember, json) as Json;
+  if (spread < 0) return reached;
+  if (!isJsonArray(reached)) return null;
+  const rest = path.slice(spread + 1);
+  const found = rest.length === 0 ? reached : reached.map((item) => follow(item, rest)).filter((item) => item !== null);
+  return found.length === 0 ? null : found;
+}
+
+const jsonText = textOf(JSON_TYPE);
+
+function textAt(json: Json, path: ReturnType<typeof parsePath>): string | null {
+  const found = path ? follow(json, path) : null;
+  if (found === null) return null;
+  return path?.includes(null) && isJsonArray(found) && found.length === 1 ? formatJson(found[0]) : jsonText(found);
+}
+
+const toMillis = (timestamp: bigint): string =>
+  formatIsoTimestamp(timestamp).replace(/(?:\.(\d{1,3})\d*)?Z/, (_, digits = '') => `.${digits.padEnd(3, '0')}Z`);
+
+export const jsonFunctions = [
+  defineFunction({
+    signature: 'parse_json(text)',
+    summary: 'A JSON value, whose fields are looked up at run time and are NULL when missing.',
+    examples: [{ expression: `parse_json('{"rooms": [{"seats": 90}]}').rooms[0].seats`, result: '90' }],
+    compile: (call) => documentOf(call),
+  }),
+  defineFunction({
+    signature: 'from_json(text, type)',
+    summary: 'Reads JSON as a value of a type. Broken JSON, or a value that does not fit, is a bad row.',
+    examples: [
+      { expression: `from_json('{"seats": 90, "open": true}', 'STRUCT<seats: DOUBLE>')`, result: '{"seats":90.0}' },
+    ],
+    compile(call) {
+      const type = schemaAt(call, 1);
+      const read = fromJson(type);
+      const wantsRecords = type.kind === 'ARRAY' && type.element.kind === 'STRUCT';
+      const document = documentOf(call, (text) => (text.trim() === '' ? null : readDocument(text)));
+      return strict(type, [document], (json: Json) => read(wantsRecords && isJsonObject(json) ? [json] : json));
+    },
+  }),
+  defineFunction({
+    signature: 'to_json(value, [options])',
+    summary:
+      "JSON text. A struct's NULL fields are left out. The options are `ignoreNullFields`, `dateFormat` and `timestampFormat`.",
+    examples: [{ expression: "to_json(to_struct('city', 'Pau', 'zip', NULL))", result: '{"city":"Pau"}' }],
+    compile(call) {
+      const options = optionsOf(call, 1, ['ignoreNullFields', 'dateFormat', 'timestampFormat']);
+      const [date, timestamp] = ['dateformat', 'timestampformat'].map((name) => {
+        const pattern = options.get(name);
+        return pattern ? call.at(1, () => dateFormatterOf(pattern)) : undefined;
+      });
+      const write = jsonOf(call.argument(0).type, {
+        omitNullFields: options.get('ignorenullfields')?.toLowerCase() !== 'false',
+        timestamp: timestamp ?? toMillis,
+        date: date && ((day) => date(timestampOfDate(day))),
+      });
+      return strict(STRING, [call.argument(0)], write);
+    },
+  }),
+  defineFunction({
+    signature: 'schema_of_json(text)',
+    summary: 'The type of a sample document, for from_json.',
+    examples: [
+      { expression: `schema_of_json('{"seats": 90, "name": "Rex"}')`, result: 'STRUCT<name: STRING, seats: BIGINT>' },
+    ],
+    compile: (call) => strict(STRING, [documentOf(call)], schemaOfJson),
+  }),
+  defineFunction({
+    signature: 'get_json_object(text, path)',
+    summary:
+      "The text at a path of `.name`, `['name']`, `[0]` and `[*]`. NULL where it is missing or the JSON is broken.",
+    examples: [
+      {
+        expression: `get_json_object('{"rooms": [{"seats": 90}, {"seats": 45}]}', '$.rooms[*].seats')`,
+        result: '[90,45]',
+      },
+    ],
+    compile(call) {
+      const pathOf = preparing(call, 1, parsePath);
+      return strict(STRING, [lenientDocumentOf(call), call.argument(1, STRING)], (json: Json, path: string) =>
+        textAt(json, pathOf(path)),
+      );
+    },
+  }),
+  defineFunction({
+    signature: 'json_array_length(text)',
+    summary: 'The number of elements in a JSON array. NULL for anything else.',
+    examples: [{ expression: "json_array_length('[4, 5]')", result: '2' }],
+    compile: (call) => strict(INT, [lenientDocumentOf(call)], (json: Json) => (isJsonArray(json) ? json.length : null)),
+  }),
+  defineFunction({
+    signature: 'json_object_keys(text)',
+    summary: 'The keys of a JSON object. NULL for anything else.',
+    examples: [{ expression: `json_object_keys('{"name": "Rex", "seats": 90}')`, result: '["name","seats"]' }],
+    compile: (call) =>
+      strict(arrayOf(STRING), [lenientDocumentOf(call)], (json: Json) =>
+        isJsonObject(json) ? [...json.keys()] : null,
+      ),
+  }),
+];
