@@ -5,6 +5,7 @@ export type { Appender } from './appender.js';
 export type { AppendOptions, Connection, QueryOptions, ReadBatch } from './connection.js';
 export type { Database, DatabaseOptions } from './database.js';
 export type { Parameter, Parameters, TypedValue } from './parameters.js';
+export * from './errors.js';
 export * from './sql.js';
 
 /** Opens a file, or `:memory:`. The database works in UTC, and never installs or loads an extension by itself. */

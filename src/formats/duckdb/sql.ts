@@ -40,7 +40,8 @@ export function distinctNames(names: readonly string[]): string[] {
 /** VARCHAR is for tables that people query. BLOB orders text the same way, and also holds half of a surrogate pair. */
 export type TextStorage = 'VARCHAR' | 'BLOB';
 
-export function sqlType(type: DataType, text: TextStorage = 'VARCHAR'): string {
+export function sqlType(type: DataType, text: TextStorage = 'VARCHAR', timestamp = 'TIMESTAMP'): string {
+  const inner = (member: DataType): string => sqlType(member, text, timestamp);
   switch (type.kind) {
     case 'STRING':
     case 'NULL':
@@ -54,24 +55,25 @@ export function sqlType(type: DataType, text: TextStorage = 'VARCHAR'): string {
     case 'BOOLEAN':
     case 'DOUBLE':
     case 'DATE':
-    case 'TIMESTAMP':
       return type.kind;
+    case 'TIMESTAMP':
+      return timestamp;
     case 'DECIMAL':
       return `DECIMAL(${type.precision},${type.scale})`;
     case 'GEOPOINT':
       return 'STRUCT("lat" DOUBLE, "lon" DOUBLE)';
     case 'ARRAY':
-      return `${sqlType(type.element, text)}[]`;
+      return `${inner(type.element)}[]`;
     case 'MAP':
-      return `MAP(${sqlType(type.key, text)}, ${sqlType(type.value, text)})`;
+      return `MAP(${inner(type.key)}, ${inner(type.value)})`;
     case 'STRUCT':
       // DuckDB cannot store a struct without fields.
-      return `STRUCT(${sqlColumns(type.fields, text) || '"_" BOOLEAN'})`;
+      return `STRUCT(${sqlColumns(type.fields, text, timestamp) || '"_" BOOLEAN'})`;
   }
 }
 
 /** What stands between the parentheses of CREATE TABLE, with `distinctNames`. */
-export function sqlColumns(schema: Schema, text: TextStorage = 'VARCHAR'): string {
+export function sqlColumns(schema: Schema, text?: TextStorage, timestamp?: string): string {
   const names = distinctNames(schema.map(({ name }) => name));
-  return schema.map(({ type }, index) => `${sqlName(names[index])} ${sqlType(type, text)}`).join(', ');
+  return schema.map(({ type }, index) => `${sqlName(names[index])} ${sqlType(type, text, timestamp)}`).join(', ');
 }

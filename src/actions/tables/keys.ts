@@ -1,0 +1,26 @@
+import { isPrimitive, keyOf } from '../../data/compare.js';
+import { quote } from '../../data/problems.js';
+import { textOf } from '../../data/text.js';
+import { type Batch, type Column, type DataType, type Schema, STRING, type Value } from '../../plugin/index.js';
+
+/** A column as rows are matched on it: DuckDB finds two keys equal just where the expression language would. */
+export interface Key {
+  readonly type: DataType;
+  of(batch: Batch): Column;
+}
+
+export const convertedKey = (index: number, type: DataType, convert: (value: Value) => unknown): Key => ({
+  type,
+  of: (batch) => batch.columns[index].map((value) => (value === null ? null : (convert(value) as Value))),
+});
+
+export function columnKey(schema: Schema, index: number): Key {
+  const { type } = schema[index];
+  return isPrimitive(type) ? { type, of: (batch) => batch.columns[index] } : convertedKey(index, STRING, keyOf(type));
+}
+
+/** For messages: `country "FR", year "2024"`. */
+export const describeKey = (fields: Schema, values: readonly Value[]): string =>
+  fields
+    .map(({ name, type }, index) => `${name} ${values[index] === null ? 'NULL' : quote(textOf(type)(values[index]))}`)
+    .join(', ');

@@ -1,0 +1,97 @@
+import { castOf, coercionOf, type Conversion, unchanged } from '../../data/cast.js';
+import { findField, nameHint, namesOf } from '../../data/names.js';
+import { type ReadBatch, sqlType } from '../../formats/duckdb/index.js';
+import type { WantedColumn } from '../../formats/parquet/read.js';
+import { asText } from '../../formats/table/decode-rows.js';
+import {
+  BadValue,
+  type Column,
+  computeColumn,
+  type DataType,
+  formatType,
+  Mistake,
+  type Outcome,
+
+  type Schema,
+  sift,
+  STRING,
+  UNREAD,
+  withColumns,
+} from '../../plugin/index.js';
+
+export interface ParquetTable {
+  readonly label: string;
+  /** With the declared types. */
+  readonly schema: Schema;
+  readonly columns: readonly WantedColumn[];
+}
+
+const conversionOf = (from: DataType, to: DataType): Conversion | undefined => coercionOf(from, to) ?? castOf(from, to);
+
+/** Applies the `columns` parameter to one file. */
+export function declareTypes(label: string, found: Schema, declared: Schema): ParquetTable {
+  const schema = [...found];
+  const columns: WantedColumn[] = found.map((field, index) => ({ ...field, index }));
+  for (const { name, type } of declared) {
+    const param = ['columns', name];
+    const index = findField(found, name);
+    if (index < 0) {
+      const hint = nameHint(name, namesOf(found), 'columns');
+      throw new Mistake('unknown-column', `${label} has no column "${name}"`, { param, atKey: true, hint });
+    }
+    const own = found[index].type;
+    schema[index] = { name: found[index].name, type };
+    // DuckDB sees the nanoseconds and the far years that a TIMESTAMP or a DATE refuses.
+    const isCast = ['TIMESTAMP', 'DATE'].includes(own.kind) && [own.kind, 'STRING'].includes(type.kind);
+    if (isCast || sqlType(own) === sqlType(type)) columns[index] = { ...schema[index], index, isCast };
+    else if (!conversionOf(own, type)) {
+      const message = `"${name}" is ${formatType(own)} in ${label}, which cannot become ${formatType(type)}`;
+      throw new Mistake('wrong-type', message, { param });
+    }
+  }
+  return { label, schema, columns };
+}
+
+
+export interface Decoder {
+  readonly wanted: readonly WantedColumn[];
+  decode(rows: ReadBatch): Outcome;
+}
+
+/** Reads one file into `schema`. `sources` has the file's column for each of the schema's, or -1. */
+export function decoderOf(
+  table: ParquetTable,
+  schema: Schema,
+  sources: readonly number[],
+  isWanted: (index: number) => boolean,
+): Decoder {
+  const wanted = sources.filter((source, index) => source >= 0 && isWanted(index)).map((at) => table.columns[at]);
+  const positions = sources.map((source) => wanted.findIndex(({ index }) => index === source));
+  const conversions = positions.map((at, index) =>
+    at < 0 ? unchanged : (conversionOf(wanted[at].type, schema[index].type) as Conversion),
+  );
+  return {
+    wanted,
+    decode({ batch, bad }) {
+      const nulls = new Array<null>(batch.length).fill(null);
+      const read = positions.map((at, index): Column => batch.columns[at] ?? (isWanted(index) ? nulls : UNREAD));
+      const columns = read.map((values, index) => {
+        if (conversions[index] === unchanged) return values;
+        const convert = (row: number): ReturnType<Conversion> => {
+          try {
+            return conversions[index](values[row]);
+          } catch (error) {
+            throw error instanceof BadValue ? new BadValue(`column "${schema[index].name}": ${error.message}`) : error;
+          }
+        };
+        return computeColumn(batch.length, convert, bad);
+      });
+      const rows = withColumns(batch, schema, columns);
+      if (bad.size === 0) return { out: rows };
+      const texts = read.map((values, index) =>
+        positions[index] < 0 ? values : values.map(castOf(wanted[positions[index]].type, STRING) as Conversion),
+      );
+      return sift(withColumns(batch, asText(schema), texts), rows, bad);
+    },
+  };
+}

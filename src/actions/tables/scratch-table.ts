@@ -1,0 +1,60 @@
+import { type Database, sqlColumns } from '../../formats/duckdb/index.js';
+import { type Batch, type Column, type DataType, INT, type Schema, withColumns } from '../../plugin/index.js';
+
+/**
+ * Rows in a scratch database, under names of its own, so that users' names never reach SQL: `c0`, `c1`…, then `place`,
+ * which numbers the rows from 0, and the origin as `file` and `line`.
+ */
+export interface ScratchTable {
+  /** Stores `columns`, which have one value for each of `rows`. */
+  add(rows: Batch, columns: readonly Column[]): void;
+  /** Before the first query. */
+  finish(): void;
+  /** Streams a query that gives columns of these types and then a `file` and a `line`, which become the origins. */
+  read(sql: string, types: readonly DataType[]): AsyncGenerator<Batch>;
+}
+
+export const columnNames = (count: number, first = 0): string[] =>
+  Array.from({ length: count }, (_, index) => `c${first + index}`);
+
+export const positionalSchema = (types: readonly DataType[]): Schema =>
+  types.map((type, index) => ({ name: `c${index}`, type }));
+
+export async function createScratchTable(
+  database: Database,
+  name: string,
+  types: readonly DataType[],
+): Promise<ScratchTable> {
+  const schema = [...positionalSchema(types), ...['place', 'file', 'line'].map((name) => ({ name, type: INT }))];
+  await database.run(`CREATE TABLE ${name} (${sqlColumns(schema, 'BLOB')})`);
+  const appender = await database.appender(name, schema, { text: 'BLOB' });
+  const fileNames: string[] = [];
+  const fileNumbers = new Map<string, number>();
+  let size = 0;
+
+  function numberOf(file: string): number {
+    if (!fileNumbers.has(file)) fileNumbers.set(file, fileNames.push(file) - 1);
+    return fileNumbers.get(file) as number;
+  }
+
+  return {
+    add(rows, columns) {
+      const { file, lines } = rows.origins;
+      const files = typeof file === 'string' ? new Array<number>(rows.length).fill(numberOf(file)) : file.map(numberOf);
+      const places = lines.map((_, row) => size + row);
+      appender.append(withColumns(rows, schema, [...columns, places, files, lines]));
+      size += rows.length;
+    },
+    finish: () => appender.close(),
+    async *read(sql, selected) {
+      const wanted = positionalSchema(selected);
+      for await (const { length, columns } of database.batches(sql, {
+        schema: positionalSchema([...selected, INT, INT]),
+      })) {
+        const [files, lines] = columns.slice(-2) as number[][];
+        const file = fileNames.length === 1 ? fileNames[0] : files.map((number) => fileNames[number]);
+        yield { schema: wanted, length, columns: columns.slice(0, -2), origins: { file, lines } };
+      }
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { messageOf } from '../../data/problems.js';
+
+export const isOutOfMemory = (error: unknown): boolean =>
+  /Out of Memory|failed to (allocate|pin)|could not allocate/i.test(messageOf(error));
+
+export const isDiskFull = (error: unknown): boolean => /max_temp_directory_size|No space left/.test(messageOf(error));
+
+export interface QueryError {
+  /** Such as `Parser`, `Binder` or `Permission`. */
+  readonly kind: string;
+  readonly message: string;
+  /** What DuckDB adds on further lines. */
+  readonly advice?: string;
+  /** The name that it did not find, if that is the error. */
+  readonly missing?: { readonly name: string; readonly isTable: boolean };
+  /** Where in the statement, in characters. */
+  readonly offset?: number;
+  readonly length?: number;
+}
+
+/** Takes apart an error from a database that has the setting `errors_as_json`. */
+export function parseQueryError(error: unknown, statement: string): QueryError {
+  const text = messageOf(error);
+  const start = text.indexOf('{"exception_type"');
+  if (start < 0) return { kind: 'Other', message: text };
+  const fields = JSON.parse(text.slice(start, text.lastIndexOf('}') + 1)) as Record<string, string | undefined>;
+  const [message, ...advice] = (fields.exception_message ?? text).split('\n');
+  const [byte, bytes = 1] = (fields.location ?? fields.position)?.match(/\d+/g)?.map(Number) ?? [];
+  const charactersBefore = (end: number): number => Buffer.from(statement).toString('utf8', 0, end).length;
+  return {
+    kind: fields.exception_type ?? 'Other',
+    message,
+    advice: advice.length === 1 ? advice[0] : undefined,
+    missing: fields.name === undefined ? undefined : { name: fields.name, isTable: fields.type === 'Table' },
+    ...(byte !== undefined && {
+      offset: charactersBefore(byte),
+      length: charactersBefore(byte + bytes) - charactersBefore(byte),
+    }),
+  };
+}

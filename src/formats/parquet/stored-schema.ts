@@ -1,0 +1,17 @@
+// Parquet has no word for some of our types, and DuckDB changes some names, so a file carries its schema beside them.
+import type { Schema } from '../../data/types.js';
+import { sqlColumns } from '../duckdb/index.js';
+
+export const SCHEMA_KEY = 'finishline.schema';
+
+export const schemaText = (schema: Schema): string => JSON.stringify(schema);
+
+/** The schema in `text`, unless another tool has kept the text and changed the columns. */
+export function storedSchema(text: string, found: Schema): Schema | undefined {
+  try {
+    const stored = JSON.parse(text) as Schema;
+    return sqlColumns(stored) === sqlColumns(found) ? stored : undefined;
+  } catch {
+    return undefined;
+  }
+}
