@@ -5,24 +5,26 @@ import {
   type Column,
   computeColumn,
   type Expression,
-  type Outcome,
+  type Value,
   type RunContext,
   sift,
   withColumns,
 } from '../../plugin/index.js';
 
-/** The values of an expression. A bad row's message starts with the expression's text. */
-export function columnOf(expression: Expression, batch: Batch, bad: BadRows): Column {
-  const compute = expression.over(batch);
-  const explaining = (row: number): ReturnType<typeof compute> => {
+/** As `computeColumn`, with `label` before a bad row's message. */
+export function labelledColumn(label: string, length: number, compute: (row: number) => Value, bad: BadRows): Column {
+  const explaining = (row: number): Value => {
     try {
       return compute(row);
     } catch (error) {
-      throw error instanceof BadValue ? new BadValue(`${expression.text}: ${error.message}`) : error;
+      throw error instanceof BadValue ? new BadValue(`${label}: ${error.message}`) : error;
     }
   };
-  return computeColumn(batch.length, explaining, bad);
+  return computeColumn(length, explaining, bad);
 }
+
+export const columnOf = (expression: Expression, batch: Batch, bad: BadRows): Column =>
+  labelledColumn(expression.text, batch.length, expression.over(batch), bad);
 
 /** Streams the input with the values of `expressions` after its own columns, and rejects the rows on which one fails. */
 export async function* withComputed(context: RunContext, expressions: readonly Expression[]): AsyncGenerator<Batch> {
@@ -30,7 +32,7 @@ export async function* withComputed(context: RunContext, expressions: readonly E
   for await (const batch of context.input()) {
     const bad: BadRows = new Map();
     const columns = [...batch.columns, ...expressions.map((expression) => columnOf(expression, batch, bad))];
-    const { out, rejected }: Outcome = sift(batch, withColumns(batch, [...batch.schema, ...fields], columns), bad);
+    const { out, rejected } = sift(batch, withColumns(batch, [...batch.schema, ...fields], columns), bad);
     if (rejected) await context.emit({ rejected });
     if (out?.length) yield out;
   }

@@ -39,9 +39,16 @@ export const deduplicate = defineAction({
       reads: params.by ? 'asked' : 'all',
       run: (run) =>
         withScratchDatabase(run, params, async (database) => {
-          const table = await createScratchTable(database, 'keys', keys.map(({ type }) => type));
+          const table = await createScratchTable(
+            database,
+            'keys',
+            keys.map(({ type }) => type),
+          );
           const replay = await holdRows(run, run.input(), schema, (batch) =>
-            table.add(batch, keys.map((key) => key.of(batch))),
+            table.add(
+              batch,
+              keys.map((key) => key.of(batch)),
+            ),
           );
           table.finish();
           const keptPlaces = database.batches(query, { schema: positionalSchema([INT]) });

@@ -13,7 +13,8 @@ import { createScratchTable } from './scratch-table.js';
 export async function foldGroups(
   grouping: Grouping,
   rows: AsyncIterable<Batch>,
-  { context, options }: { context: RunContext; options: ScratchOptions },
+  context: RunContext,
+  options: ScratchOptions,
   emit: (groups: FinishedGroups) => Promise<void>,
 ): Promise<void> {
   const groups = new OpenGroups(grouping);
@@ -64,14 +65,17 @@ async function createGroupTable(database: Database, { by, calls }: Grouping, sch
   const distinct = calls.filter(({ isDistinct }) => isDistinct).map(({ args }) => args[0]);
   const nested = [...by.keys(), ...distinct].filter((index) => !isPrimitive(schema[index].type));
   const keys = nested.map((index) => columnKey(schema, index));
-  const keyName = (index: number): string => `c${nested.includes(index) ? schema.length + nested.indexOf(index) : index}`;
+  const keyName = (index: number): string =>
+    `c${nested.includes(index) ? schema.length + nested.indexOf(index) : index}`;
   const types = schema.map(({ type }) => type);
   const table = await createScratchTable(database, 'input', [...types, ...keys.map(({ type }) => type)]);
 
   const firstPlace = (indexes: readonly number[]): string =>
     indexes.length > 0 ? `min(place) OVER (PARTITION BY ${indexes.map(keyName).join()})` : '0::BIGINT';
   const columns = schema.map((_, index) =>
-    distinct.includes(index) ? `CASE WHEN place = ${firstPlace([...by.keys(), index])} THEN c${index} END` : `c${index}`,
+    distinct.includes(index)
+      ? `CASE WHEN place = ${firstPlace([...by.keys(), index])} THEN c${index} END`
+      : `c${index}`,
   );
   const query = `SELECT ${columns.join()}, ${firstPlace([...by.keys()])} AS first_place, file, line
     FROM input ORDER BY first_place, place`;

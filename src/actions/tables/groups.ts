@@ -1,14 +1,7 @@
 import { keyOf } from '../../data/compare.js';
-import {
-  type BadRows,
-  type Batch,
-  computeColumn,
-  fileOf,
-  filterRows,
-  type Schema,
-  type Value,
-} from '../../plugin/index.js';
+import { type BadRows, type Batch, fileOf, filterRows, type Schema, type Value } from '../../plugin/index.js';
 import { type AggregateFunction, detached, type Fold } from './aggregate-functions.js';
+import { labelledColumn } from './computed-columns.js';
 
 export interface AggregateCall {
   readonly text: string;
@@ -71,9 +64,9 @@ export class OpenGroups {
   finish(length: number): FinishedGroups {
     const { by, calls } = this.grouping;
     const bad: BadRows = new Map();
-    const results = calls.map(({ fold }, index) => {
+    const results = calls.map(({ text, fold }, index) => {
       const states = this.#states[index].splice(0, length);
-      return computeColumn(length, (group) => fold.finish(states[group]), bad);
+      return labelledColumn(text, length, (group) => fold.finish(states[group]), bad);
     });
     const schema = [...by, ...calls.map(({ text, fold }) => ({ name: text, type: fold.type }))];
     const columns = [...this.#keys.map((values) => values.splice(0, length)), ...results];

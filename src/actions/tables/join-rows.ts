@@ -66,7 +66,8 @@ export async function joinRows(shape: JoinShape, database: Database, context: Ru
 
   const join = { ...shape, database, context, tables: { left, right }, carried };
   const multiplicities = shape.expect?.split('-to-') ?? [];
-  for (const [position, side] of SIDES.entries()) if (multiplicities[position] === 'one') await refuseRepeats(join, side);
+  for (const [position, side] of SIDES.entries())
+    if (multiplicities[position] === 'one') await refuseRepeats(join, side);
   await emitLeftRows(join, replay);
   await emitUnmatchedRight(join);
 }
@@ -86,7 +87,10 @@ async function refuseRepeats({ pairs, schemas, tables, expect }: Join, side: Sid
       GROUP BY ALL HAVING count(*) > 1 ORDER BY min(place) LIMIT 1
     ) USING (${names.join()}) ORDER BY place LIMIT 2`;
   const fields = pairs.map(({ [side]: { index, key } }) => ({ name: schemas[side][index].name, type: key.type }));
-  for await (const rows of tables[side].read(query, fields.map(({ type }) => type))) {
+  for await (const rows of tables[side].read(
+    query,
+    fields.map(({ type }) => type),
+  )) {
     const [key, origins] = [describeKey(fields, rowOf(rows, 0)), `${originOf(rows, 0)} and ${originOf(rows, 1)}`];
     throw new Failure('repeated-key', `the join is not ${expect}: the ${side} input has ${key} at ${origins}`, {
       hint: `put a Deduplicate before the ${side} input, or add a column to "on"`,
@@ -107,7 +111,10 @@ async function emitLeftRows(join: Join, replay: Replay): Promise<void> {
         if (place === previous && place !== lastRepeated) [lastRepeated, repeated] = [place, repeated + 1];
         previous = place;
       }
-      const left = takeRows(batch, places.map((place) => place - start));
+      const left = takeRows(
+        batch,
+        places.map((place) => place - start),
+      );
       const added = join.added.map((index) => right[carried.indexOf(index)] ?? UNREAD);
       const rows = withColumns(left, join.schema, [...left.columns, ...added]);
       await context.emit({
@@ -127,7 +134,10 @@ async function emitUnmatchedRight(join: Join): Promise<void> {
     return context.count('unmatchedRight', count as number);
   }
   const query = `SELECT ${[...carriedNames(join), 'file', 'line'].join()} FROM ${unmatched} ORDER BY place`;
-  for await (const batch of join.tables.right.read(query, carried.map((index) => schemas.right[index].type))) {
+  for await (const batch of join.tables.right.read(
+    query,
+    carried.map((index) => schemas.right[index].type),
+  )) {
     const right = schemas.right.map((_, index) => batch.columns[carried.indexOf(index)] ?? UNREAD);
     const nulls = new Array<null>(batch.length).fill(null);
     const left = schemas.left.map((_, index) => {

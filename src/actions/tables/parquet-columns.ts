@@ -4,20 +4,18 @@ import { type ReadBatch, sqlType } from '../../formats/duckdb/index.js';
 import type { WantedColumn } from '../../formats/parquet/read.js';
 import { asText } from '../../formats/table/decode-rows.js';
 import {
-  BadValue,
   type Column,
-  computeColumn,
   type DataType,
   formatType,
   Mistake,
   type Outcome,
-
   type Schema,
   sift,
   STRING,
   UNREAD,
   withColumns,
 } from '../../plugin/index.js';
+import { labelledColumn } from './computed-columns.js';
 
 export interface ParquetTable {
   readonly label: string;
@@ -52,7 +50,6 @@ export function declareTypes(label: string, found: Schema, declared: Schema): Pa
   return { label, schema, columns };
 }
 
-
 export interface Decoder {
   readonly wanted: readonly WantedColumn[];
   decode(rows: ReadBatch): Outcome;
@@ -73,18 +70,13 @@ export function decoderOf(
   return {
     wanted,
     decode({ batch, bad }) {
+      for (const [row, message] of bad) bad.set(row, `${message}; give the column a type in "columns" to convert it`);
       const nulls = new Array<null>(batch.length).fill(null);
       const read = positions.map((at, index): Column => batch.columns[at] ?? (isWanted(index) ? nulls : UNREAD));
       const columns = read.map((values, index) => {
         if (conversions[index] === unchanged) return values;
-        const convert = (row: number): ReturnType<Conversion> => {
-          try {
-            return conversions[index](values[row]);
-          } catch (error) {
-            throw error instanceof BadValue ? new BadValue(`column "${schema[index].name}": ${error.message}`) : error;
-          }
-        };
-        return computeColumn(batch.length, convert, bad);
+        const convert = conversions[index];
+        return labelledColumn(`column "${schema[index].name}"`, batch.length, (row) => convert(values[row]), bad);
       });
       const rows = withColumns(batch, schema, columns);
       if (bad.size === 0) return { out: rows };

@@ -64,7 +64,9 @@ export const readParquet = defineAction({
         withScratchDatabase(run, params, async (database) => {
           // A declared type is a check on the file, whether or not anything reads the column.
           const isWanted = (index: number): boolean =>
-            run.demand.columns[index] || run.demand.ports.includes('rejects') || findField(declared, schema[index].name) >= 0;
+            run.demand.columns[index] ||
+            run.demand.ports.includes('rejects') ||
+            findField(declared, schema[index].name) >= 0;
           for await (const { file, index } of source.files(run)) {
             const { wanted, decode } = decoderOf(tables[index], merged.schema, merged.sources[index], isWanted);
             await withParquetFile(database, file, async (parquet) => {

@@ -34,7 +34,9 @@ function orderedAs(type: DataType, value: string, depth = 0): string | undefined
     case 'STRUCT': {
       const names = distinctNames(type.fields.map(({ name }) => name));
       const members = type.fields.map((field, index) => member(field.type, `(${value}).${sqlName(names[index])}`));
-      return members.includes(undefined) ? undefined : `CASE WHEN ${value} IS NOT NULL THEN row(${[1, ...members]}) END`;
+      return members.includes(undefined)
+        ? undefined
+        : `CASE WHEN ${value} IS NOT NULL THEN row(${[1, ...members]}) END`;
     }
     default:
       return value;

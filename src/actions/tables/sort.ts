@@ -49,16 +49,26 @@ export const sort = defineAction({
           const wanted = [...schema.keys()].filter((index) => run.demand.columns[index]);
           const stored = [...new Set([...wanted, ...keys.map(({ index }) => index)])];
           const nameOf = (index: number): string => `c${stored.indexOf(index)}`;
-          const table = await createScratchTable(database, 'input', stored.map((index) => types[index]));
+          const table = await createScratchTable(
+            database,
+            'input',
+            stored.map((index) => types[index]),
+          );
           for await (const batch of withComputed(run, expressions)) {
-            table.add(batch, stored.map((index) => batch.columns[index]));
+            table.add(
+              batch,
+              stored.map((index) => batch.columns[index]),
+            );
           }
           table.finish();
 
           const query = `SELECT ${[...wanted.map(nameOf), 'file', 'line'].join()} FROM input
             ORDER BY ${keys.map(({ index, term }) => term(nameOf(index))).join()}, place`;
           const positions = schema.map((_, index) => wanted.indexOf(index));
-          for await (const batch of table.read(query, wanted.map((index) => types[index]))) {
+          for await (const batch of table.read(
+            query,
+            wanted.map((index) => types[index]),
+          )) {
             const columns = positions.map((position) => batch.columns[position] ?? UNREAD);
             await run.emit({ out: withColumns(batch, schema, columns) });
           }

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { namesOf } from '../../data/names.js';
+import { caseClash, isDiskFull, isOutOfMemory, parseQueryError, withDatabase } from '../../formats/duckdb/index.js';
+import { type CheckContext, defineAction, Failure, Mistake, param } from '../../plugin/index.js';
+import { compileQuery } from '../databases/query.js';
+import { memoryParam, withScratchDatabase } from './scratch-database.js';
+import { createInputs, describeQuery, statementFor } from './sql-query.js';
+
+function refuseUnusableInputs({ inputs }: CheckContext): void {
+  const refuseClash = (names: readonly string[], what: string, hint: string): void => {
+    const clash = caseClash(names)?.map((name) => `"${name}"`);
+    if (clash) throw new Mistake('case-clash', `SQL cannot tell apart the ${what} ${clash.join(' and ')}`, { hint });
+  };
+  refuseClash([...inputs.keys()], 'inputs', 'name one of them differently in "from"');
+  for (const [name, schema] of inputs) {
+    refuseClash(namesOf(schema), `columns of "${name}",`, 'rename one of them first, with ColumnRename');
+    if (schema.length === 0) throw new Mistake('no-columns', `the input "${name}" has no columns`);
+  }
+}
+
+export const sql = defineAction({
+  name: 'SQL',
+  group: 'Tables',
+  summary: "Runs one query in DuckDB's SQL over the node's inputs.",
+  description:
+    'Each name in `from` is a table, and the query can reach nothing else: no file, network, extension or setting. ' +
+    'A variable is written `$name` and is bound as a value. The check finds the columns of the result, and mistakes ' +
+    'in the query.',
+  inputs: 'named',
+  params: z.object({
+    query: param.code('sql').describe('One statement that reads, such as a SELECT.'),
+    memory: memoryParam,
+  }),
+  examples: [
+    {
+      title: 'Rank the cinemas of each town',
+      params: {
+        query: 'SELECT name, rank() OVER (PARTITION BY town ORDER BY seats DESC) AS rank FROM c ORDER BY name',
+      },
+      input: {
+        c: [
+          { town: 'Lyon', name: 'Rex', seats: 300 },
+          { town: 'Nice', name: 'Lux', seats: 80 },
+          { town: 'Lyon', name: 'Eden', seats: 125 },
+        ],
+      },
+      output: [
+        { name: 'Eden', rank: 2 },
+        { name: 'Lux', rank: 1 },
+        { name: 'Rex', rank: 1 },
+      ],
+    },
+  ],
+  async prepare(params, context) {
+    const { inputs, node } = context;
+    refuseUnusableInputs(context);
+    const query = compileQuery(context, ['query'], 'duckdb');
+    const schema = await context.remember('schema', () =>
+      withDatabase(':memory:', { threads: 1 }, async (database) => {
+        await createInputs(database, inputs);
+        return describeQuery(database, query.preliminary, inputs);
+      }),
+    );
+    const columns = [...new Set(namesOf([...inputs.values()].flat()))];
+    const named = columns.filter((name) => params.query.toLowerCase().includes(name.toLowerCase()));
+    return {
+      kind: 'whole',
+      schema,
+      // Without a parser of its own for the query, this is as near as lineage gets.
+      lineage: Object.fromEntries(
+        schema.map(({ name }) => [name, { columns: columns.includes(name) ? [name] : named }]),
+      ),
+      // On more threads, the order of groups and the last digits of a sum would change from run to run.
+      run: (run) =>
+        withScratchDatabase(run, { ...params, threads: 1 }, async (database) => {
+          await createInputs(database, inputs);
+          for (const [name, input] of inputs) {
+            const appender = await database.appender(name, input);
+            for await (const batch of run.input(name)) appender.append(batch);
+            appender.close();
+          }
+          const bound = query.bound();
+          const { sql, offsetOf } = statementFor(bound);
+          try {
+            for await (const out of database.batches(sql, { parameters: bound.values, schema, label: node })) {
+              await run.emit({ out });
+            }
+          } catch (error) {
+            if (!(error instanceof Failure && error.code === 'duckdb') || isOutOfMemory(error) || isDiskFull(error))
+              throw error;
+            const { message, offset = 0, advice } = parseQueryError(error, sql);
+            const position = context.code(['query']).positionOf(offsetOf(offset));
+            throw new Failure('query-failed', `the query of node "${node}" fails at ${position}: ${message}`, {
+              hint: advice,
+            });
+          }
+        }),
+    };
+  },
+});
