@@ -1,4 +1,4 @@
-import { castOf, coercionOf, type Conversion, unchanged } from '../../data/cast.js';
+import { castOf, coercionOf, type Conversion, isNested, unchanged } from '../../data/cast.js';
 import { findField, nameHint, namesOf } from '../../data/names.js';
 import { type ReadBatch, sqlType } from '../../formats/duckdb/index.js';
 import type { WantedColumn } from '../../formats/parquet/read.js';
@@ -7,6 +7,8 @@ import {
   type Column,
   type DataType,
   formatType,
+  isNumeric,
+  JSON_TYPE,
   Mistake,
   type Outcome,
   type Schema,
@@ -24,7 +26,13 @@ export interface ParquetTable {
   readonly columns: readonly WantedColumn[];
 }
 
-const conversionOf = (from: DataType, to: DataType): Conversion | undefined => coercionOf(from, to) ?? castOf(from, to);
+/** A CAST would cut 4.5 down to 4. By way of JSON, a number that does not fit is refused. */
+function conversionOf(from: DataType, to: DataType): Conversion | undefined {
+  const [coercion, cast] = [coercionOf(from, to), castOf(from, to)];
+  if (coercion || !cast || ![from, to].every((type) => isNumeric(type) || isNested(type))) return coercion ?? cast;
+  const [encode, decode] = [castOf(from, JSON_TYPE), coercionOf(JSON_TYPE, to)] as Conversion[];
+  return (value) => decode(encode(value));
+}
 
 /** Applies the `columns` parameter to one file. */
 export function declareTypes(label: string, found: Schema, declared: Schema): ParquetTable {

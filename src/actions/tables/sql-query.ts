@@ -8,7 +8,7 @@ import {
   sqlType,
 } from '../../formats/duckdb/index.js';
 import { type Query, type Statement, statementOf } from '../../formats/sql/statement.js';
-import { type DataType, Failure, formatType, INT, Mistake, type Schema } from '../../plugin/index.js';
+import { type DataType, formatType, INT, Mistake, type Schema } from '../../plugin/index.js';
 
 type Inputs = ReadonlyMap<string, Schema>;
 
@@ -53,16 +53,17 @@ function resultType(found: DataType, spelling: string, inputs: Inputs): DataType
 export async function describeQuery(database: Database, query: Query, inputs: Inputs): Promise<Schema> {
   const { sql, offsetOf } = statementFor(query);
   const values = withSampleTexts(query);
-  // As a subquery, the statement can only read.
-  const prefix = 'DESCRIBE (';
-  const description = `${prefix}${sql}\n)`;
-  const columns = await database.rows(description, values).catch((error: unknown) => {
-    if (!(error instanceof Failure)) throw error;
-    const problem = parseQueryError(error, description);
+  const refusing = (prefix: string) => (error: unknown) => {
+    const problem = parseQueryError(error, prefix + sql);
     const offset = problem.offset === undefined ? undefined : offsetOf(problem.offset - prefix.length);
     const details = { param: ['query'], offset, length: problem.length, hint: hintOf(problem, inputs) };
     throw new Mistake('invalid-query', problem.message, details);
-  });
+  };
+  if (!(await database.isQuery(sql).catch(refusing('')))) {
+    const hint = /\bpivot\b/i.test(sql) ? "list a PIVOT's values, as in ON year IN (2023, 2024)" : undefined;
+    throw new Mistake('invalid-query', 'a query must be one SELECT with known columns', { param: ['query'], hint });
+  }
+  const columns = await database.rows(`DESCRIBE ${sql}`, values).catch(refusing('DESCRIBE '));
   const found = await database.describe(sql, values);
   return columns.map(([name, spelling], index) => ({
     name: name as string,

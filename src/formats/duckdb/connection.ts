@@ -1,4 +1,9 @@
-import type { DuckDBConnection, DuckDBPreparedStatement, DuckDBResult } from '@duckdb/node-api';
+import {
+  type DuckDBConnection,
+  type DuckDBPreparedStatement,
+  type DuckDBResult,
+  StatementType,
+} from '@duckdb/node-api';
 import duckdb from '@duckdb/node-bindings';
 import { type Batch, consecutiveOrigins, originOf, rowOf } from '../../data/batch.js';
 import { Failure, messageOf, Problem } from '../../data/problems.js';
@@ -76,6 +81,11 @@ export class Connection {
     // The types of a prepared statement do not follow its parameters; those of a result do.
     const empty = `SELECT * FROM (${sql.replace(/;\s*$/, '')}\n) LIMIT 0`;
     return this.#prepared(empty, parameters, async (statement) => schemaOf(await statement.run()));
+  }
+
+  /** Whether the text is a SELECT and nothing more. */
+  isQuery(sql: string): Promise<boolean> {
+    return this.#prepared(sql, {}, ({ statementType }) => statementType === StatementType.SELECT);
   }
 
   /** Streams a result, and fails at a value that its type cannot hold. */

@@ -86,7 +86,8 @@ describe('readParquet and writeParquet', () => {
   it('drop nanoseconds only where the column is declared TIMESTAMP', async () => {
     const folder = project();
     await saveQuery(folder, 'x.parquet', "SELECT TIMESTAMP_NS '2024-02-29 12:00:00.123456001' AS t");
-    expect((await folder.fails(read('x.parquet'))).message).to.match(/x\.parquet:1.*nanoseconds.*"columns"/);
+    const copy = pipeline(['readParquet', { path: 'x.parquet' }], ['writeCSV', { path: 'x.csv' }]);
+    expect((await folder.fails(copy)).message).to.match(/x\.parquet:1.*nanoseconds.*"columns"/);
     const as = async (t) => (await folder.rows(read('x.parquet', { columns: { t } })))[0].t;
     expect(await as('STRING')).to.equal('2024-02-29 12:00:00.123456001');
     expect(await as('TIMESTAMP')).to.equal('2024-02-29T12:00:00.123456Z');
