@@ -99,7 +99,7 @@ export class Cursor {
     for (;;) {
       const byte = this.nextSign(state, depth === 0);
       if (byte === END) {
-        if (!(yield* this.more())) return depth === 0 && !state.inText;
+        if (!(yield* this.more())) return false;
         continue;
       }
       if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) depth++;

@@ -126,7 +126,7 @@ export class Walker {
     this.cursor.mark();
     const isWhole = yield* this.cursor.skipMember();
     const member = this.cursor.take();
-    // What is not whole cannot be parsed, and the parser knows best why.
+    // If the fault is inside it, the parser can say where.
     if (!isWhole) this.parse(member, start);
     return member;
   }
