@@ -8,7 +8,7 @@ const number = (count: number): string => count.toLocaleString('en-US');
 export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 function remarksOf({ status, counts }: NodeReport): string {
-  const others = Object.entries(counts).flatMap(([name, count]) => (count === 0 ? [] : `${number(count)} ${name}`));
+  const others = Object.entries(counts).flatMap(([name, count]) => (count === 0 ? [] : `${name}: ${number(count)}`));
   const state = {
     succeeded: [],
     waiting: ['not started'],

@@ -6,10 +6,10 @@ import { compileExpression } from '../language/compile.js';
 import type { Scope } from '../language/scope.js';
 import { parseType } from '../language/parse-type.js';
 import { loadOntologies } from '../ontology/load.js';
-import type { CheckContext } from '../plugin/check-context.js';
+import type { CheckContext, Code } from '../plugin/check-context.js';
 import { brokenExpression, withContext } from './node-expression.js';
 import { offerOf, publishesOf, scopeOf, type Usage } from './node-scope.js';
-import { type CheckWorld, Deferred, type LiveValues, type NodeSpec } from './node-spec.js';
+import { type CheckWorld, Deferred, type LiveValues, type NodeSpec, Uncheckable } from './node-spec.js';
 import { readSourceFile } from './source-file.js';
 import { strictJson } from './strict-json.js';
 import { resolvePath } from './variables.js';
@@ -38,6 +38,14 @@ function placedAt<Result>(param: ParamPath, work: () => Result): Result {
     throw error instanceof Mistake ? at(param, error) : error;
   }
 }
+
+const failing = (code: Omit<Code, 'fail'>): Code => ({
+  ...code,
+  fail(mistake) {
+    code.report(mistake);
+    throw new Uncheckable();
+  },
+});
 
 /** The diagnostic of a problem whose `param` is relative to the node's parameters. */
 export function diagnose({ node }: Pick<NodeSpec, 'node'>, problem: Mistake): Diagnostic {
@@ -106,19 +114,20 @@ export function checkContextOf(
       return index;
     },
 
-    code: (param) => ({
-      text: textAt(param),
-      report: (mistake) => report(at(param, mistake)),
-      positionOf(offset) {
-        const { file, line, column } = placeIn(document, tree, { param: ['params', ...param], offset });
-        return `${file}:${line}:${column}`;
-      },
-    }),
+    code: (param) =>
+      failing({
+        text: textAt(param),
+        report: (mistake) => report(at(param, mistake)),
+        positionOf(offset) {
+          const { file, line, column } = placeIn(document, tree, { param: ['params', ...param], offset });
+          return `${file}:${line}:${column}`;
+        },
+      }),
 
     async codeFile(param) {
       const file = textAt(param);
       const source = await remember(`@code ${file}`, async () => placedAt(param, () => readSourceFile(file, spec.cwd)));
-      return {
+      return failing({
         text: source.text,
         report(mistake) {
           const { offset = 0, length } = mistake.details;
@@ -128,7 +137,7 @@ export function checkContextOf(
           const { line, column } = placeOf(source, offset);
           return `${source.label}:${line}:${column}`;
         },
-      };
+      });
     },
 
     rawJson(param) {

@@ -82,7 +82,8 @@ export function loadNode(tree: Node, document: GraphDocument, registry: Registry
   const value: unknown = getNodeValue(tree);
   const { data: written, mistakes } = validate(nodeSchema, value, 'key');
   const raw = isRecord(value) ? value : {};
-  const action = findAction(registry, String(raw.action));
+  const [id, actionName] = [raw.id, raw.action].map((text) => (typeof text === 'string' ? text : ''));
+  const action = findAction(registry, actionName);
   for (const { code, message, details } of mistakes) {
     const isParameter =
       code === 'unknown-key' && action && Object.hasOwn(action.params.shape, details.param?.[0] ?? '');
@@ -90,8 +91,8 @@ export function loadNode(tree: Node, document: GraphDocument, registry: Registry
   }
   const inputs = edgesOf(written?.from, tree);
   const node = {
-    id: document.prefix + String(raw.id),
-    action: action?.name ?? String(raw.action),
+    id: document.prefix + id,
+    action: action?.name ?? actionName,
     description: written?.description,
     inputs,
     after: written?.after ?? [],

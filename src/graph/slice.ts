@@ -1,5 +1,6 @@
 import { type Edge, type Graph, type GraphNode } from './graph.js';
-import { predecessorsOf } from './order.js';
+import { predecessorsOf, relationsOf } from './order.js';
+import { findAction } from './registry.js';
 
 /** The part of the graph that the node `id` depends on, with the mistakes that concern it. */
 export function sliceFor(graph: Graph, id: string): Graph {
@@ -14,6 +15,16 @@ export function sliceFor(graph: Graph, id: string): Graph {
     ({ node }) => isRelevant(node) || nodes.some(({ isBroken }) => isBroken),
   );
   return { ...graph, nodes, diagnostics };
+}
+
+/** The nodes that write objects, each with the nodes that must get somewhere before it can. */
+export function objectWritersOf({ nodes, registry }: Graph): { id: string; follows: ReadonlySet<string> }[] {
+  const writers = new Set(
+    nodes.filter(({ action }) => findAction(registry, action)?.writesObjects).map(({ id }) => id),
+  );
+  return [...relationsOf(nodes)]
+    .filter(([id]) => writers.has(id))
+    .map(([id, { upstream, waitsFor }]) => ({ id, follows: new Set([...upstream, ...waitsFor]) }));
 }
 
 /** Whether the edge is the only link between its ends, whichever way the others point. Such an edge cannot deadlock. */

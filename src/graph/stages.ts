@@ -12,9 +12,14 @@ export const takesTurns = ({ plan }: PreparedNode): boolean => plan.kind === 'pu
 
 /**
  * Cuts nodes, given in topological order, into stages; the first node of each is its root. Without `canTakeTurns`, a
- * node that must ask the coordinator about each batch gets a stage of its own.
+ * node that must ask the coordinator about each batch gets a stage of its own. With `canDelay`, a stage
+ * may start later so that a node with an `after` can join it.
  */
-export function cutStages(nodes: readonly PreparedNode[], all: readonly GraphNode[], canTakeTurns: boolean): Stage[] {
+export function cutStages(
+  nodes: readonly PreparedNode[],
+  all: readonly GraphNode[],
+  { canTakeTurns, canDelay }: { readonly canTakeTurns: boolean; readonly canDelay: boolean },
+): Stage[] {
   const byId = new Map(all.map((node) => [node.id, node]));
   const stages = new Map<string, Stage>();
 
@@ -31,7 +36,7 @@ export function cutStages(nodes: readonly PreparedNode[], all: readonly GraphNod
     const { inputs, after } = node.spec.node;
     const parent = inputs.length === 1 ? stages.get(inputs[0].node) : undefined;
     const standsApart = parent && !canTakeTurns && (takesTurns(node) || takesTurns(parent[0]));
-    const joins = parent && !standsApart && !after.some((id) => needs(id, parent, new Set()));
+    const joins = parent && !standsApart && !after.some((id) => !canDelay || needs(id, parent, new Set()));
     const stage = joins ? parent : [];
     stage.push(node);
     stages.set(node.id, stage);

@@ -13,6 +13,8 @@ export interface Code {
   readonly text: string;
   /** Reports a mistake whose `offset` is into `text`, at its line and column in the file where it stands. */
   report(mistake: Mistake): void;
+  /** Reports it and ends the node's check. */
+  fail(mistake: Mistake): never;
   /** `file:line:column`, for messages at run time. */
   positionOf(offset: number): string;
 }

@@ -47,6 +47,8 @@ export interface ActionDefinition<Params extends z.ZodObject = z.ZodObject> {
   readonly counts?: Readonly<Record<string, string>>;
   /** It can read what every other node publishes, in `atFinishLine`. */
   readonly waitsForAll?: boolean;
+  /** It calls `store.writer`. Such nodes are judged together, so that their objects can link to each other. */
+  readonly writesObjects?: boolean;
   /** Unknown keys are refused whether or not the object is strict. Give each parameter a `.describe()`. */
   readonly params: Params;
   readonly examples: readonly [ActionExample, ...ActionExample[]];

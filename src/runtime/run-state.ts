@@ -5,7 +5,7 @@ import { Checker } from '../graph/checker.js';
 import { type Graph, portName, REJECTS_PORT } from '../graph/graph.js';
 import type { LateContext } from '../plugin/check-context.js';
 import type { Mode, Publication } from '../plugin/run-context.js';
-import { isOnlyLink } from '../graph/slice.js';
+import { isOnlyLink, objectWritersOf } from '../graph/slice.js';
 import { wouldRead } from './files/index.js';
 import { type RejectsKeeper, rejectsKeeper } from './kept-rejects.js';
 import { NodeRun } from './node-run.js';
@@ -23,6 +23,8 @@ export class RunState {
   readonly rejects: RejectsKeeper;
   readonly warnings: Diagnostic[] = [];
   readonly finishLineChecks: (() => Promise<void>)[] = [];
+  /** Nodes wait by no edge of the graph: a deferred finish line for all, or writers of objects for each other. */
+  hasHiddenWaits = false;
   private readonly runs = new Map<string, NodeRun>();
   private readonly worlds = new Map<string, NodeWorld & LateContext>();
 
@@ -52,11 +54,11 @@ export class RunState {
 
   /** Joins the ports to the inboxes, once the check has told which nodes are deferred. */
   connect(): void {
+    this.hasHiddenWaits = this.checker.deferred.size > 0 || objectWritersOf(this.graph).length > 1;
     for (const node of this.graph.nodes) {
       const { inbox } = this.runOf(node.id);
       for (const edge of node.inputs) {
-        // A deferred finish line waits for all the others, by no edge of the graph.
-        inbox.addLane(edge.name, this.checker.deferred.size === 0 && isOnlyLink(this.graph.nodes, node, edge));
+        inbox.addLane(edge.name, !this.hasHiddenWaits && isOnlyLink(this.graph.nodes, node, edge));
         this.runOf(edge.node).outlets.push({ port: edge.port, inbox, lane: edge.name });
       }
     }

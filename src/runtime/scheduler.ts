@@ -51,7 +51,10 @@ export async function runNodes(state: RunState, dispatcher: Dispatcher, controll
       for (const name of [...countsOf(action), ...(usage.misses === undefined ? [] : ['misses'])])
         state.runOf(id).count(name, 0);
     }
-    for (const stage of cutStages(nodes, graph.nodes, dispatcher.canTakeTurns)) {
+    for (const stage of cutStages(nodes, graph.nodes, {
+      canTakeTurns: dispatcher.canTakeTurns,
+      canDelay: !state.hasHiddenWaits,
+    })) {
       spawn(() => runTogether(stage, () => runStage(stage, needs, state, dispatcher)));
     }
     for (const node of nodes.filter((other) => !isStaged(other))) {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import type { Graph } from '../graph/graph.js';
 import type { CheckWorld } from '../graph/node-spec.js';
+import { objectWritersOf } from '../graph/slice.js';
 import type { Databases } from '../plugin/databases.js';
 import type { Http } from '../plugin/http.js';
 import type { Store } from '../plugin/store.js';
@@ -73,7 +74,7 @@ export function openServices(
   const files = createFiles(setting, options);
   const http = createHttp(setting, options);
   const databases = createDatabases(setting);
-  const store = createStore(setting);
+  const store = createStore(setting, objectWritersOf(graph));
   const all = [files, http, databases, store];
   return {
     setting,
