@@ -71,13 +71,25 @@ export const membersOf = (ontologies: Ontologies, name: string): Ontologies =>
 export const findOntology = (ontologies: Ontologies, name: string): Ontology | undefined =>
   ontologies.find((ontology) => ontology.name.toLowerCase() === name.toLowerCase());
 
-export function requireOntology(ontologies: Ontologies, name: string, details?: ProblemDetails): Ontology {
-  const ontology = findOntology(ontologies, name);
-  if (ontology) return ontology;
-  const names = ontologies.map((known) => known.name);
-  const hint =
-    names.length > 0
-      ? nameHint(name, names, 'ontologies')
-      : 'define it in a JSON file in ./ontologies or ../ontologies, or in the folder that the graph names as "ontologies"';
-  throw new Mistake('unknown-ontology', `there is no ontology "${name}"`, { hint, ...details });
-}
+const requiring =
+  (absence: string, plural: string, hintIfNone: string) =>
+  (ontologies: Ontologies, name: string, details?: ProblemDetails): Ontology => {
+    const ontology = findOntology(ontologies, name);
+    if (ontology) return ontology;
+    const names = ontologies.map((known) => known.name);
+    const hint = names.length > 0 ? nameHint(name, names, plural) : hintIfNone;
+    throw new Mistake('unknown-ontology', `${absence} "${name}"`, { hint, ...details });
+  };
+
+/** Among those of a graph's folder. */
+export const requireOntology = requiring(
+  'there is no ontology',
+  'ontologies',
+  'define it in a JSON file in ./ontologies or ../ontologies, or in the folder that the graph names as "ontologies"',
+);
+
+export const requireStored = requiring(
+  'the store has no ontology',
+  'stored ontologies',
+  'the store is empty: run a graph that writes objects, or name another home folder with --home',
+);

@@ -1,15 +1,17 @@
 import type { Column } from '../data/batch.js';
 import { BadValue } from '../data/problems.js';
+import type { Value } from '../data/values.js';
 import { MARKING_COLUMN, type Ontology } from './ontology.js';
-import { labelRule, type Rule, ruleOf } from './rules.js';
+import { labelRule, ruleOf } from './rules.js';
 
 /** Adds the rows that break the ontology to `bad`. The columns are those of its `objectSchema`. */
 export type Validator = (columns: readonly Column[], bad: Map<number, string>) => void;
 
-export function applyRule(rule: Rule, subject: string, values: Column, bad: Map<number, string>): void {
+/** Calls `rule` with each value, and adds the rows at which it throws BadValue to `bad`. */
+export function applyRule(rule: (value: Value, row: number) => void, subject: string, values: Column, bad: Map<number, string>): void {
   for (let row = 0; row < values.length; row++) {
     try {
-      rule(values[row]);
+      rule(values[row], row);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       if (!bad.has(row)) bad.set(row, `${subject}: ${error.message}`);

@@ -1,17 +1,47 @@
-import { Failure } from '../../data/problems.js';
+import type { Ontology } from '../../ontology/ontology.js';
 import type { Store } from '../../plugin/store.js';
 import type { StorePlan } from '../../store/plan.js';
-import type { ApplyStep, Service, Setting } from '../service.js';
+import type { Commit } from '../../store/write/commit.js';
+import type { ApplyStep, NodeView, Service, Setting } from '../service.js';
+import type { StoreRun } from './store-run.js';
+import type { WriterNode } from './turns.js';
 
-export type { StorePlan };
+export type { StorePlan, WriterNode };
 
-function noStore(): never {
-  throw new Failure('store', 'the store is not available');
+/** Loads nothing of the store, or of DuckDB, until a node uses it. `writers` are the graph's nodes that write objects. */
+export function createStore(
+  setting: Setting,
+  writers: readonly WriterNode[] = [],
+): Service<Store> & { plan(): readonly StorePlan[] } {
+  const promised = new Map<string, Ontology>();
+  let opening: Promise<StoreRun> | undefined;
+  let run: StoreRun | undefined;
+  const opened = (): Promise<StoreRun> =>
+    (opening ??= import('./store-run.js').then(async ({ StoreRun }) => (run = await StoreRun.open(setting, writers, promised))));
+
+  const forNode = (node: NodeView): Store => ({
+    followsWriter: writers.some(({ id }) => node.waitsFor.has(id)),
+    writesOnly: (ontology) => void promised.set(node.id, ontology),
+    ontologies: async () => (await opened()).ontologies(node),
+    read: async (ontology) => (await opened()).read(node, ontology),
+    writer: async (options) => (await opened()).writer(node, options),
+  });
+
+  return {
+    forNode,
+    participant: {
+      locks: () => (run?.hasWrites ? ['store'] : []),
+      async validate() {
+        const commit = await run?.validate();
+        return commit ? [{ kind: 'store', ...commit }] : [];
+      },
+    },
+    plan: () => run?.plans ?? [],
+    close: async () => (await opening?.catch(() => undefined))?.close(),
+  };
 }
 
-export function createStore(setting: Setting): Service<Store> & { plan(): readonly StorePlan[] } {
-  setting.signal.throwIfAborted();
-  return { forNode: () => ({ ontologies: noStore }), plan: () => [], close: () => Promise.resolve() };
-}
-
-export const applyStoreStep: ApplyStep = noStore;
+export const applyStoreStep: ApplyStep = async (step, home) => {
+  const [{ applyCommit }, { flush }] = await Promise.all([import('../../store/write/commit.js'), import('../finish/disk.js')]);
+  await applyCommit(step as unknown as Commit, home, flush);
+};

@@ -4,12 +4,11 @@ import { scalarParserOf } from '../../data/scalar-parse.js';
 import { BOOLEAN, type Field, INT, type Schema, STRING, TIMESTAMP } from '../../data/types.js';
 import type { Value } from '../../data/values.js';
 import type { TypedValue } from '../../formats/duckdb/index.js';
-import { membersOf } from '../../ontology/ontology.js';
+import { membersOf, requireStored } from '../../ontology/ontology.js';
 import { type Clearance, isCleared } from '../clearance.js';
 import { columnsSql, type Family, familyOf, slotsOf, versionsSql } from '../family.js';
 import type { Session } from '../session.js';
 import type { Change } from '../write/change-set.js';
-import { requireStored } from './objects.js';
 
 export interface Version {
   readonly run: string;

@@ -1,6 +1,4 @@
-import { nameHint } from '../../data/names.js';
-import { Mistake } from '../../data/problems.js';
-import { findOntology, type Ontologies, type Ontology } from '../../ontology/ontology.js';
+import { type Ontology, requireStored } from '../../ontology/ontology.js';
 import type { Catalog } from '../catalog.js';
 import { type Clearance, clearedSql } from '../clearance.js';
 import {
@@ -24,17 +22,6 @@ export interface Selection {
   /** Relations with `ontology`, `marking`, `file`, `line` and the slots. */
   readonly all: string;
   readonly visible: string;
-}
-
-export function requireStored(ontologies: Ontologies, name: string, param?: readonly string[]): Ontology {
-  const ontology = findOntology(ontologies, name);
-  if (ontology) return ontology;
-  const names = ontologies.map((stored) => stored.name);
-  const hint =
-    names.length > 0
-      ? nameHint(name, names, 'stored ontologies')
-      : 'the store is empty: run a graph that writes objects, or name another home folder with --home';
-  throw new Mistake('unknown-ontology', `the store has no ontology "${name}"`, { hint, param });
 }
 
 /** `objects` stands in for the family's current objects. */

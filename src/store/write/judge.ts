@@ -12,8 +12,6 @@ export const CREATE_REJECTIONS =
 export interface Judging {
   /** Whether every object that the link may point at has been staged by now. */
   decides(link: Link): boolean;
-  /** Also rejects the rows that link to rejected ones, and so on. Without it, the first error is a root cause. */
-  readonly cascades: boolean;
 }
 
 const acceptedSql = (relation: string, { id }: Part): string =>
@@ -113,6 +111,7 @@ export async function judge(database: Connection, proposed: readonly PartSet[], 
     await rejectRepeatedKeys(database, family, partsOf(family, parts));
   }
   for (const set of brought) await rejectFaults(database, set);
+  // A rejected row takes with it the rows that link to it.
   let rejected: number;
   do {
     rejected = 0;
@@ -121,5 +120,5 @@ export async function judge(database: Connection, proposed: readonly PartSet[], 
         rejected += await rejectDangling(database, set, link, sets);
       }
     }
-  } while (judging.cascades && rejected > 0);
+  } while (rejected > 0);
 }

@@ -3,7 +3,7 @@ import type { Batch } from '../../data/batch.js';
 import { Failure } from '../../data/problems.js';
 import { INT, STRING } from '../../data/types.js';
 import type { Connection, Database } from '../../formats/duckdb/index.js';
-import { objectSchema, PUBLIC } from '../../ontology/ontology.js';
+import { objectSchema, type Ontology, PUBLIC } from '../../ontology/ontology.js';
 import { columnsSql, familyOf, latestSql, sameKeySql } from '../family.js';
 import { createQueue } from '../queue.js';
 import { countOf, openWorkspace, readingStore, type Session } from '../session.js';
@@ -11,7 +11,7 @@ import type { GroupedSet } from './change-set.js';
 import { CREATE_REJECTIONS } from './judge.js';
 import { incomingSql, type Part } from './propose.js';
 import type { Review } from './review.js';
-import { copyToParquet, parquetSql } from './staged.js';
+import { copyToParquet, parquetSql, stageBatches, type Staged } from './staged.js';
 
 /** Staged rows that were found bad beside the others and the store, in their order. */
 export interface LateRejects {
@@ -31,12 +31,13 @@ export class Workbench {
     private readonly database: Database,
     private readonly home: string,
     readonly folder: string,
+    private readonly signal: AbortSignal,
   ) {}
 
   static async open(home: string, folder: string, signal: AbortSignal): Promise<Workbench> {
     const database = await openWorkspace(path.join(folder, 'spill'), signal);
     await database.run(CREATE_REJECTIONS);
-    return new Workbench(database, home, folder);
+    return new Workbench(database, home, folder, signal);
   }
 
   readonly newName = (): string => `scratch_${++this.names}`;
@@ -45,6 +46,16 @@ export class Workbench {
   /** For work that does not need the store, and so may take its time. */
   connect(): Promise<Connection> {
     return this.database.connect();
+  }
+
+  /** Another database, for the caller to close. */
+  openReader(): Promise<Database> {
+    return openWorkspace(this.newFile(), this.signal);
+  }
+
+  /** `batches` hold valid objects. */
+  async stage(ontology: Ontology, batches: AsyncIterable<Batch>): Promise<Staged> {
+    return stageBatches(await this.connect(), ontology, batches, { table: this.newName(), file: this.newFile() });
   }
 
   withStore<Result>(use: (session: Session) => Promise<Result>): Promise<Result> {

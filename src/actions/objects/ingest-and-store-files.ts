@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import { rowsToJson } from '../../data/json-rows.js';
+import { findField } from '../../data/names.js';
+import {
+  type Batch,
+  type CheckContext,
+  defineAction,
+  Failure,
+  Mistake,
+  originOf,
+  param,
+  type Rejected,
+  sliceRows,
+  type StreamPlan,
+  STRING,
+  takeRows,
+} from '../../plugin/index.js';
+import type { StagedObjects } from '../../plugin/store.js';
+import { delimiterParam } from '../files/delimiter-param.js';
+import { encodingParam } from '../files/file-source.js';
+import { tableOptions, tableParams } from '../files/table-params.js';
+import { GROUP, townFiles, writeCounts, writeParams, writtenOntology } from './write-params.js';
+
+const ROW = { name: '_row', type: STRING };
+
+/** Gives the function that reads the column from a batch of one row. */
+function textColumn(context: CheckContext, name: string, parameter: string): (row: Batch) => string {
+  const index = context.column(name, [parameter]);
+  if (context.input[index].type.kind !== 'STRING' && context.input[index].type.kind !== 'NULL') {
+    throw new Mistake('type-mismatch', `the column "${name}" is not STRING`, { param: [parameter] });
+  }
+  return (row) => {
+    const [text] = row.columns[index];
+    if (!text) throw new Failure('bad-value', `${originOf(row, 0)}: the column "${name}" is empty`);
+    return text as string;
+  };
+}
+
+/** Bad rows of a file, each beside the input row that names the file. */
+function rejectedFrom(input: Batch, { rows, errors }: Rejected): Rejected {
+  const { schema, columns, length } = takeRows(input, new Array<number>(rows.length).fill(0));
+  return { rows: { schema: [...schema, ROW], length, columns: [...columns, rowsToJson(rows)], origins: rows.origins }, errors };
+}
+
+const { decimal, dateFormat, nulls, skipLines } = tableParams;
+
+export const ingestAndStoreFiles = defineAction({
+  name: 'ingestAndStoreFiles',
+  group: GROUP,
+  summary: 'Loads files into the store as objects, and keeps the files.',
+  description:
+    'Each input row names a file, or a glob, and an ontology; the rows are passed on. A file is CSV, read as `readCSV` ' +
+    'would, JSON or Parquet. Its columns are matched to properties by name, and `_marking` gives the marking. A row of ' +
+    'a file that breaks a rule, repeats a key, links to nothing or would make a marked object PUBLIC is a bad row: ' +
+    '`rejects` carries the input row, with the bad one as JSON in `_row`. Nothing is stored before the finish line.',
+  inputs: 'one',
+  rejects: true,
+  writesObjects: true,
+  counts: writeCounts,
+  params: z.object({
+    fileColumn: param.column().default('C1').describe("The column with the file's path, relative to the graph."),
+    ontologyColumn: param.column().default('C2').describe("The column with the ontology's name."),
+    ...writeParams,
+    format: z.enum(['csv', 'json', 'parquet']).optional().describe("By default, by the file's ending, and else CSV."),
+    delimiter: delimiterParam().optional().describe('Of CSV files. Detected unless given.'),
+    encoding: encodingParam,
+    decimal,
+    dateFormat,
+    nulls,
+    skipLines,
+  }),
+  examples: [
+    {
+      title: 'Load a file of towns',
+      files: { ...townFiles, 'towns.csv': 'code,name,people\n01053,Bourg,41525\n' },
+      input: [{ C1: 'towns.csv', C2: 'TOWN' }],
+      params: {},
+      output: [{ C1: 'towns.csv', C2: 'TOWN' }],
+    },
+  ],
+  async prepare(params, context): Promise<StreamPlan> {
+    const { mode, force, declassify, format, delimiter, encoding } = params;
+    const pathOf = textColumn(context, params.fileColumn, 'fileColumn');
+    const ontologyOf = textColumn(context, params.ontologyColumn, 'ontologyColumn');
+    if (findField(context.input, ROW.name) >= 0) {
+      throw new Mistake('duplicate-column', `the input has a column "${ROW.name}", which rejects need`, { hint: 'rename it' });
+    }
+    const defined = await context.ontologies();
+    const table = tableOptions({ ...params, header: true, allowMissingColumns: false }, context);
+    const reading = { ...table, format, delimiter, encoding, ignoresOthers: params.otherColumns === 'ignore' };
+    return {
+      kind: 'whole',
+      schema: context.input,
+      rejects: [...context.input, ROW],
+      async run(run) {
+        const writer = await run.store.writer({ defined, mode, force, declassify });
+        const inputs: Batch[] = [];
+        for await (const batch of run.input()) inputs.push(batch);
+        const loaded: { row: Batch; staged: StagedObjects }[] = [];
+        for (const row of inputs.flatMap((batch) => batch.origins.lines.map((_, at) => sliceRows(batch, at, at + 1)))) {
+          const ontology = await writtenOntology(context, ontologyOf(row));
+          const reject = (bad: Rejected): Promise<void> => run.emit({ rejected: rejectedFrom(row, bad) });
+          for (const file of await run.files.list(context.resolve(pathOf(row)))) {
+            loaded.push({ row, staged: await writer.stageFile(ontology, file, { ...reading, reject, note: run.note }) });
+          }
+        }
+        await writer.settle();
+        await run.emit({ accepted: 0 });
+        for (const { row, staged } of loaded) {
+          let accepted = staged.rows;
+          for await (const bad of staged.rejects()) {
+            accepted -= bad.rows.length;
+            await run.emit({ rejected: rejectedFrom(row, bad) });
+          }
+          await run.emit({ accepted });
+        }
+        for (const out of inputs) await run.emit({ out });
+      },
+    };
+  },
+});

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { findOntology, type Ontology, requireOntology } from '../../ontology/ontology.js';
+import type { CheckContext, ProblemDetails } from '../../plugin/index.js';
+
+export const GROUP = 'Objects';
+
+/** What `writeObjects` and `ingestAndStoreFiles` share. */
+export const writeParams = {
+  mode: z
+    .enum(['upsert', 'merge', 'replace'])
+    .default('upsert')
+    .describe(
+      '`upsert` writes whole objects. `merge` leaves a stored value where the new one is NULL. `replace` also removes ' +
+        'the objects of exactly this ontology that the run did not bring.',
+    ),
+  force: z
+    .boolean()
+    .default(false)
+    .describe('Lets `replace` go on though the run brought no rows, rejected some, or had objects withheld.'),
+  declassify: z.boolean().default(false).describe('Lets a marked object become PUBLIC.'),
+  otherColumns: z
+    .enum(['fail', 'ignore'])
+    .default('fail')
+    .describe('What to do about a column that is neither a property nor `_marking`.'),
+};
+
+export const writeCounts = {
+  added: 'new objects',
+  changed: 'objects that get a new version',
+  unchanged: 'objects that are stored already as they are',
+  removed: 'objects that `replace` removes',
+};
+
+/** The graph's own definition or else, so that a graph can write back what it read, the stored one. */
+export async function writtenOntology(context: CheckContext, name: string, details?: ProblemDetails): Promise<Ontology> {
+  const defined = await context.ontologies();
+  const known = findOntology(defined, name) ? [] : await context.store.ontologies();
+  return requireOntology([...defined, ...known.filter((stored) => !findOntology(defined, stored.name))], name, details);
+}
+
+/** For the examples. */
+export const townFiles = {
+  'ontologies/town.json': {
+    name: 'TOWN',
+    key: 'code',
+    properties: { code: { type: 'STRING' }, name: { type: 'STRING', required: true }, people: { type: 'INT', min: 0 } },
+  },
+};

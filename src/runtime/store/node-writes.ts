@@ -1,0 +1,111 @@
+import { createHash } from 'node:crypto';
+import { constants, createReadStream } from 'node:fs';
+import fs from 'node:fs/promises';
+import type { Batch } from '../../data/batch.js';
+import { findField } from '../../data/names.js';
+import { Failure } from '../../data/problems.js';
+import { MARKING_COLUMN, type Ontology } from '../../ontology/ontology.js';
+import { partialOf } from '../../ontology/validate.js';
+import type { InputFile } from '../../plugin/files.js';
+import type { ObjectWriter, StagedObjects, WriteOptions } from '../../plugin/store.js';
+import type { KeptFile } from '../../store/write/commit.js';
+import type { Part, Release } from '../../store/write/propose.js';
+import { stageFile, type StageFileOptions } from '../../store/write/stage-file.js';
+import type { Staged } from '../../store/write/staged.js';
+import type { Workbench } from '../../store/write/workbench.js';
+import { inputFile } from '../files/input-file.js';
+import { onDisk } from '../finish/disk.js';
+import type { NodeView } from '../service.js';
+
+export interface Surroundings {
+  readonly workbench: Workbench;
+  nextPartId(): number;
+  /** The marked objects that the nodes behind this one have read. */
+  released(): readonly Release[];
+  settle(): Promise<void>;
+}
+
+async function sha256Of(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const block of createReadStream(file, { highWaterMark: 1024 * 1024 })) hash.update(block as Buffer);
+  return hash.digest('hex');
+}
+
+/** What one node has staged. */
+export class NodeWrites implements ObjectWriter {
+  readonly parts: Part[] = [];
+  /** `markings` holds only those of the rows that were rejected before they were staged. */
+  readonly files = new Map<Part, KeptFile & { readonly hasRejects: boolean }>();
+  /** How many rejections the run had when the node was judged. Later ones came too late for its `rejects` port. */
+  knownRejections = 0;
+
+  constructor(
+    readonly node: NodeView,
+    readonly options: WriteOptions,
+    private readonly run: Surroundings,
+  ) {}
+
+  async stage(ontology: Ontology, batches: AsyncIterable<Batch>): Promise<StagedObjects> {
+    return this.handleOf(this.add(ontology, await this.run.workbench.stage(ontology, batches)));
+  }
+
+  async stageFile(ontology: Ontology, file: InputFile, options: StageFileOptions): Promise<StagedObjects> {
+    const { workbench } = this.run;
+    const copy = workbench.newFile();
+    // The rows are read from the copy, so that the kept file is the one that they came from.
+    await onDisk('write', `a copy of ${file.label}`, () => fs.copyFile(file.location, copy, constants.COPYFILE_FICLONE));
+    const source = await inputFile(file.path, file.label, copy);
+    const markings = new Set<string>();
+    let hasRejects = false;
+    const reject: StageFileOptions['reject'] = (bad) => {
+      hasRejects = true;
+      const labels = bad.rows.columns[findField(bad.rows.schema, MARKING_COLUMN)] ?? [];
+      for (const label of labels) if (typeof label === 'string') label.split(',').forEach((part) => markings.add(part.trim()));
+      return options.reject(bad);
+    };
+    const rules = this.options.mode === 'merge' ? partialOf(ontology) : ontology;
+    const [staged, sha256] = await Promise.all([stageFile(workbench, source, rules, { ...options, reject }), sha256Of(copy)]);
+    const part = this.add(ontology, staged);
+    const kept = { ontology: ontology.name, name: file.label, sha256, size: source.size, copy };
+    this.files.set(part, { ...kept, markings: [...markings].filter(Boolean), hasRejects });
+    return this.handleOf(part);
+  }
+
+  settle(): Promise<void> {
+    return this.run.settle();
+  }
+
+  private add(ontology: Ontology, staged: Staged): Part {
+    const { mode, declassify } = this.options;
+    const part = { id: this.run.nextPartId(), ontology, staged, mode, declassify, released: this.run.released() };
+    this.parts.push(part);
+    return part;
+  }
+
+  private handleOf(part: Part): StagedObjects {
+    return { rows: part.staged.rows, rejects: () => this.run.workbench.rejectsOf(part, this.knownRejections) };
+  }
+}
+
+/** Refuses a `replace` that would take missing rows for removals. Any writer of the ontology may have missed some. */
+export function refuseRiskyReplace(writes: NodeWrites, all: readonly NodeWrites[]): void {
+  if (writes.options.mode !== 'replace' || writes.options.force) return;
+  const refuse = (target: string, reason: string, advice: string): never => {
+    const message = `node "${writes.node.id}" will not replace ${target}: ${reason}`;
+    throw new Failure('replace-refused', message, { hint: `${advice}, or set "force": true if that is meant` });
+  };
+  if (writes.parts.length === 0) refuse('anything', 'it was given no file', 'check its input');
+  for (const name of new Set(writes.parts.map(({ ontology }) => ontology.name))) {
+    const isOfIt = ({ ontology }: Part): boolean => ontology.name === name;
+    const losses = all.filter(({ parts }) => parts.some(isOfIt)).map(({ node }) => node.lost());
+    if (losses.some(({ rejected }) => rejected > 0)) {
+      refuse(name, 'rows were rejected on the way, and their objects would be removed', 'mend the rows');
+    }
+    if (losses.some(({ withheld }) => withheld > 0)) {
+      refuse(name, 'marked objects were withheld from the run, and would be removed', 'give --clearance');
+    }
+    if (writes.parts.filter(isOfIt).every(({ staged }) => staged.rows === 0)) {
+      refuse(name, 'it brought no rows, so every object would be removed', 'check its input');
+    }
+  }
+}

@@ -1,0 +1,156 @@
+import { Failure } from '../../data/problems.js';
+import { findOntology, objectSchema, type Ontologies, type Ontology, PUBLIC, rootOf } from '../../ontology/ontology.js';
+import type { Store, WriteOptions } from '../../plugin/store.js';
+import { type Catalog, catalogJson } from '../../store/catalog.js';
+import type { StorePlan } from '../../store/plan.js';
+import { selectObjects } from '../../store/read/objects.js';
+import { snapshotBatches, takeSnapshot } from '../../store/read/snapshot.js';
+import type { Session } from '../../store/session.js';
+import { type ChangeSet, outcomeSql } from '../../store/write/change-set.js';
+import { type Commit, commitOf, type KeptFile } from '../../store/write/commit.js';
+import { checkIntegrity } from '../../store/write/integrity.js';
+import { withoutRejections } from '../../store/write/judge.js';
+import type { Link } from '../../store/write/links.js';
+import { propose, type Release } from '../../store/write/propose.js';
+import { countsOfParts, type Review, reviewParts } from '../../store/write/review.js';
+import { countRejections, labelsOf, refuseLateRejects, Workbench } from '../../store/write/workbench.js';
+import type { NodeView, Setting } from '../service.js';
+import { NodeWrites, refuseRiskyReplace } from './node-writes.js';
+import { Turns, type WriterNode } from './turns.js';
+
+/** A subgraph may have a folder of its own, but one run cannot store two definitions under one name. */
+function definedBy(writes: readonly NodeWrites[]): Ontologies {
+  const all = writes.flatMap(({ options }) => options.defined);
+  return all.filter((ontology) => findOntology(all, ontology.name) === ontology);
+}
+
+/** One run's dealings with the store. */
+export class StoreRun {
+  private readonly writes = new Map<string, NodeWrites>();
+  /** In the order in which they were judged. */
+  private readonly settled: NodeWrites[] = [];
+  private readonly releases = new Map<string, Release[]>();
+  private review?: Review;
+  private partIds = 0;
+
+  private constructor(
+    private readonly setting: Setting,
+    private readonly workbench: Workbench,
+    private readonly turns: Turns,
+    private readonly promised: ReadonlyMap<string, Ontology>,
+  ) {}
+
+  /** `promised` holds the one ontology of each writer that has named it. */
+  static async open(setting: Setting, writers: readonly WriterNode[], promised: ReadonlyMap<string, Ontology>): Promise<StoreRun> {
+    const workbench = await Workbench.open(setting.home, await setting.folder('store'), setting.signal);
+    return new StoreRun(setting, workbench, new Turns(writers, setting.signal), promised);
+  }
+
+  get hasWrites(): boolean {
+    return this.settled.length > 0;
+  }
+
+  get plans(): readonly StorePlan[] {
+    return this.review?.plans ?? [];
+  }
+
+  ontologies(node: NodeView): Promise<Ontologies> {
+    return this.workbench.withStore(async (session) => (await this.seenBy(node, session)).catalog.ontologies);
+  }
+
+  async read(node: NodeView, ontology: Ontology): ReturnType<Store['read']> {
+    const snapshot = await this.workbench.withStore(async (session) => {
+      const { catalog, sets } = await this.seenBy(node, session);
+      const selection = selectObjects(catalog, ontology.name, this.setting.clearance, (family) => outcomeSql(family, sets));
+      if (catalogJson(objectSchema(selection.ontology)) !== catalogJson(objectSchema(ontology))) {
+        throw new Failure('ontology-change', `another run has just changed ${ontology.name}`, { hint: 'run again' });
+      }
+      const taken = await takeSnapshot(session, selection, this.workbench.newName());
+      const labels = await session.database.rows(`SELECT DISTINCT marking FROM ${taken.table} WHERE marking <> '${PUBLIC}' ORDER BY 1`);
+      const releases = labels.map(([marking]) => ({ root: rootOf(ontology), marking: marking as string }));
+      this.releases.set(node.id, [...(this.releases.get(node.id) ?? []), ...releases]);
+      return taken;
+    });
+    return { withheld: snapshot.withheld, batches: snapshotBatches(await this.workbench.connect(), snapshot) };
+  }
+
+  writer(node: NodeView, options: WriteOptions): NodeWrites {
+    const writes = new NodeWrites(node, options, {
+      workbench: this.workbench,
+      nextPartId: () => ++this.partIds,
+      released: () => [node.id, ...node.upstream, ...node.waitsFor].flatMap((id) => this.releases.get(id) ?? []),
+      settle: () => this.turns.take(node.id, (ids) => this.judgeTurn(ids)),
+    });
+    this.writes.set(node.id, writes);
+    return writes;
+  }
+
+  /** Under the finish line's lock. */
+  async validate(): Promise<Commit | undefined> {
+    for (const writes of this.settled) refuseRiskyReplace(writes, this.settled);
+    if (this.settled.every(({ parts }) => parts.length === 0)) return undefined;
+    return this.workbench.withStore(async (session) => {
+      const { run, now: time, graph, clearance } = this.setting;
+      const isCurrent = this.review?.evolution.catalog.last === session.catalog.last;
+      const review = this.review && isCurrent ? this.review : await this.reviewSettled(session);
+      for (const { parts, knownRejections, node } of this.settled) {
+        for (const part of parts) await refuseLateRejects(session, part, knownRejections, node.id);
+      }
+      const { catalog, statements: migration } = review.evolution;
+      const sets = await this.workbench.detached(session, review);
+      await checkIntegrity(session, { catalog, sets, clearance });
+      const files = await this.keptFiles(session, review);
+      const { folder } = this.workbench;
+      return commitOf({ record: { run, time, graph: graph.name }, catalog, migration, sets, plans: review.plans, files, folder });
+    });
+  }
+
+  close(): void {
+    this.workbench.close();
+  }
+
+  private async seenBy(node: NodeView, session: Session): Promise<{ catalog: Catalog; sets: readonly ChangeSet[] }> {
+    const awaited = this.settled.filter((writes) => node.waitsFor.has(writes.node.id));
+    const parts = awaited.flatMap((writes) => writes.parts);
+    if (parts.length === 0) return { catalog: session.catalog, sets: [] };
+    const { evolution, sets } = await propose(session, parts, definedBy(awaited), this.workbench.newFile);
+    return { catalog: evolution.catalog, sets: withoutRejections(sets) };
+  }
+
+  private judgeTurn(ids: readonly string[]): Promise<void> {
+    return this.workbench.withStore(async (session) => {
+      const turn = ids.flatMap((id) => this.writes.get(id) ?? []);
+      this.settled.push(...turn);
+      await this.reviewSettled(session);
+      const known = await countRejections(session);
+      for (const writes of turn) writes.knownRejections = known;
+    });
+  }
+
+  private async reviewSettled(session: Session): Promise<Review> {
+    const { clearance, mode } = this.setting;
+    const mayBring = ({ link }: Link, { id }: WriterNode): boolean => this.promised.get(id)?.ancestry.includes(link) ?? true;
+    const parts = this.settled.flatMap((writes) => writes.parts);
+    const review = await reviewParts(session, parts, {
+      defined: definedBy(this.settled),
+      clearance,
+      // The report of a real run is kept, and may be read under another clearance.
+      withSamples: mode === 'dry-run',
+      decides: (link) => !this.turns.pending.some((writer) => mayBring(link, writer)),
+      newFile: this.workbench.newFile,
+    });
+    for (const writes of this.settled) {
+      for (const [name, count] of Object.entries(countsOfParts(review, writes.parts))) writes.node.setCount(name, count as number);
+    }
+    return (this.review = review);
+  }
+
+  private async keptFiles(session: Session, review: Review): Promise<KeptFile[]> {
+    const kept: KeptFile[] = [];
+    for (const [part, file] of this.settled.flatMap(({ files }) => [...files])) {
+      const labels = await labelsOf(session, review, part, file.hasRejects || review.rejected.has(part.id));
+      kept.push({ ...file, markings: [...new Set([PUBLIC, ...labels, ...file.markings])].sort() });
+    }
+    return kept;
+  }
+}

@@ -1,0 +1,58 @@
+import { type Batch, filterRows, takeRows } from '../../data/batch.js';
+import { findField } from '../../data/names.js';
+import { Failure, Mistake } from '../../data/problems.js';
+import type { ParquetSource } from '../../formats/parquet/read.js';
+import { conformerOf } from '../../ontology/conform.js';
+import type { Ontology } from '../../ontology/ontology.js';
+import { type BadRecords, type FileOptions, type FileRows, withFileRows } from './file-rows.js';
+import { stagePlainCsv } from './plain-csv.js';
+import type { Staged } from './staged.js';
+import type { Workbench } from './workbench.js';
+
+export interface StageFileOptions extends FileOptions {
+  /** Gets the bad rows in the file's order, with whatever columns they have. */
+  reject(bad: BadRecords): Promise<void>;
+  note(text: string): void;
+}
+
+/** Each run of consecutive bad rows from one of the lists, by line. */
+function inLineOrder(lists: readonly BadRecords[]): BadRecords[] {
+  if (lists.length < 2) return [...lists];
+  const single = lists.flatMap(({ rows, errors }) => errors.map((error, row) => ({ rows: takeRows(rows, [row]), errors: [error] })));
+  return single.sort((left, right) => left.rows.origins.lines[0] - right.rows.origins.lines[0]);
+}
+
+async function stageRows(workbench: Workbench, source: ParquetSource, ontology: Ontology, file: FileRows, options: StageFileOptions): Promise<Staged> {
+  const conform = conformerOf(file.schema, ontology, { subject: source.label, ignoresOthers: options.ignoresOthers });
+  const absent = ontology.properties.filter(({ name }) => findField(file.schema, name) < 0).map(({ name }) => name);
+  if (absent.length > 0) options.note(`${source.label} has no column for ${absent.join(', ')}`);
+  const isAsSaved = !source.isCompressed && [options.encoding, options.nulls, options.readDate].every((set) => !set);
+  if (file.csv && isAsSaved) {
+    const plain = { location: source.location, layout: file.csv };
+    const staged = await stagePlainCsv(await workbench.connect(), ontology, plain, workbench.newFile());
+    if (staged) return staged;
+  }
+  async function* objects(): AsyncGenerator<Batch> {
+    for await (const { out, rejected, bad = new Map<number, string>() } of file.pieces) {
+      const conformed = conform(out, bad);
+      const rows = [...bad.keys()].sort((left, right) => left - right);
+      const invalid = rows.length > 0 ? [{ rows: takeRows(out, rows), errors: rows.map((row) => bad.get(row) as string) }] : [];
+      for (const records of inLineOrder([...(rejected ? [rejected] : []), ...invalid])) await options.reject(records);
+      yield bad.size > 0 ? filterRows(conformed, (row) => !bad.has(row)) : conformed;
+    }
+  }
+  return workbench.stage(ontology, objects());
+}
+
+/** Validates a CSV, JSON or Parquet file, and stages its good rows. */
+export async function stageFile(workbench: Workbench, source: ParquetSource, ontology: Ontology, options: StageFileOptions): Promise<Staged> {
+  try {
+    const reading = { ...options, openReader: () => workbench.openReader() };
+    return await withFileRows(source, ontology, reading, (file) => stageRows(workbench, source, ontology, file, options));
+  } catch (error) {
+    // The file is data, so what is wrong with it is no mistake in the graph.
+    if (!(error instanceof Mistake)) throw error;
+    const reason = error.code === 'unknown-column' ? `, which ${ontology.name} requires` : '';
+    throw new Failure(error.code, error.message + reason, { hint: error.details.hint });
+  }
+}
