@@ -3,10 +3,12 @@ import { z } from 'zod';
 /** No comma and no space at either end, so that every label can be given to `--clearance`. */
 export const LABEL = /^[^\s,](?:[^,\r\n]*[^\s,])?$/;
 
+export const IRI_PATTERN = /^[a-zA-Z][a-zA-Z0-9+.-]*:[^\s<>"{}|^`\\]+$/;
+
 const name = z.string().min(1);
 const names = z.union([name, z.array(name).min(1)]);
 const bound = z.union([z.number(), z.string()]);
-const iri = z.string().regex(/^[a-zA-Z][a-zA-Z0-9+.-]*:[^\s<>"{}|^`\\]+$/, 'it must be an absolute IRI');
+const iri = z.string().regex(IRI_PATTERN, 'it must be an absolute IRI');
 
 const property = z.strictObject({
   type: name.describe('Its type, such as STRING, INT, DECIMAL(10,2), DATE, GEOPOINT or ARRAY<STRING>.'),

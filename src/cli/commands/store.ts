@@ -1,5 +1,50 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { IRI_PATTERN } from '../../ontology/file-schema.js';
+import { DEFAULT_BASE, DEFINITION_FORMATS, ROW_FORMATS } from '../../store/export/formats.js';
+import { untilInterrupted } from '../graph-command.js';
+import { clearanceOption, homeOption, resolveHome } from '../options.js';
+import type * as Handlers from '../store/index.js';
+
+function absoluteIri(text: string): string {
+  if (!IRI_PATTERN.test(`${text}x`) || text.includes('#')) throw new InvalidArgumentError('Write it as https://example.org/data/.');
+  return text;
+}
 
 export function registerStore(program: Command): void {
-  program.command('store').description('look into the store of objects');
+  const store = program.command('store').description('list, query, export and roll back the stored objects');
+
+  function subcommand(usage: string, description: string, handler: keyof typeof Handlers): Command {
+    const command = store.command(usage).description(description).addOption(homeOption()).addOption(clearanceOption());
+    return command.action(async () => {
+      const handle = (await import('../store/index.js'))[handler] as (...given: unknown[]) => Promise<void>;
+      const flags = command.opts();
+      await untilInterrupted((signal) => handle(...command.processedArgs, { ...flags, home: resolveHome(flags), signal }));
+    });
+  }
+
+  const giveRows = (command: Command, formats: readonly string[]): Command =>
+    command
+      .addOption(new Option('--format <format>', 'what to write').choices(formats).default(formats[0]))
+      .option('--as-of <run>', 'the objects as they were after that run')
+      .option('-o, --output <file>', 'write to a file, not to standard output')
+      .option('--geometry <property>', 'the GEOPOINT that GeoJSON takes (default: the first)')
+      .option('--base <iri>', 'what the IRIs of objects start with in JSON-LD, Turtle and SHACL', absoluteIri, DEFAULT_BASE);
+
+  subcommand('list', 'show the ontologies and the runs', 'list').option('--json', 'print JSON');
+  giveRows(subcommand('export <ontology>', 'write the objects by key, or the ontology itself', 'exportOntology'), [
+    ...ROW_FORMATS,
+    ...DEFINITION_FORMATS,
+  ]);
+  giveRows(subcommand('query <sql>', 'run a SELECT over one view for each ontology', 'query'), ['table', ...ROW_FORMATS]);
+  subcommand('history <ontology> <key...>', "show an object's versions, each with its run and file:line", 'history')
+    .option('--json', 'print JSON Lines');
+  subcommand('files', 'show the ingested files', 'files').option('--json', 'print JSON Lines');
+  subcommand('file <name>', 'give back an ingested file, by its name or its SHA-256', 'file')
+    .option('--run <run>', 'the one which that run ingested (default: the latest)')
+    .option('-o, --output <file>', 'write to a file, not to standard output');
+  subcommand('rollback <run>', "undo a run's changes to objects, as new versions", 'rollback')
+    .option('--dry-run', 'show what it would do')
+    .option('--force', "also undo later runs' changes to the same objects, and restore values that break today's rules")
+    .option('--keep-markings', 'leave marked the objects that were PUBLIC before the run')
+    .addOption(new Option('--declassify', 'make those objects PUBLIC again').conflicts('keepMarkings'));
 }

@@ -72,3 +72,18 @@ export async function countSelection(
   const objects = await countOf(session, visible);
   return { objects, withheld: (await countOf(session, all)) - objects };
 }
+
+export interface ListedOntology {
+  readonly ontology: Ontology;
+  /** Those of the ontologies that extend it included. */
+  readonly objects: number;
+  readonly withheld: number;
+}
+
+export async function listOntologies(session: Session, clearance: Clearance): Promise<ListedOntology[]> {
+  const listed: ListedOntology[] = [];
+  for (const ontology of session.catalog.ontologies) {
+    listed.push({ ontology, ...(await countSelection(session, selectObjects(session.catalog, ontology.name, clearance))) });
+  }
+  return listed;
+}

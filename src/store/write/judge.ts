@@ -1,8 +1,8 @@
 import { type Connection, sqlText } from '../../formats/duckdb/index.js';
 import { membersOf, PUBLIC } from '../../ontology/ontology.js';
 import { sqlList } from '../clearance.js';
-import { columnsSql, type Family, hasTables, keyTextSql, sameKeySql, slotsOf, unionSql } from '../family.js';
-import { danglingSql, type Link, linksOf } from './links.js';
+import { columnsSql, type Family, hasTables, keyTextSql, latestSql, sameKeySql, slotsOf, unionSql } from '../family.js';
+import { danglingSql, type Link, linksOf, pointsAtSql, targetOf } from './links.js';
 import { incomingSql, type Part, partsOf, type PartSet } from './propose.js';
 
 /** The staged rows that turned out to be bad. `link` is the property of a broken link. */
@@ -94,12 +94,26 @@ async function rejectFaults(database: Connection, set: PartSet): Promise<void> {
     FROM ${set.sql} WHERE error IS NOT NULL`);
 }
 
+/** The keys that the run brought for the family in rows that are rejected, and where those rows are. */
+function rejectedKeysSql(family: Family, parts: readonly Part[]): string {
+  const key = columnsSql(family.key);
+  const rows = partsOf(family, parts).map(
+    (part) => `SELECT ${key}, file || ':' || line AS origin FROM ${incomingSql(family, part)}
+      SEMI JOIN (SELECT ordinal FROM rejections WHERE part = ${part.id}) USING (ordinal)`,
+  );
+  return unionSql([...rows, `SELECT ${key}, '' AS origin FROM ${latestSql(family)} WHERE false`]);
+}
+
 function rejectDangling(database: Connection, set: PartSet, link: Link, sets: readonly PartSet[]): Promise<number> {
-  const [property, ontology, target] = [link.name, set.ontology, link.link].map(sqlText);
-  const error = messageSql`property "${property}" of ${ontology}: it links to ${quotedSql('min(target)')}, and no ${target} has that key`;
+  const [property, ontology, linked] = [link.name, set.ontology, link.link].map(sqlText);
+  const target = targetOf(set.family, link);
+  const rejected = rejectedKeysSql(target, [...new Set(sets.map(({ part }) => part))]);
+  const reason = `coalesce('whose own row at ' || origin || ' is a bad row', 'and no ' || ${linked} || ' has that key')`;
+  const error = messageSql`property "${property}" of ${ontology}: it links to ${quotedSql('target')}, ${reason}`;
   return database.run(`
-    INSERT INTO rejections SELECT ${set.part.id}, ordinal, file, line, ${error}, ${property}
-    FROM ${danglingSql(set.family, set.sql, link, sets)} GROUP BY ordinal, file, line`);
+    INSERT INTO rejections SELECT ${set.part.id}, ordinal, file, line, min(${error}), ${property}
+    FROM ${danglingSql(set.family, set.sql, link, sets)} dangling
+    LEFT JOIN ${rejected} rejected ON ${pointsAtSql(link, target, 'dangling', 'rejected')} GROUP BY ordinal, file, line`);
 }
 
 /** Adds to `rejections` the rows that are valid by themselves, but not beside the others and the store. */

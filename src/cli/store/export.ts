@@ -1,0 +1,72 @@
+import { type Batch, sliceRows } from '../../data/batch.js';
+import { Mistake } from '../../data/problems.js';
+import { formatBatches } from '../../formats/terminal-table.js';
+import { objectSchema, requireStored } from '../../ontology/ontology.js';
+import { encodeRows, type ExportedRows } from '../../store/export/encode.js';
+import type { DefinitionFormat, RowFormat } from '../../store/export/formats.js';
+import { jsonSchemaOf } from '../../store/export/json-schema.js';
+import { objectModel, rowModel } from '../../store/export/rdf-model.js';
+import { type Desk, readStore, withDesk } from '../../store/read/desk.js';
+import { selectAsOf } from '../../store/read/objects.js';
+import { type QueryResult, withQuery } from '../../store/read/query.js';
+import { classifiedBatches, takeSnapshot } from '../../store/read/snapshot.js';
+import { deliver, number, printLines, sayWithheld, type StoreFlags } from './output.js';
+
+const TABLE_ROWS = 1000;
+
+interface Flags<Format> extends StoreFlags {
+  readonly format: Format;
+  readonly asOf?: string;
+  readonly geometry?: string;
+  readonly base: string;
+}
+
+function writeRows(rows: ExportedRows, { folder }: Desk, flags: Flags<RowFormat>): Promise<void> {
+  if (flags.format === 'parquet' && flags.output === undefined && process.stdout.isTTY) {
+    throw new Mistake('usage', 'Parquet is not for a terminal', { hint: 'name a file with --output' });
+  }
+  return deliver(encodeRows(rows, { ...flags, folder }), flags);
+}
+
+async function exportDefinition(name: string, flags: Flags<DefinitionFormat>): Promise<void> {
+  if (flags.asOf !== undefined) throw new Mistake('usage', "--as-of is for objects; a definition is exported as it is today");
+  const { ontologies } = await readStore(flags.home, async ({ catalog }) => catalog, flags.signal);
+  const ontology = requireStored(ontologies, name);
+  if (flags.format === 'json-schema') return deliver([jsonSchemaOf(ontology)], flags);
+  const { shaclOf } = await import('../../store/export/shacl.js');
+  return deliver([shaclOf(ontology, ontologies, flags.base)], flags);
+}
+
+export function exportOntology(name: string, flags: Flags<RowFormat | DefinitionFormat>): Promise<void> {
+  const { format, home, signal, clearance, asOf, base } = flags;
+  if (format === 'shacl' || format === 'json-schema') return exportDefinition(name, { ...flags, format });
+  return withDesk(home, signal, async (desk) => {
+    const snapshot = await desk.withStore(async (session) => takeSnapshot(session, await selectAsOf(session, name, clearance, asOf), 'snapshot'));
+    const { ontology, ontologies, withheld } = snapshot;
+    const batches = classifiedBatches(desk.database, snapshot);
+    sayWithheld(withheld, 'object', ontology.name);
+    await writeRows({ schema: objectSchema(ontology), batches, model: () => objectModel(ontology, ontologies, base) }, desk, { ...flags, format });
+  });
+}
+
+async function printTable({ schema, batches }: QueryResult, flags: StoreFlags): Promise<void> {
+  const shown: Batch[] = [];
+  let rows = 0;
+  for await (const batch of batches) {
+    if (rows < TABLE_ROWS) shown.push(sliceRows(batch, 0, TABLE_ROWS - rows));
+    rows += batch.length;
+  }
+  await printLines([formatBatches(schema, shown)], flags);
+  if (rows > TABLE_ROWS) console.error(`These are the first ${number(TABLE_ROWS)} of ${number(rows)} rows; --format csv gives all.`);
+}
+
+export function query(sql: string, flags: Flags<RowFormat | 'table'>): Promise<void> {
+  const { format, home, signal, base } = flags;
+  return withDesk(home, signal, (desk) =>
+    withQuery(desk, sql, flags, (result) => {
+      for (const [name, count] of result.withheld) sayWithheld(count, 'object', name);
+      if (format === 'table') return printTable(result, flags);
+      return writeRows({ ...result, model: () => rowModel(result.schema, base) }, desk, { ...flags, format });
+    }),
+  );
+}

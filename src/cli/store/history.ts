@@ -1,0 +1,39 @@
+import { formatIsoTimestamp } from '../../data/calendar.js';
+import { jsonOf } from '../../data/json.js';
+import { Failure, quote } from '../../data/problems.js';
+import { structOf } from '../../data/types.js';
+import { printable } from '../../formats/terminal-table.js';
+import { historyOf, readStore, type Version } from '../../store/read/index.js';
+import { shownText } from '../../store/shown-text.js';
+import { printLines, sayWithheld, type StoreFlags, timeText } from './output.js';
+
+function jsonLine({ schema, values, time, ...rest }: Version): string {
+  const head = JSON.stringify({ ...rest, time: formatIsoTimestamp(time) }).slice(0, -1);
+  return `${head},"values":${rest.change === 'removed' ? 'null' : jsonOf(structOf(schema))(values)}}`;
+}
+
+const textsOf = ({ schema, values }: Version): Map<string, string | null> =>
+  new Map(schema.map(({ name, type }, index) => [name, shownText(type, values[index])]));
+
+/** A star marks what differs from the version above. */
+function textLines(version: Version, previous?: Version): string[] {
+  const { change, ontology, run, time, marking, source } = version;
+  const before = previous && change === 'changed' ? textsOf(previous) : undefined;
+  const width = Math.max(...version.schema.map(({ name }) => name.length));
+  const values = [...textsOf(version)].flatMap(([name, text]) => {
+    const differs = before !== undefined && (before.get(name) ?? null) !== text;
+    return text === null && !differs ? [] : [`  ${differs ? '*' : ' '} ${name.padEnd(width)}  ${text ?? 'NULL'}`];
+  });
+  const title = `${change} by run ${run} at ${timeText(time)} UTC: ${ontology}, ${marking}${source ? `, from ${source}` : ''}`;
+  return [title, ...values].map(printable);
+}
+
+export async function history(name: string, key: readonly string[], flags: StoreFlags): Promise<void> {
+  const { home, clearance, signal, json } = flags;
+  const { versions, withheld } = await readStore(home, (session) => historyOf(session, name, key, clearance), signal);
+  if (versions.length + withheld === 0) {
+    throw new Failure('unknown-object', `${name} never had an object with the key ${quote(key.join(', '))}`);
+  }
+  await printLines(json ? versions.map(jsonLine) : versions.flatMap((version, index) => textLines(version, versions[index - 1])), flags);
+  sayWithheld(withheld, 'version', name);
+}

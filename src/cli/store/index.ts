@@ -1,0 +1,5 @@
+export { exportOntology, query } from './export.js';
+export { file, files } from './files.js';
+export { history } from './history.js';
+export { list } from './list.js';
+export { rollback } from './rollback.js';

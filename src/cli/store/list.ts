@@ -1,0 +1,40 @@
+import { formatIsoTimestamp } from '../../data/calendar.js';
+import { formatTable } from '../../formats/terminal-table.js';
+import { type ListedOntology, listOntologies, listRuns, readStore, type StoredRun } from '../../store/read/index.js';
+import { number, printLines, type StoreFlags, timeText } from './output.js';
+
+const COUNTS = ['added', 'changed', 'unchanged', 'removed'] as const;
+
+const ontologyTable = (ontologies: readonly ListedOntology[]): string =>
+  formatTable(
+    ['ontology', 'extends', 'key', 'objects', 'withheld'],
+    ontologies.map(({ ontology: { name, ancestry, key }, objects, withheld }) => [name, ancestry[1] ?? '', key.join(', '), number(objects), number(withheld)]),
+    [false, false, false, true, true],
+  );
+
+const runTable = (runs: readonly StoredRun[]): string =>
+  formatTable(
+    ['run', 'time (UTC)', 'graph', 'ontology', ...COUNTS],
+    runs.flatMap(({ run, time, graph, undoes, counts }) =>
+      counts.map((count, index) => [
+        ...(index > 0 ? ['', '', ''] : [run, timeText(time), graph ?? `rollback of ${undoes}`]),
+        count.ontology,
+        ...COUNTS.map((name) => number(count[name])),
+      ]),
+    ),
+    [false, false, false, false, true, true, true, true],
+  );
+
+export async function list(flags: StoreFlags): Promise<void> {
+  const { home, clearance, signal, json } = flags;
+  const [ontologies, runs] = await readStore(home, async (session) => [await listOntologies(session, clearance), await listRuns(session)] as const, signal);
+  if (json) {
+    const listing = {
+      ontologies: ontologies.map(({ ontology: { name, ancestry, key }, ...counts }) => ({ name, extends: ancestry[1] ?? null, key, ...counts })),
+      runs: runs.map(({ run, time, graph, undoes, counts }) => ({ run, time: formatIsoTimestamp(time), graph, undoes, counts })),
+    };
+    return printLines([JSON.stringify(listing, null, 2)], flags);
+  }
+  if (runs.length === 0) return console.error(`Nothing is stored in ${home} yet.`);
+  return printLines([ontologyTable(ontologies), runTable(runs)], flags);
+}

@@ -1,0 +1,36 @@
+import { Failure } from '../../data/problems.js';
+import type { StorePlan } from '../../store/plan.js';
+import { withDesk } from '../../store/read/desk.js';
+import { requireRun } from '../../store/read/runs.js';
+import { applyCommit } from '../../store/write/commit.js';
+import { planRollback, type RollbackOptions } from '../../store/write/rollback.js';
+import { flush } from '../finish/disk.js';
+import { hasJournal, runFoldersIn } from '../finish/journal.js';
+import { withHomeLock } from '../finish/locks.js';
+
+export interface RollbackRequest extends RollbackOptions {
+  readonly home: string;
+  /** The id that the rollback gets as a run of its own. */
+  readonly run: string;
+  readonly dryRun?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** Undoes a run's changes to objects, in one transaction. Gives no plans, and records nothing, if there are none left. */
+export function rollBack(undoes: string, request: RollbackRequest): Promise<readonly StorePlan[]> {
+  const { home, run, dryRun, signal } = request;
+  return withDesk(home, signal, async (desk) => {
+    // Before the lock, which would create a home folder that was only misspelt.
+    await desk.withStore((session) => requireRun(session, undoes));
+    return withHomeLock(home, signal, async () => {
+      for (const folder of await runFoldersIn(home)) {
+        if (!(await hasJournal(folder))) continue;
+        throw new Failure('commit-pending', 'an earlier run has not completed its commit', { hint: 'try again once it has' });
+      }
+      const record = { run, undoes, time: BigInt(Date.now()) * 1000n };
+      const { commit, plans } = await desk.withStore((session) => planRollback(session, record, desk.folder, request));
+      if (!dryRun && plans.length > 0) await applyCommit(commit, home, flush);
+      return plans;
+    });
+  });
+}
