@@ -33,17 +33,27 @@ export function matchColumns(input: Schema, ontology: Ontology, { subject, ignor
   const lacking = ontology.properties.find(({ required }, index) => required && sources[index] < 0);
   if (lacking) {
     const close = closestName(lacking.name, unused);
-    throw new Mistake('missing-property', `${subject} has no column "${lacking.name}", which ${ontology.name} requires`, {
-      hint: close ? `is "${close}" meant? Rename it, or map it with OntologyMap` : 'OntologyMap maps columns to properties',
-    });
+    throw new Mistake(
+      'missing-property',
+      `${subject} has no column "${lacking.name}", which ${ontology.name} requires`,
+      {
+        hint: close
+          ? `is "${close}" meant? Rename it, or map it with OntologyMap`
+          : 'OntologyMap maps columns to properties',
+      },
+    );
   }
   // What looks like a misspelt marking is never passed over.
   const other = unused.find((name) => !ignoresOthers || closestName(name, [MARKING_COLUMN]) !== undefined);
   if (other === undefined) return sources;
   const close = closestName(other, namesOf(wanted));
-  throw new Mistake('unknown-property', `${subject} has a column "${other}", which is no property of ${ontology.name}`, {
-    hint: close ? `is "${close}" meant?` : 'add the property, or leave the column out with "otherColumns": "ignore"',
-  });
+  throw new Mistake(
+    'unknown-property',
+    `${subject} has a column "${other}", which is no property of ${ontology.name}`,
+    {
+      hint: close ? `is "${close}" meant?` : 'add the property, or leave the column out with "otherColumns": "ignore"',
+    },
+  );
 }
 
 /** Throws a Mistake where the columns do not fit the ontology. */

@@ -8,7 +8,12 @@ import { labelRule, ruleOf } from './rules.js';
 export type Validator = (columns: readonly Column[], bad: Map<number, string>) => void;
 
 /** Calls `rule` with each value, and adds the rows at which it throws BadValue to `bad`. */
-export function applyRule(rule: (value: Value, row: number) => void, subject: string, values: Column, bad: Map<number, string>): void {
+export function applyRule(
+  rule: (value: Value, row: number) => void,
+  subject: string,
+  values: Column,
+  bad: Map<number, string>,
+): void {
   for (let row = 0; row < values.length; row++) {
     try {
       rule(values[row], row);

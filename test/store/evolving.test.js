@@ -7,11 +7,23 @@ describe('changing an ontology', () => {
   it('adds and renames properties, in those that extend it too', async () => {
     const p = storeProject(town, port);
     await p.ingest('PORT', 'code,name,docks\n01,Brest,4\n');
-    p.define(ontology('TOWN', 'id', { size: 'INT', id: { type: 'STRING', renamedFrom: 'code' }, label: { type: 'STRING', renamedFrom: 'name' } }));
+    p.define(
+      ontology('TOWN', 'id', {
+        size: 'INT',
+        id: { type: 'STRING', renamedFrom: 'code' },
+        label: { type: 'STRING', renamedFrom: 'name' },
+      }),
+    );
     const { store } = await p.ingest('TOWN', 'id,label,size\n01,Brest,9\n');
-    expect(store[0].definition).to.eql(['"code" is renamed to "id"', '"name" is renamed to "label"', '"size" is added']);
+    expect(store[0].definition).to.eql([
+      '"code" is renamed to "id"',
+      '"name" is renamed to "label"',
+      '"size" is added',
+    ]);
     expect(await p.objects('PORT')).to.eql([{ size: 9, id: '01', label: 'Brest', docks: 4, _marking: 'PUBLIC' }]);
-    expect((await p.ingest('TOWN', 'id,label,size\n01,Brest,9\n')).store).to.have.nested.property('0.definition').that.eql([]);
+    expect((await p.ingest('TOWN', 'id,label,size\n01,Brest,9\n')).store)
+      .to.have.nested.property('0.definition')
+      .that.eql([]);
   });
 
   it('drops a property only once it is empty, and its old values stay in the history', async () => {
@@ -26,15 +38,25 @@ describe('changing an ontology', () => {
     p.define(townWith({ name: 'INT' }));
     await p.ingest('TOWN', 'code,name\n01,5\n');
     const { versions } = await p.history('TOWN', ['01']);
-    expect(versions.map(({ values }) => values)).to.eql([['01', null, 'Ain'], ['01', null], ['01', 5]]);
+    expect(versions.map(({ values }) => values)).to.eql([
+      ['01', null, 'Ain'],
+      ['01', null],
+      ['01', 5],
+    ]);
   });
 
   it('changes a type only where every value survives', async () => {
     const p = storeProject(townWith({ size: 'INT', zip: 'STRING' }));
     await p.ingest('TOWN', 'code,size,zip\n01,12,01000\n');
     p.define(townWith({ size: 'DECIMAL(6,2)', zip: 'STRING' }));
-    expect((await p.ingest('TOWN', 'code,size,zip\n01,12,01000\n02,1.25,\n')).store[0]).to.include({ added: 1, unchanged: 1 });
-    for (const change of [{ size: 'INT', zip: 'STRING' }, { size: 'DECIMAL(6,2)', zip: 'INT' }]) {
+    expect((await p.ingest('TOWN', 'code,size,zip\n01,12,01000\n02,1.25,\n')).store[0]).to.include({
+      added: 1,
+      unchanged: 1,
+    });
+    for (const change of [
+      { size: 'INT', zip: 'STRING' },
+      { size: 'DECIMAL(6,2)', zip: 'INT' },
+    ]) {
       p.define(townWith(change));
       expect((await p.refuses('TOWN', 'code\n03\n')).message).to.contain('would lose values');
     }
@@ -59,7 +81,12 @@ describe('changing an ontology', () => {
 
   it('gives stored ontologies a common parent, unless they share a key', async () => {
     const p = storeProject(town, { ...town, name: 'LAKE' }, { ...town, name: 'HILL' });
-    for (const [name, code] of [['TOWN', 1], ['LAKE', 2], ['HILL', 1]]) await p.ingest(name, `code,name\n${code},${name}\n`);
+    for (const [name, code] of [
+      ['TOWN', 1],
+      ['LAKE', 2],
+      ['HILL', 1],
+    ])
+      await p.ingest(name, `code,name\n${code},${name}\n`);
     p.define({ ...town, name: 'PLACE' }, { name: 'TOWN', extends: 'PLACE' }, { name: 'LAKE', extends: 'PLACE' });
     await p.ingest('TOWN', 'code,name\n3,new\n');
     await p.ingest('LAKE', 'code,name\n2,LAKE\n');

@@ -18,7 +18,10 @@ describe('markings', () => {
       { id: 'map', action: 'OntologyMap', from: 'rows', params: { ontology: 'TOWN', mapping: { code: 'c' } } },
       { id: 'save', action: 'writeObjects', from: 'map', params: { ontology: 'TOWN' } },
     ]);
-    expect(await p.values('TOWN', internal)).to.eql([['01', 'Open', 'PUBLIC'], ['02', null, 'INTERNAL']]);
+    expect(await p.values('TOWN', internal)).to.eql([
+      ['01', 'Open', 'PUBLIC'],
+      ['02', null, 'INTERNAL'],
+    ]);
   });
 
   it('become PUBLIC only with declassify, which leaves the marked versions hidden', async () => {
@@ -26,7 +29,9 @@ describe('markings', () => {
     const { run } = await p.ingest('TOWN', mixed);
     const opened = 'code,name,_marking\n02,Harmless,PUBLIC\n';
     expect((await p.refuses('TOWN', opened)).message).to.contain('declassify');
-    expect((await p.ingest('TOWN', opened, { declassify: true })).store[0].markings).to.eql([{ from: 'INTERNAL', to: 'PUBLIC', objects: 1 }]);
+    expect((await p.ingest('TOWN', opened, { declassify: true })).store[0].markings).to.eql([
+      { from: 'INTERNAL', to: 'PUBLIC', objects: 1 },
+    ]);
     const { versions, withheld } = await p.history('TOWN', ['02']);
     expect([versions.map(({ values }) => values[1]), withheld]).to.eql([['Harmless'], 1]);
     expect(await p.values('TOWN', { asOf: run })).to.eql([['01', 'Open', 'PUBLIC']]);
@@ -77,17 +82,24 @@ describe('markings', () => {
       const p = storeProject(town, copy);
       await p.ingest('TOWN', mixed);
       const dropping = { columns: ['code', 'name'] };
-      expect((await p.fails(through('Select', dropping), internal)).message).to.contain('may derive from objects marked INTERNAL');
+      expect((await p.fails(through('Select', dropping), internal)).message).to.contain(
+        'may derive from objects marked INTERNAL',
+      );
       await p.succeeds(through('Select', { columns: { code: 'code', name: 'upper(name)' } }, 'TOWN'), internal);
       expect((await p.succeeds(through('Select', dropping))).nodes.read.counts.withheld).to.equal(1);
-      expect([await p.values('TOWN'), await p.values('COPY')]).to.eql([[['01', 'OPEN', 'PUBLIC']], [['01', 'OPEN', 'PUBLIC']]]);
+      expect([await p.values('TOWN'), await p.values('COPY')]).to.eql([
+        [['01', 'OPEN', 'PUBLIC']],
+        [['01', 'OPEN', 'PUBLIC']],
+      ]);
     });
   });
 
   it('keep values and keys out of plans and messages', async () => {
     const p = storeProject(town, shop);
     await p.ingest('TOWN', 'code,name,_marking\n01,Open,\nhush,Hidden,INTERNAL\nquiet,Hidden,INTERNAL\n');
-    const plan = await p.succeeds(p.ingesting('TOWN', 'code,name\n01,Open\nquiet,New\n', { mode: 'replace' }), { dryRun: true });
+    const plan = await p.succeeds(p.ingesting('TOWN', 'code,name\n01,Open\nquiet,New\n', { mode: 'replace' }), {
+      dryRun: true,
+    });
     expect(plan.store[0]).to.deep.include({ changed: 1, removed: 1, withheld: 2, samples: [] });
     await p.ingest('SHOP', 'id,town,_marking\n4711,hush,INTERNAL\n');
     const broken = await p.refuses('TOWN', 'code\n01\n', { mode: 'replace' });
@@ -129,6 +141,8 @@ describe('markings', () => {
 
   it('are not passed over when their column is misspelt', async () => {
     const p = storeProject(town);
-    expect((await p.refuses('TOWN', 'code,marking\n01,INTERNAL\n', { otherColumns: 'ignore' })).hint).to.contain('_marking');
+    expect((await p.refuses('TOWN', 'code,marking\n01,INTERNAL\n', { otherColumns: 'ignore' })).hint).to.contain(
+      '_marking',
+    );
   });
 });

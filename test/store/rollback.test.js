@@ -13,7 +13,11 @@ describe('history and rollback', () => {
     expect((await p.rollBack(run))[0]).to.include({ added: 1, changed: 1, removed: 1 });
     expect([await p.values('TOWN'), await p.values('TOWN', { asOf: run })]).to.eql([before, after]);
     const { versions } = await p.history('TOWN', ['01']);
-    expect(versions.map(({ change, source }) => [change, source])).to.eql([['added', 'in.csv:2'], ['removed', null], ['added', 'in.csv:2']]);
+    expect(versions.map(({ change, source }) => [change, source])).to.eql([
+      ['added', 'in.csv:2'],
+      ['removed', null],
+      ['added', 'in.csv:2'],
+    ]);
     expect(await p.rollBack(run)).to.eql([]);
     await p.rollBack((await readStore(p.home, listRuns)).at(-1).run);
     expect(await p.values('TOWN')).to.eql(after);
@@ -47,20 +51,26 @@ describe('history and rollback', () => {
     expect([await p.values('TOWN'), await p.values('PORT')]).to.eql([[['01', 'Brest', 'PUBLIC']], []]);
   });
 
-  it('agrees with a plain map after any sequence of runs', async function () {
-    this.timeout(60_000);
+  it('agrees with a plain map after any sequence of runs', async () => {
     const rows = fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.constantFrom('x', 'y', ''), { minKeys: 1 });
-    const runs = fc.array(fc.tuple(fc.constantFrom('upsert', 'merge', 'replace'), rows), { minLength: 3, maxLength: 4 });
+    const runs = fc.array(fc.tuple(fc.constantFrom('upsert', 'merge', 'replace'), rows), {
+      minLength: 3,
+      maxLength: 4,
+    });
     const holds = async (steps) => {
       const p = storeProject(town);
       const states = new Map();
       let state = {};
       for (const [mode, brought] of steps) {
         const { run } = await p.ingest('TOWN', `code,name\n${Object.entries(brought).join('\n')}\n`, { mode });
-        const written = Object.entries(brought).map(([code, name]) => [code, name || (mode === 'merge' && state[code]) || null]);
+        const written = Object.entries(brought).map(([code, name]) => [
+          code,
+          name || (mode === 'merge' && state[code]) || null,
+        ]);
         states.set(run, (state = { ...(mode !== 'replace' && state), ...Object.fromEntries(written) }));
       }
-      for (const [asOf, expected] of states) expect(Object.fromEntries(await p.values('TOWN', { asOf }))).to.eql(expected);
+      for (const [asOf, expected] of states)
+        expect(Object.fromEntries(await p.values('TOWN', { asOf }))).to.eql(expected);
       await p.rollBack([...states.keys()].at(-1));
       expect(Object.fromEntries(await p.values('TOWN'))).to.eql([...states.values()].at(-2));
     };

@@ -79,7 +79,9 @@ export function storeProject(...ontologies) {
     history: (name, key, clearance = []) => readStore(p.home, (session) => historyOf(session, name, key, clearance)),
     query: (sql, options) =>
       withDesk(p.home, undefined, (desk) =>
-        withQuery(desk, sql, { clearance: [], ...options }, async ({ batches }) => (await linesOf(batches)).map((line) => JSON.parse(line))),
+        withQuery(desk, sql, { clearance: [], ...options }, async ({ batches }) =>
+          (await linesOf(batches)).map((line) => JSON.parse(line)),
+        ),
       ),
     rollBack: (run, options) => rollBack(run, { home: p.home, run: newRunId(), clearance: [], ...options }),
     rejected: (file = 'bad.jsonl') =>

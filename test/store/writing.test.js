@@ -12,7 +12,11 @@ describe('writing objects', () => {
     const p = storeProject(town);
     await p.ingest('TOWN', 'code,name\n01,Ain\n02,Aisne\n');
     expect(countsOf(await p.ingest('TOWN', 'code,name\n01,Ain\n02,\n03,Allier\n'))).to.eql([1, 1, 1, 0]);
-    expect(await p.values('TOWN')).to.eql([['01', 'Ain', 'PUBLIC'], ['02', null, 'PUBLIC'], ['03', 'Allier', 'PUBLIC']]);
+    expect(await p.values('TOWN')).to.eql([
+      ['01', 'Ain', 'PUBLIC'],
+      ['02', null, 'PUBLIC'],
+      ['03', 'Allier', 'PUBLIC'],
+    ]);
     expect((await p.history('TOWN', ['01'])).versions).to.have.length(1);
   });
 
@@ -20,7 +24,10 @@ describe('writing objects', () => {
     const p = storeProject(ontology('T', 'id', { id: 'INT', name: { type: 'STRING', required: true }, size: 'INT' }));
     await p.ingest('T', 'id,name,size\n1,a,5\n2,b,6\n');
     expect(countsOf(await p.ingest('T', 'id,size\n1,7\n2,\n', { mode: 'merge' }))).to.eql([0, 1, 1, 0]);
-    expect(await p.values('T')).to.eql([[1, 'a', 7, 'PUBLIC'], [2, 'b', 6, 'PUBLIC']]);
+    expect(await p.values('T')).to.eql([
+      [1, 'a', 7, 'PUBLIC'],
+      [2, 'b', 6, 'PUBLIC'],
+    ]);
     expect((await p.refuses('T', 'id,size\n3,7\n', { mode: 'merge' })).message).to.match(/in\.csv:2.*"name".*required/);
   });
 
@@ -33,8 +40,21 @@ describe('writing objects', () => {
 
   it('sends a repeated key to rejects, also from another node, and keeps the first', async () => {
     const p = storeProject(town);
-    const other = p.writing('TOWN', [{ code: '02', name: 'late' }, { code: '03', name: 'c' }], {}, { id: 'other', after: ['save'] });
-    const report = await p.succeeds([...p.ingesting('TOWN', 'code,name\n01,a\n02,b\n01,again\n'), rejectsTo('save'), ...other, rejectsTo('other', 'other.jsonl')]);
+    const other = p.writing(
+      'TOWN',
+      [
+        { code: '02', name: 'late' },
+        { code: '03', name: 'c' },
+      ],
+      {},
+      { id: 'other', after: ['save'] },
+    );
+    const report = await p.succeeds([
+      ...p.ingesting('TOWN', 'code,name\n01,a\n02,b\n01,again\n'),
+      rejectsTo('save'),
+      ...other,
+      rejectsTo('other', 'other.jsonl'),
+    ]);
     expect(p.rejected()).to.eql([
       {
         C1: 'in.csv',
@@ -46,14 +66,21 @@ describe('writing objects', () => {
       },
     ]);
     expect(p.rejected('other.jsonl').map(({ name }) => name)).to.eql(['late']);
-    expect([countsOf(report), countsOf(report, 'other'), report.nodes.other.out]).to.eql([[2, 0, 0, 0], [1, 0, 0, 0], 1]);
+    expect([countsOf(report), countsOf(report, 'other'), report.nodes.other.out]).to.eql([
+      [2, 0, 0, 0],
+      [1, 0, 0, 0],
+      1,
+    ]);
     expect((await p.objects('TOWN')).map(({ name }) => name)).to.eql(['a', 'b', 'c']);
   });
 
   it('creates no store in a dry run or a failed run', async () => {
     const p = storeProject(town);
     await p.succeeds(p.ingesting('TOWN', 'code,name\n01,Ain\n'), { dryRun: true });
-    await p.fails([...p.ingesting('TOWN', 'code,name\n01,Ain\n'), { id: 'end', action: 'RunToFinishLine', params: { checks: ['$save.added = 2'] } }]);
+    await p.fails([
+      ...p.ingesting('TOWN', 'code,name\n01,Ain\n'),
+      { id: 'end', action: 'RunToFinishLine', params: { checks: ['$save.added = 2'] } },
+    ]);
     expect(p.exists('.finishline/store')).to.equal(false);
   });
 
@@ -61,10 +88,17 @@ describe('writing objects', () => {
     const p = storeProject(town);
     await p.ingest('TOWN', 'code,name\n01,Ain\n02,Aisne\n');
     const before = fs.readFileSync(p.at('.finishline/store/objects.duckdb'));
-    const { store } = await p.succeeds(p.ingesting('TOWN', 'code,name\n02,New\n03,Allier\n', { mode: 'replace' }), { dryRun: true });
+    const { store } = await p.succeeds(p.ingesting('TOWN', 'code,name\n02,New\n03,Allier\n', { mode: 'replace' }), {
+      dryRun: true,
+    });
     expect(store[0].samples).to.eql([
       { change: 'added', key: '03', source: 'in.csv:3', differences: [] },
-      { change: 'changed', key: '02', source: 'in.csv:2', differences: [{ property: 'name', before: 'Aisne', after: 'New' }] },
+      {
+        change: 'changed',
+        key: '02',
+        source: 'in.csv:2',
+        differences: [{ property: 'name', before: 'Aisne', after: 'New' }],
+      },
       { change: 'removed', key: '01', source: undefined, differences: [] },
     ]);
     expect(fs.readFileSync(p.at('.finishline/store/objects.duckdb')).equals(before)).to.equal(true);
@@ -91,7 +125,9 @@ describe('writing objects', () => {
         { id: 'save', action: 'writeObjects', from: 'read', params: { ontology: 'TOWN', ...replace } },
       ];
       expect((await p.refuses('TOWN', 'code,name\n', replace)).message).to.contain('no rows');
-      expect((await p.fails([...p.ingesting('TOWN', 'code,name\n01,a\n,b\n', replace), rejectsTo('save')])).message).to.contain('rejected');
+      expect(
+        (await p.fails([...p.ingesting('TOWN', 'code,name\n01,a\n,b\n', replace), rejectsTo('save')])).message,
+      ).to.contain('rejected');
       expect((await p.fails(copy)).message).to.contain('withheld');
       expect(countsOf(await p.succeeds(copy, { clearance: ['INTERNAL'] }))).to.eql([0, 0, 2, 0]);
       expect(countsOf(await p.ingest('TOWN', 'code,name\n', { ...replace, force: true }))).to.eql([0, 0, 0, 2]);
@@ -122,7 +158,10 @@ describe('writing objects', () => {
       await p.ingest('TOWN', 'code,name\n01,Brest\n');
       expect(countsOf(await p.ingest('PORT', 'code,name,docks\n01,Brest,4\n'))).to.eql([0, 1, 0, 0]);
       await p.ingest('TOWN', 'code,name\n01,Renamed\n');
-      expect([await p.values('TOWN'), await p.values('PORT')]).to.eql([[['01', 'Renamed', 'PUBLIC']], [['01', 'Renamed', 4, 'PUBLIC']]]);
+      expect([await p.values('TOWN'), await p.values('PORT')]).to.eql([
+        [['01', 'Renamed', 'PUBLIC']],
+        [['01', 'Renamed', 4, 'PUBLIC']],
+      ]);
       expect((await p.refuses('SPA', 'code\n01\n')).message).to.contain('belongs to an object of PORT');
     });
   });
@@ -132,18 +171,29 @@ describe('writing objects', () => {
 
     it('may point to objects that a node beside them writes, and broken ones go to rejects', async () => {
       const p = storeProject(town, shop);
-      const towns = [...p.writing('TOWN', [{ code: '01' }], {}, { id: 'towns', after: ['slow'] }), { id: 'slow', action: 'readCSV', params: { path: 'in.csv' } }];
+      const towns = [
+        ...p.writing('TOWN', [{ code: '01' }], {}, { id: 'towns', after: ['slow'] }),
+        { id: 'slow', action: 'readCSV', params: { path: 'in.csv' } },
+      ];
       const { store } = await p.succeeds([...p.ingesting('SHOP', shops), rejectsTo('save'), ...towns]);
       expect(p.rejected().map(({ _source, _error }) => [_source, _error])).to.eql([
         ['in.csv:3', 'property "town" of SHOP: it links to "99", and no TOWN has that key'],
       ]);
-      expect(store.find((plan) => plan.ontology === 'SHOP').brokenLinks).to.eql([{ property: 'town', target: 'TOWN', rows: 1, source: 'in.csv:3' }]);
+      expect(store.find((plan) => plan.ontology === 'SHOP').brokenLinks).to.eql([
+        { property: 'town', target: 'TOWN', rows: 1, source: 'in.csv:3' },
+      ]);
       expect((await p.objects('SHOP')).map(({ id }) => id)).to.eql([1, 3]);
     });
 
     it('may point to objects that a later node writes, and are judged at the finish line', async () => {
       const p = storeProject(town, shop);
-      const towns = (...codes) => p.writing('TOWN', codes.map((code) => ({ code })), {}, { id: 'towns', after: ['save'] });
+      const towns = (...codes) =>
+        p.writing(
+          'TOWN',
+          codes.map((code) => ({ code })),
+          {},
+          { id: 'towns', after: ['save'] },
+        );
       expect((await p.fails([...p.ingesting('SHOP', shops), ...towns('01')])).message).to.match(/in\.csv:3.*"99"/);
       expect(countsOf(await p.succeeds([...p.ingesting('SHOP', shops), ...towns('01', '99')]))).to.eql([3, 0, 0, 0]);
     });
@@ -160,7 +210,10 @@ describe('writing objects', () => {
 
     it('hold a composite key as a STRUCT', async () => {
       const day = ontology('DAY', ['site', 'on'], { site: 'INT', on: 'DATE' });
-      const p = storeProject(day, ontology('NOTE', 'id', { id: 'INT', day: { type: 'STRUCT<site: INT, on: DATE>', link: 'DAY' } }));
+      const p = storeProject(
+        day,
+        ontology('NOTE', 'id', { id: 'INT', day: { type: 'STRUCT<site: INT, on: DATE>', link: 'DAY' } }),
+      );
       await p.ingest('DAY', 'site,on\n1,2024-02-29\n');
       const note = (site) => [{ id: 1, day: { site, on: '2024-02-29' } }];
       await p.ingest('NOTE', note(1), {}, { file: 'in.json' });
@@ -182,20 +235,39 @@ describe('writing objects', () => {
     async function staged(p, name, rows) {
       const { folder } = openRunFolder(p.at('elsewhere'), 'own');
       const { signal } = new AbortController();
-      const store = createStore({ run: 'own', graph: { name: 'g' }, mode: 'run', home: p.home, now: 0n, signal, clearance: [], folder });
+      const store = createStore({
+        run: 'own',
+        graph: { name: 'g' },
+        mode: 'run',
+        home: p.home,
+        now: 0n,
+        signal,
+        clearance: [],
+        folder,
+      });
       const counts = {};
-      const node = { id: 'own', upstream: new Set(), waitsFor: new Set(), setCount: (count, value) => (counts[count] = value) };
+      const node = {
+        id: 'own',
+        upstream: new Set(),
+        waitsFor: new Set(),
+        setCount: (count, value) => (counts[count] = value),
+      };
       const defined = await loadOntologies(p.at('ontologies'));
       const target = defined.find((one) => one.name === name);
       const writer = await store.forNode(node).writer({ defined, mode: 'upsert' });
-      await writer.stage(target, [batchOfRows(objectSchema(target), rows, consecutiveOrigins('own.csv', 2, rows.length))]);
+      await writer.stage(target, [
+        batchOfRows(objectSchema(target), rows, consecutiveOrigins('own.csv', 2, rows.length)),
+      ]);
       await writer.settle();
       return { counts, validate: () => store.participant.validate().finally(() => store.close()) };
     }
 
     it('corrects the counts, and applying the step twice is the same as once', async () => {
       const p = storeProject(town);
-      const { counts, validate } = await staged(p, 'TOWN', [['01', 'Ain', null], ['02', 'Aisne', null]]);
+      const { counts, validate } = await staged(p, 'TOWN', [
+        ['01', 'Ain', null],
+        ['02', 'Aisne', null],
+      ]);
       await p.ingest('TOWN', 'code,name\n01,Other\n');
       expect(counts).to.include({ added: 2, changed: 0 });
       const [step] = JSON.parse(JSON.stringify(await validate()));

@@ -5,4 +5,10 @@ import { ontologyPoi } from './ontology-poi.js';
 import { readObjects } from './read-objects.js';
 import { writeObjects } from './write-objects.js';
 
-export const objectActions: readonly ActionDefinition[] = [ontologyMap, ontologyPoi, ingestAndStoreFiles, readObjects, writeObjects];
+export const objectActions: readonly ActionDefinition[] = [
+  ontologyMap,
+  ontologyPoi,
+  ingestAndStoreFiles,
+  readObjects,
+  writeObjects,
+];

@@ -39,7 +39,10 @@ function textColumn(context: CheckContext, name: string, parameter: string): (ro
 /** Bad rows of a file, each beside the input row that names the file. */
 function rejectedFrom(input: Batch, { rows, errors }: Rejected): Rejected {
   const { schema, columns, length } = takeRows(input, new Array<number>(rows.length).fill(0));
-  return { rows: { schema: [...schema, ROW], length, columns: [...columns, rowsToJson(rows)], origins: rows.origins }, errors };
+  return {
+    rows: { schema: [...schema, ROW], length, columns: [...columns, rowsToJson(rows)], origins: rows.origins },
+    errors,
+  };
 }
 
 const { decimal, dateFormat, nulls, skipLines } = tableParams;
@@ -83,7 +86,9 @@ export const ingestAndStoreFiles = defineAction({
     const pathOf = textColumn(context, params.fileColumn, 'fileColumn');
     const ontologyOf = textColumn(context, params.ontologyColumn, 'ontologyColumn');
     if (findField(context.input, ROW.name) >= 0) {
-      throw new Mistake('duplicate-column', `the input has a column "${ROW.name}", which rejects need`, { hint: 'rename it' });
+      throw new Mistake('duplicate-column', `the input has a column "${ROW.name}", which rejects need`, {
+        hint: 'rename it',
+      });
     }
     const defined = await context.ontologies();
     const table = tableOptions({ ...params, header: true, allowMissingColumns: false }, context);
@@ -101,7 +106,10 @@ export const ingestAndStoreFiles = defineAction({
           const ontology = await writtenOntology(context, ontologyOf(row));
           const reject = (bad: Rejected): Promise<void> => run.emit({ rejected: rejectedFrom(row, bad) });
           for (const file of await run.files.list(context.resolve(pathOf(row)))) {
-            loaded.push({ row, staged: await writer.stageFile(ontology, file, { ...reading, reject, note: run.note }) });
+            loaded.push({
+              row,
+              staged: await writer.stageFile(ontology, file, { ...reading, reject, note: run.note }),
+            });
           }
         }
         await writer.settle();

@@ -124,7 +124,11 @@ export const ontologyMap = defineAction({
       title: 'Map columns to properties',
       files: townFiles,
       input: [{ insee: '01053', label: 'bourg', size: '41525' }],
-      params: { ontology: 'TOWN', mapping: { code: 'insee', name: 'upper(label)', people: 'size' }, marking: "'INTERNAL'" },
+      params: {
+        ontology: 'TOWN',
+        mapping: { code: 'insee', name: 'upper(label)', people: 'size' },
+        marking: "'INTERNAL'",
+      },
       output: [{ code: '01053', name: 'BOURG', people: 41525, _marking: 'INTERNAL' }],
     },
   ],

@@ -12,12 +12,18 @@ export const ontologyPoi = defineAction({
   description: 'It is `OntologyMap` for the ontology `POI` and those that extend it.',
   inputs: 'one',
   rejects: true,
-  params: mapParams.extend({ ontology: mapParams.shape.ontology.default(POI).describe('`POI`, or an ontology that extends it.') }),
+  params: mapParams.extend({
+    ontology: mapParams.shape.ontology.default(POI).describe('`POI`, or an ontology that extends it.'),
+  }),
   examples: [
     {
       title: 'Make a place from coordinates',
       files: {
-        'ontologies/poi.json': { name: POI, key: 'osmid', properties: { osmid: { type: 'STRING' }, location: { type: 'GEOPOINT' } } },
+        'ontologies/poi.json': {
+          name: POI,
+          key: 'osmid',
+          properties: { osmid: { type: 'STRING' }, location: { type: 'GEOPOINT' } },
+        },
       },
       input: [{ id: 'node/1', X: 2.35, Y: 48.85 }],
       params: { mapping: { osmid: 'id', location: "Y // '_' // X" }, marking: "'PUBLIC'" },

@@ -42,7 +42,8 @@ export const readObjects = defineAction({
       async run(run) {
         const { batches, withheld } = await run.store.read(ontology);
         run.count('withheld', withheld);
-        if (withheld > 0) run.note(`withheld ${withheld} marked ${withheld === 1 ? 'object' : 'objects'}; see --clearance`);
+        if (withheld > 0)
+          run.note(`withheld ${withheld} marked ${withheld === 1 ? 'object' : 'objects'}; see --clearance`);
         for await (const out of batches) await run.emit({ out });
       },
     };

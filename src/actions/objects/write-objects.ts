@@ -3,7 +3,16 @@ import { z } from 'zod';
 import { createBatchFile, readBatchFile } from '../../data/batch-file.js';
 import { type Conformer, conformerOf } from '../../ontology/conform.js';
 import { partialOf } from '../../ontology/validate.js';
-import { type BadRows, type Batch, defineAction, filterRows, param, type RunContext, sift, type StreamPlan } from '../../plugin/index.js';
+import {
+  type BadRows,
+  type Batch,
+  defineAction,
+  filterRows,
+  param,
+  type RunContext,
+  sift,
+  type StreamPlan,
+} from '../../plugin/index.js';
 import type { StagedObjects } from '../../plugin/store.js';
 import { GROUP, townFiles, writeCounts, writeParams, writtenOntology } from './write-params.js';
 
@@ -36,7 +45,8 @@ async function passOn(run: RunContext, held: AsyncIterable<Batch>, staged: Stage
   let first = 0;
   for await (const batch of held) {
     const bad: BadRows = new Map();
-    for (; next && next[0] < first + batch.length; { value: next } = await errors.next()) bad.set(next[0] - first, next[1]);
+    for (; next && next[0] < first + batch.length; { value: next } = await errors.next())
+      bad.set(next[0] - first, next[1]);
     first += batch.length;
     await run.emit(sift(batch, batch, bad));
   }
@@ -67,7 +77,9 @@ export const writeObjects = defineAction({
   async prepare(params, context): Promise<StreamPlan> {
     const { mode, force, declassify } = params;
     const defined = await context.ontologies();
-    const ontology = await context.remember('ontology', () => writtenOntology(context, params.ontology, { param: ['ontology'] }));
+    const ontology = await context.remember('ontology', () =>
+      writtenOntology(context, params.ontology, { param: ['ontology'] }),
+    );
     const matching = { subject: 'the input', ignoresOthers: params.otherColumns === 'ignore' };
     const conform = conformerOf(context.input, mode === 'merge' ? partialOf(ontology) : ontology, matching);
     context.store.writesOnly(ontology);

@@ -32,7 +32,11 @@ export const writeCounts = {
 };
 
 /** The graph's own definition or else, so that a graph can write back what it read, the stored one. */
-export async function writtenOntology(context: CheckContext, name: string, details?: ProblemDetails): Promise<Ontology> {
+export async function writtenOntology(
+  context: CheckContext,
+  name: string,
+  details?: ProblemDetails,
+): Promise<Ontology> {
   const defined = await context.ontologies();
   const known = findOntology(defined, name) ? [] : await context.store.ontologies();
   return requireOntology([...defined, ...known.filter((stored) => !findOntology(defined, stored.name))], name, details);

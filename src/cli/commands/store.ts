@@ -6,7 +6,8 @@ import { clearanceOption, homeOption, resolveHome } from '../options.js';
 import type * as Handlers from '../store/index.js';
 
 function absoluteIri(text: string): string {
-  if (!IRI_PATTERN.test(`${text}x`) || text.includes('#')) throw new InvalidArgumentError('Write it as https://example.org/data/.');
+  if (!IRI_PATTERN.test(`${text}x`) || text.includes('#'))
+    throw new InvalidArgumentError('Write it as https://example.org/data/.');
   return text;
 }
 
@@ -18,7 +19,9 @@ export function registerStore(program: Command): void {
     return command.action(async () => {
       const handle = (await import('../store/index.js'))[handler] as (...given: unknown[]) => Promise<void>;
       const flags = command.opts();
-      await untilInterrupted((signal) => handle(...command.processedArgs, { ...flags, home: resolveHome(flags), signal }));
+      await untilInterrupted((signal) =>
+        handle(...command.processedArgs, { ...flags, home: resolveHome(flags), signal }),
+      );
     });
   }
 
@@ -28,16 +31,27 @@ export function registerStore(program: Command): void {
       .option('--as-of <run>', 'the objects as they were after that run')
       .option('-o, --output <file>', 'write to a file, not to standard output')
       .option('--geometry <property>', 'the GEOPOINT that GeoJSON takes (default: the first)')
-      .option('--base <iri>', 'what the IRIs of objects start with in JSON-LD, Turtle and SHACL', absoluteIri, DEFAULT_BASE);
+      .option(
+        '--base <iri>',
+        'what the IRIs of objects start with in JSON-LD, Turtle and SHACL',
+        absoluteIri,
+        DEFAULT_BASE,
+      );
 
   subcommand('list', 'show the ontologies and the runs', 'list').option('--json', 'print JSON');
   giveRows(subcommand('export <ontology>', 'write the objects by key, or the ontology itself', 'exportOntology'), [
     ...ROW_FORMATS,
     ...DEFINITION_FORMATS,
   ]);
-  giveRows(subcommand('query <sql>', 'run a SELECT over one view for each ontology', 'query'), ['table', ...ROW_FORMATS]);
-  subcommand('history <ontology> <key...>', "show an object's versions, each with its run and file:line", 'history')
-    .option('--json', 'print JSON Lines');
+  giveRows(subcommand('query <sql>', 'run a SELECT over one view for each ontology', 'query'), [
+    'table',
+    ...ROW_FORMATS,
+  ]);
+  subcommand(
+    'history <ontology> <key...>',
+    "show an object's versions, each with its run and file:line",
+    'history',
+  ).option('--json', 'print JSON Lines');
   subcommand('files', 'show the ingested files', 'files').option('--json', 'print JSON Lines');
   subcommand('file <name>', 'give back an ingested file, by its name or its SHA-256', 'file')
     .option('--run <run>', 'the one which that run ingested (default: the latest)')

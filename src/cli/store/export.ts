@@ -29,7 +29,8 @@ function writeRows(rows: ExportedRows, { folder }: Desk, flags: Flags<RowFormat>
 }
 
 async function exportDefinition(name: string, flags: Flags<DefinitionFormat>): Promise<void> {
-  if (flags.asOf !== undefined) throw new Mistake('usage', "--as-of is for objects; a definition is exported as it is today");
+  if (flags.asOf !== undefined)
+    throw new Mistake('usage', '--as-of is for objects; a definition is exported as it is today');
   const { ontologies } = await readStore(flags.home, async ({ catalog }) => catalog, flags.signal);
   const ontology = requireStored(ontologies, name);
   if (flags.format === 'json-schema') return deliver([jsonSchemaOf(ontology)], flags);
@@ -41,11 +42,17 @@ export function exportOntology(name: string, flags: Flags<RowFormat | Definition
   const { format, home, signal, clearance, asOf, base } = flags;
   if (format === 'shacl' || format === 'json-schema') return exportDefinition(name, { ...flags, format });
   return withDesk(home, signal, async (desk) => {
-    const snapshot = await desk.withStore(async (session) => takeSnapshot(session, await selectAsOf(session, name, clearance, asOf), 'snapshot'));
+    const snapshot = await desk.withStore(async (session) =>
+      takeSnapshot(session, await selectAsOf(session, name, clearance, asOf), 'snapshot'),
+    );
     const { ontology, ontologies, withheld } = snapshot;
     const batches = classifiedBatches(desk.database, snapshot);
     sayWithheld(withheld, 'object', ontology.name);
-    await writeRows({ schema: objectSchema(ontology), batches, model: () => objectModel(ontology, ontologies, base) }, desk, { ...flags, format });
+    await writeRows(
+      { schema: objectSchema(ontology), batches, model: () => objectModel(ontology, ontologies, base) },
+      desk,
+      { ...flags, format },
+    );
   });
 }
 
@@ -57,7 +64,8 @@ async function printTable({ schema, batches }: QueryResult, flags: StoreFlags): 
     rows += batch.length;
   }
   await printLines([formatBatches(schema, shown)], flags);
-  if (rows > TABLE_ROWS) console.error(`These are the first ${number(TABLE_ROWS)} of ${number(rows)} rows; --format csv gives all.`);
+  if (rows > TABLE_ROWS)
+    console.error(`These are the first ${number(TABLE_ROWS)} of ${number(rows)} rows; --format csv gives all.`);
 }
 
 export function query(sql: string, flags: Flags<RowFormat | 'table'>): Promise<void> {

@@ -15,9 +15,30 @@ const filesOf = ({ home, clearance, signal }: StoreFlags): Promise<IngestedFile[
 
 export async function files(flags: StoreFlags): Promise<void> {
   const all = await filesOf(flags);
-  if (flags.json) return printLines(all.map((one) => JSON.stringify(one)), flags);
-  const rows = all.map(({ run, ontology, name, size, sha256, needs }) => [run, ontology, name, number(size), sha256.slice(0, SHORT_HASH), needs.join(', ')]);
-  return printLines([formatTable(['run', 'ontology', 'file', 'bytes', 'SHA-256', 'needs clearance'], rows, [false, false, false, true])], flags);
+  if (flags.json)
+    return printLines(
+      all.map((one) => JSON.stringify(one)),
+      flags,
+    );
+  const rows = all.map(({ run, ontology, name, size, sha256, needs }) => [
+    run,
+    ontology,
+    name,
+    number(size),
+    sha256.slice(0, SHORT_HASH),
+    needs.join(', '),
+  ]);
+  return printLines(
+    [
+      formatTable(['run', 'ontology', 'file', 'bytes', 'SHA-256', 'needs clearance'], rows, [
+        false,
+        false,
+        false,
+        true,
+      ]),
+    ],
+    flags,
+  );
 }
 
 /** The latest of that name, else with that last part of its name, else with that hash. */
@@ -38,7 +59,11 @@ function choose(all: readonly IngestedFile[], wanted: string, run?: string): Ing
 export async function file(wanted: string, flags: StoreFlags & { readonly run?: string }): Promise<void> {
   const { name, sha256, needs } = choose(await filesOf(flags), wanted, flags.run);
   if (needs.length > 0) {
-    throw new Failure('withheld', `${name} is withheld, since it may hold marked objects`, { hint: `it needs --clearance ${needs.join(',')}` });
+    throw new Failure('withheld', `${name} is withheld, since it may hold marked objects`, {
+      hint: `it needs --clearance ${needs.join(',')}`,
+    });
   }
-  await onDisk('read', `the store's copy of ${name}`, () => deliver(createReadStream(keptFileOf(flags.home, sha256)), flags));
+  await onDisk('read', `the store's copy of ${name}`, () =>
+    deliver(createReadStream(keptFileOf(flags.home, sha256)), flags),
+  );
 }

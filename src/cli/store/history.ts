@@ -34,6 +34,9 @@ export async function history(name: string, key: readonly string[], flags: Store
   if (versions.length + withheld === 0) {
     throw new Failure('unknown-object', `${name} never had an object with the key ${quote(key.join(', '))}`);
   }
-  await printLines(json ? versions.map(jsonLine) : versions.flatMap((version, index) => textLines(version, versions[index - 1])), flags);
+  await printLines(
+    json ? versions.map(jsonLine) : versions.flatMap((version, index) => textLines(version, versions[index - 1])),
+    flags,
+  );
   sayWithheld(withheld, 'version', name);
 }

@@ -8,7 +8,13 @@ const COUNTS = ['added', 'changed', 'unchanged', 'removed'] as const;
 const ontologyTable = (ontologies: readonly ListedOntology[]): string =>
   formatTable(
     ['ontology', 'extends', 'key', 'objects', 'withheld'],
-    ontologies.map(({ ontology: { name, ancestry, key }, objects, withheld }) => [name, ancestry[1] ?? '', key.join(', '), number(objects), number(withheld)]),
+    ontologies.map(({ ontology: { name, ancestry, key }, objects, withheld }) => [
+      name,
+      ancestry[1] ?? '',
+      key.join(', '),
+      number(objects),
+      number(withheld),
+    ]),
     [false, false, false, true, true],
   );
 
@@ -27,11 +33,26 @@ const runTable = (runs: readonly StoredRun[]): string =>
 
 export async function list(flags: StoreFlags): Promise<void> {
   const { home, clearance, signal, json } = flags;
-  const [ontologies, runs] = await readStore(home, async (session) => [await listOntologies(session, clearance), await listRuns(session)] as const, signal);
+  const [ontologies, runs] = await readStore(
+    home,
+    async (session) => [await listOntologies(session, clearance), await listRuns(session)] as const,
+    signal,
+  );
   if (json) {
     const listing = {
-      ontologies: ontologies.map(({ ontology: { name, ancestry, key }, ...counts }) => ({ name, extends: ancestry[1] ?? null, key, ...counts })),
-      runs: runs.map(({ run, time, graph, undoes, counts }) => ({ run, time: formatIsoTimestamp(time), graph, undoes, counts })),
+      ontologies: ontologies.map(({ ontology: { name, ancestry, key }, ...counts }) => ({
+        name,
+        extends: ancestry[1] ?? null,
+        key,
+        ...counts,
+      })),
+      runs: runs.map(({ run, time, graph, undoes, counts }) => ({
+        run,
+        time: formatIsoTimestamp(time),
+        graph,
+        undoes,
+        counts,
+      })),
     };
     return printLines([JSON.stringify(listing, null, 2)], flags);
   }

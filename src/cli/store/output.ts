@@ -35,7 +35,10 @@ export async function deliver(content: Content, { output = '-', signal }: StoreF
 }
 
 export const printLines = (lines: readonly string[], flags: StoreFlags): Promise<void> =>
-  deliver(lines.map((line) => `${line}\n`), flags);
+  deliver(
+    lines.map((line) => `${line}\n`),
+    flags,
+  );
 
 export const number = (count: number): string => count.toLocaleString('en-US');
 

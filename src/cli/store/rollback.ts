@@ -14,7 +14,10 @@ export async function rollback(undoes: string, flags: Flags): Promise<void> {
   const run = newRunId();
   const markings = flags.declassify ? 'declassify' : flags.keepMarkings ? 'keep' : undefined;
   const plans = await rollBack(undoes, { ...flags, run, markings });
-  if (plans.length === 0) return console.error(`There is nothing to undo: no object differs from what it was before run ${undoes}.`);
+  if (plans.length === 0)
+    return console.error(`There is nothing to undo: no object differs from what it was before run ${undoes}.`);
   console.error(formatStorePlan(plans, { detailed: flags.dryRun ?? false }));
-  console.error(flags.dryRun ? 'This was a dry run: nothing was changed.' : `Run ${undoes} is rolled back, by run ${run}.`);
+  console.error(
+    flags.dryRun ? 'This was a dry run: nothing was changed.' : `Run ${undoes} is rolled back, by run ${run}.`,
+  );
 }

@@ -17,7 +17,9 @@ export function createStore(
   let opening: Promise<StoreRun> | undefined;
   let run: StoreRun | undefined;
   const opened = (): Promise<StoreRun> =>
-    (opening ??= import('./store-run.js').then(async ({ StoreRun }) => (run = await StoreRun.open(setting, writers, promised))));
+    (opening ??= import('./store-run.js').then(
+      async ({ StoreRun }) => (run = await StoreRun.open(setting, writers, promised)),
+    ));
 
   const forNode = (node: NodeView): Store => ({
     followsWriter: writers.some(({ id }) => node.waitsFor.has(id)),
@@ -42,6 +44,9 @@ export function createStore(
 }
 
 export const applyStoreStep: ApplyStep = async (step, home) => {
-  const [{ applyCommit }, { flush }] = await Promise.all([import('../../store/write/commit.js'), import('../finish/disk.js')]);
+  const [{ applyCommit }, { flush }] = await Promise.all([
+    import('../../store/write/commit.js'),
+    import('../finish/disk.js'),
+  ]);
   await applyCommit(step as unknown as Commit, home, flush);
 };

@@ -53,18 +53,24 @@ export class NodeWrites implements ObjectWriter {
     const { workbench } = this.run;
     const copy = workbench.newFile();
     // The rows are read from the copy, so that the kept file is the one that they came from.
-    await onDisk('write', `a copy of ${file.label}`, () => fs.copyFile(file.location, copy, constants.COPYFILE_FICLONE));
+    await onDisk('write', `a copy of ${file.label}`, () =>
+      fs.copyFile(file.location, copy, constants.COPYFILE_FICLONE),
+    );
     const source = await inputFile(file.path, file.label, copy);
     const markings = new Set<string>();
     let hasRejects = false;
     const reject: StageFileOptions['reject'] = (bad) => {
       hasRejects = true;
       const labels = bad.rows.columns[findField(bad.rows.schema, MARKING_COLUMN)] ?? [];
-      for (const label of labels) if (typeof label === 'string') label.split(',').forEach((part) => markings.add(part.trim()));
+      for (const label of labels)
+        if (typeof label === 'string') label.split(',').forEach((part) => markings.add(part.trim()));
       return options.reject(bad);
     };
     const rules = this.options.mode === 'merge' ? partialOf(ontology) : ontology;
-    const [staged, sha256] = await Promise.all([stageFile(workbench, source, rules, { ...options, reject }), sha256Of(copy)]);
+    const [staged, sha256] = await Promise.all([
+      stageFile(workbench, source, rules, { ...options, reject }),
+      sha256Of(copy),
+    ]);
     const part = this.add(ontology, staged);
     const kept = { ontology: ontology.name, name: file.label, sha256, size: source.size, copy };
     this.files.set(part, { ...kept, markings: [...markings].filter(Boolean), hasRejects });

@@ -25,7 +25,9 @@ export function rollBack(undoes: string, request: RollbackRequest): Promise<read
     return withHomeLock(home, signal, async () => {
       for (const folder of await runFoldersIn(home)) {
         if (!(await hasJournal(folder))) continue;
-        throw new Failure('commit-pending', 'an earlier run has not completed its commit', { hint: 'try again once it has' });
+        throw new Failure('commit-pending', 'an earlier run has not completed its commit', {
+          hint: 'try again once it has',
+        });
       }
       const record = { run, undoes, time: BigInt(Date.now()) * 1000n };
       const { commit, plans } = await desk.withStore((session) => planRollback(session, record, desk.folder, request));

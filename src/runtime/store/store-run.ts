@@ -41,7 +41,11 @@ export class StoreRun {
   ) {}
 
   /** `promised` holds the one ontology of each writer that has named it. */
-  static async open(setting: Setting, writers: readonly WriterNode[], promised: ReadonlyMap<string, Ontology>): Promise<StoreRun> {
+  static async open(
+    setting: Setting,
+    writers: readonly WriterNode[],
+    promised: ReadonlyMap<string, Ontology>,
+  ): Promise<StoreRun> {
     const workbench = await Workbench.open(setting.home, await setting.folder('store'), setting.signal);
     return new StoreRun(setting, workbench, new Turns(writers, setting.signal), promised);
   }
@@ -61,12 +65,16 @@ export class StoreRun {
   async read(node: NodeView, ontology: Ontology): ReturnType<Store['read']> {
     const snapshot = await this.workbench.withStore(async (session) => {
       const { catalog, sets } = await this.seenBy(node, session);
-      const selection = selectObjects(catalog, ontology.name, this.setting.clearance, (family) => outcomeSql(family, sets));
+      const selection = selectObjects(catalog, ontology.name, this.setting.clearance, (family) =>
+        outcomeSql(family, sets),
+      );
       if (catalogJson(objectSchema(selection.ontology)) !== catalogJson(objectSchema(ontology))) {
         throw new Failure('ontology-change', `another run has just changed ${ontology.name}`, { hint: 'run again' });
       }
       const taken = await takeSnapshot(session, selection, this.workbench.newName());
-      const labels = await session.database.rows(`SELECT DISTINCT marking FROM ${taken.table} WHERE marking <> '${PUBLIC}' ORDER BY 1`);
+      const labels = await session.database.rows(
+        `SELECT DISTINCT marking FROM ${taken.table} WHERE marking <> '${PUBLIC}' ORDER BY 1`,
+      );
       const releases = labels.map(([marking]) => ({ root: rootOf(ontology), marking: marking as string }));
       this.releases.set(node.id, [...(this.releases.get(node.id) ?? []), ...releases]);
       return taken;
@@ -101,7 +109,15 @@ export class StoreRun {
       await checkIntegrity(session, { catalog, sets, clearance });
       const files = await this.keptFiles(session, review);
       const { folder } = this.workbench;
-      return commitOf({ record: { run, time, graph: graph.name }, catalog, migration, sets, plans: review.plans, files, folder });
+      return commitOf({
+        record: { run, time, graph: graph.name },
+        catalog,
+        migration,
+        sets,
+        plans: review.plans,
+        files,
+        folder,
+      });
     });
   }
 
@@ -129,7 +145,8 @@ export class StoreRun {
 
   private async reviewSettled(session: Session): Promise<Review> {
     const { clearance, mode } = this.setting;
-    const mayBring = ({ link }: Link, { id }: WriterNode): boolean => this.promised.get(id)?.ancestry.includes(link) ?? true;
+    const mayBring = ({ link }: Link, { id }: WriterNode): boolean =>
+      this.promised.get(id)?.ancestry.includes(link) ?? true;
     const parts = this.settled.flatMap((writes) => writes.parts);
     const review = await reviewParts(session, parts, {
       defined: definedBy(this.settled),
@@ -140,7 +157,8 @@ export class StoreRun {
       newFile: this.workbench.newFile,
     });
     for (const writes of this.settled) {
-      for (const [name, count] of Object.entries(countsOfParts(review, writes.parts))) writes.node.setCount(name, count as number);
+      for (const [name, count] of Object.entries(countsOfParts(review, writes.parts)))
+        writes.node.setCount(name, count as number);
     }
     return (this.review = review);
   }

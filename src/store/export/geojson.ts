@@ -11,7 +11,9 @@ function geometryIndex(schema: Schema, name?: string): number {
   const chosen = points[name === undefined ? 0 : findField(points, name)];
   if (chosen) return schema.indexOf(chosen);
   if (name === undefined) throw new Mistake('no-geometry', 'GeoJSON needs a GEOPOINT, and there is none here');
-  throw new Mistake('no-geometry', `there is no GEOPOINT "${name}"`, { hint: nameHint(name, namesOf(points), 'points') });
+  throw new Mistake('no-geometry', `there is no GEOPOINT "${name}"`, {
+    hint: nameHint(name, namesOf(points), 'points'),
+  });
 }
 
 /** The geometry is the GEOPOINT of that name, or else the first. The other columns are the properties. */

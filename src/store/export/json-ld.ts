@@ -27,5 +27,7 @@ export function jsonLdOf(model: RdfModel, batches: AsyncIterable<Batch>): AsyncI
     return JSON.stringify({ ...head, ...Object.fromEntries(values) });
   };
   const opening = `{"@context":${JSON.stringify(Object.fromEntries(context))},\n"@graph":`;
-  return documentOfRows(opening, batches, (batch) => Array.from({ length: batch.length }, (_, row) => nodeOf(batch, row)));
+  return documentOfRows(opening, batches, (batch) =>
+    Array.from({ length: batch.length }, (_, row) => nodeOf(batch, row)),
+  );
 }

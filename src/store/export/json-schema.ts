@@ -16,7 +16,10 @@ const orNull = (schema: JsonSchema): JsonSchema => ({
   enum: schema.enum && [...schema.enum, null],
 });
 
-const objectOf = (properties: readonly (readonly [string, JsonSchema])[], required?: readonly string[]): JsonSchema => ({
+const objectOf = (
+  properties: readonly (readonly [string, JsonSchema])[],
+  required?: readonly string[],
+): JsonSchema => ({
   type: 'object',
   properties: Object.fromEntries(properties),
   required,
@@ -59,7 +62,12 @@ function schemaOfProperty({ type, description, required, enum: allowed, pattern,
   const element = elementOf(type);
   const json = (text: string): unknown => JSON.parse(jsonOf(element)(scalarParserOf(element)(text)));
   const bound = (text?: string): unknown => (text !== undefined && isNumeric(element) ? json(text) : undefined);
-  const rules = { enum: allowed?.map(json), pattern: portablePattern(pattern), minimum: bound(min), maximum: bound(max) };
+  const rules = {
+    enum: allowed?.map(json),
+    pattern: portablePattern(pattern),
+    minimum: bound(min),
+    maximum: bound(max),
+  };
   const one = { ...schemaOfType(element), ...rules };
   const whole = { description, ...(type.kind === 'ARRAY' ? { type: 'array', items: orNull(one) } : one) };
   return required ? whole : orNull(whole);
@@ -68,9 +76,16 @@ function schemaOfProperty({ type, description, required, enum: allowed, pattern,
 /** The JSON Schema of one line of the ontology's export as JSON Lines. */
 export function jsonSchemaOf({ name, declaration, properties }: Ontology): string {
   const schema = objectOf(
-    [...properties.map((property) => [property.name, schemaOfProperty(property)] as const), [MARKING_COLUMN, { type: ['string', 'null'] }]],
+    [
+      ...properties.map((property) => [property.name, schemaOfProperty(property)] as const),
+      [MARKING_COLUMN, { type: ['string', 'null'] }],
+    ],
     properties.filter(({ required }) => required).map((property) => property.name),
   );
-  const head = { $schema: 'https://json-schema.org/draft/2020-12/schema', title: name, description: declaration.description };
+  const head = {
+    $schema: 'https://json-schema.org/draft/2020-12/schema',
+    title: name,
+    description: declaration.description,
+  };
   return `${JSON.stringify({ ...head, ...schema }, null, 2)}\n`;
 }

@@ -2,7 +2,16 @@ import type { Batch } from '../../data/batch.js';
 import { textOf } from '../../data/text.js';
 import type { Field, Schema } from '../../data/types.js';
 import type { Value } from '../../data/values.js';
-import { elementOf, keyIndexes, MARKING_COLUMN, objectSchema, type Ontologies, type Ontology, requireStored, rootOf } from '../../ontology/ontology.js';
+import {
+  elementOf,
+  keyIndexes,
+  MARKING_COLUMN,
+  objectSchema,
+  type Ontologies,
+  type Ontology,
+  requireStored,
+  rootOf,
+} from '../../ontology/ontology.js';
 import { DEFAULT_BASE } from './formats.js';
 import { IRI, literalsOf, type Term, type TermMaker } from './rdf-terms.js';
 
@@ -28,10 +37,12 @@ export function termsOf({ field, term }: RdfColumn, value: Value): Term[] {
 
 export const ontologyIri = (base: string, name: string): string => `${base}ontology/${encodeURIComponent(name)}`;
 
-export const classOf = (base: string, { name, declaration }: Ontology): string => declaration.iri ?? ontologyIri(base, name);
+export const classOf = (base: string, { name, declaration }: Ontology): string =>
+  declaration.iri ?? ontologyIri(base, name);
 
 /** By the root, so that an object has one IRI through whichever ontology it is reached. */
-export const objectPrefixOf = (base: string, ontology: Ontology): string => `${base}object/${encodeURIComponent(rootOf(ontology))}/`;
+export const objectPrefixOf = (base: string, ontology: Ontology): string =>
+  `${base}object/${encodeURIComponent(rootOf(ontology))}/`;
 
 function objectIris(base: string, ontology: Ontology): (key: readonly Value[]) => string {
   const prefix = objectPrefixOf(base, ontology);
@@ -41,7 +52,10 @@ function objectIris(base: string, ontology: Ontology): (key: readonly Value[]) =
 
 function linksTo(base: string, target: Ontology): TermMaker {
   const iriOf = objectIris(base, target);
-  return { datatype: IRI, term: (value) => ({ datatype: IRI, value: iriOf(target.key.length > 1 ? (value as Value[]) : [value]) }) };
+  return {
+    datatype: IRI,
+    term: (value) => ({ datatype: IRI, value: iriOf(target.key.length > 1 ? (value as Value[]) : [value]) }),
+  };
 }
 
 /** For batches with the `objectSchema`, and then the name of each object's own ontology. */
@@ -50,11 +64,15 @@ export function objectModel(ontology: Ontology, ontologies: Ontologies, base: st
     if (field.name === MARKING_COLUMN) return { field, predicate: `${DEFAULT_BASE}marking`, ...literalsOf(field.type) };
     const { iri, link, declaredBy } = ontology.properties[index];
     const predicate = iri ?? `${ontologyIri(base, declaredBy)}#${encodeURIComponent(field.name)}`;
-    const maker = link === undefined ? literalsOf(elementOf(field.type)) : linksTo(base, requireStored(ontologies, link));
+    const maker =
+      link === undefined ? literalsOf(elementOf(field.type)) : linksTo(base, requireStored(ontologies, link));
     return { field, predicate, ...maker };
   });
   const classes = new Map<Value, string[]>(
-    ontologies.map(({ name, ancestry }) => [name, [...new Set(ancestry.map((each) => classOf(base, requireStored(ontologies, each))))]]),
+    ontologies.map(({ name, ancestry }) => [
+      name,
+      [...new Set(ancestry.map((each) => classOf(base, requireStored(ontologies, each))))],
+    ]),
   );
   const [iriOf, key] = [objectIris(base, ontology), keyIndexes(ontology)];
   return {

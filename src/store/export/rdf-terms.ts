@@ -34,7 +34,9 @@ function doubleTerm(value: number): Term {
   const datatype = `${XSD}double`;
   if (!Number.isFinite(value)) return { datatype, value: Number.isNaN(value) ? 'NaN' : value > 0 ? 'INF' : '-INF' };
   const canonical = value.toExponential(15).replace(/(\d)0*e\+?/, '$1E');
-  return Number(canonical) === value ? { datatype, value: canonical } : { datatype: `${XSD}decimal`, value: decimalText(value) };
+  return Number(canonical) === value
+    ? { datatype, value: canonical }
+    : { datatype: `${XSD}decimal`, value: decimalText(value) };
 }
 
 const plainDatatypes: Partial<Record<DataType['kind'], string>> = {

@@ -18,13 +18,21 @@ const listOf = (writer: Writer, items: Quad_Object[]): Quad_Object => writer.lis
 
 const shapeOf = (writer: Writer, constraints: Constraints): Quad_Object =>
   writer.blank(
-    Object.entries(constraints).flatMap(([name, object]) => (object ? [{ predicate: namedNode(SHACL + name), object }] : [])),
+    Object.entries(constraints).flatMap(([name, object]) =>
+      object ? [{ predicate: namedNode(SHACL + name), object }] : [],
+    ),
   );
 
-function literalConstraints(writer: Writer, column: RdfColumn, { type, enum: allowed, pattern, min, max }: Property): Constraints {
+function literalConstraints(
+  writer: Writer,
+  column: RdfColumn,
+  { type, enum: allowed, pattern, min, max }: Property,
+): Constraints {
   const parse = scalarParserOf(elementOf(type));
   const node = (value: string): Quad_Object => nodeOf(column.term(parse(value)));
-  const either = [`${XSD}double`, `${XSD}decimal`].map((datatype) => shapeOf(writer, { datatype: namedNode(datatype) }));
+  const either = [`${XSD}double`, `${XSD}decimal`].map((datatype) =>
+    shapeOf(writer, { datatype: namedNode(datatype) }),
+  );
   return {
     ...(column.datatype === `${XSD}double` ? { or: listOf(writer, either) } : { datatype: namedNode(column.datatype) }),
     in: allowed && listOf(writer, allowed.map(node)),
@@ -46,7 +54,9 @@ export function shaclOf(ontology: Ontology, ontologies: Ontologies, base: string
     const { name, description, type, required, link } = property;
     // An export need not hold the linked object, so a link is known by its IRI and not by its class.
     const prefix = link && objectPrefixOf(base, requireStored(ontologies, link)).replace(/[.*+?^$()[\]]/g, '\\$&');
-    const values = prefix ? { nodeKind: namedNode(`${SHACL}IRI`), pattern: text(`^${prefix}`) } : literalConstraints(writer, column, property);
+    const values = prefix
+      ? { nodeKind: namedNode(`${SHACL}IRI`), pattern: text(`^${prefix}`) }
+      : literalConstraints(writer, column, property);
     const isShared = columns.some((other) => other !== column && other.predicate === column.predicate);
     const constraints: Constraints = {
       path: namedNode(column.predicate),

@@ -12,7 +12,10 @@ export const nodeOf = ({ value, datatype }: Term): NamedNode | Literal =>
 export function turtleWriter(prefixes: Readonly<Record<string, string>>): { writer: Writer; take(): string } {
   const pieces: string[] = [];
   const sink = { write: (piece: string) => pieces.push(piece), end: () => undefined };
-  return { writer: new Writer(sink, { prefixes: { ...PREFIXES, ...prefixes } }), take: () => pieces.splice(0).join('') };
+  return {
+    writer: new Writer(sink, { prefixes: { ...PREFIXES, ...prefixes } }),
+    take: () => pieces.splice(0).join(''),
+  };
 }
 
 export async function* turtleOf(model: RdfModel, batches: AsyncIterable<Batch>): AsyncGenerator<string> {
@@ -24,7 +27,8 @@ export async function* turtleOf(model: RdfModel, batches: AsyncIterable<Batch>):
       const subject = namedNode(model.subjectOf(batch, row));
       for (const name of model.classesOf(batch, row)) writer.addQuad(subject, type, namedNode(name));
       for (const [index, column] of model.columns.entries()) {
-        for (const term of termsOf(column, batch.columns[index][row])) writer.addQuad(subject, predicates[index], nodeOf(term));
+        for (const term of termsOf(column, batch.columns[index][row]))
+          writer.addQuad(subject, predicates[index], nodeOf(term));
       }
     }
     yield take();

@@ -14,7 +14,11 @@ export interface Desk {
   withStore<Result>(use: (session: Session) => Promise<Result>): Promise<Result>;
 }
 
-export async function withDesk<Result>(home: string, signal: AbortSignal | undefined, use: (desk: Desk) => Promise<Result>): Promise<Result> {
+export async function withDesk<Result>(
+  home: string,
+  signal: AbortSignal | undefined,
+  use: (desk: Desk) => Promise<Result>,
+): Promise<Result> {
   const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'finishline-'));
   try {
     const database = await openWorkspace(path.join(folder, 'spill'), signal);
@@ -26,5 +30,8 @@ export async function withDesk<Result>(home: string, signal: AbortSignal | undef
 }
 
 /** For the functions that take a session and give a small answer. */
-export const readStore = <Result>(home: string, read: (session: Session) => Promise<Result>, signal?: AbortSignal): Promise<Result> =>
-  withDesk(home, signal, (desk) => desk.withStore(read));
+export const readStore = <Result>(
+  home: string,
+  read: (session: Session) => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> => withDesk(home, signal, (desk) => desk.withStore(read));

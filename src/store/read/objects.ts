@@ -83,7 +83,10 @@ export interface ListedOntology {
 export async function listOntologies(session: Session, clearance: Clearance): Promise<ListedOntology[]> {
   const listed: ListedOntology[] = [];
   for (const ontology of session.catalog.ontologies) {
-    listed.push({ ontology, ...(await countSelection(session, selectObjects(session.catalog, ontology.name, clearance))) });
+    listed.push({
+      ontology,
+      ...(await countSelection(session, selectObjects(session.catalog, ontology.name, clearance))),
+    });
   }
   return listed;
 }

@@ -33,12 +33,18 @@ interface View {
 
 /** Copying an ontology takes time, so only those are copied that the text names; all of them, if it names none. */
 function namedIn(sql: string, ontologies: Ontologies): Ontologies {
-  const isNamed = (name: string): boolean => new RegExp(`(?<![\\p{L}\\p{N}_])${name.replaceAll('.', '\\.')}(?![\\p{L}\\p{N}_])`, 'iu').test(sql);
+  const isNamed = (name: string): boolean =>
+    new RegExp(`(?<![\\p{L}\\p{N}_])${name.replaceAll('.', '\\.')}(?![\\p{L}\\p{N}_])`, 'iu').test(sql);
   const named = ontologies.filter(({ name }) => isNamed(name));
   return named.length > 0 ? named : ontologies;
 }
 
-async function copyViews(session: Session, sql: string, folder: string, { clearance, asOf }: ViewOptions): Promise<View[]> {
+async function copyViews(
+  session: Session,
+  sql: string,
+  folder: string,
+  { clearance, asOf }: ViewOptions,
+): Promise<View[]> {
   const views: View[] = [];
   for (const ontology of namedIn(sql, session.catalog.ontologies)) {
     const { name } = ontology;
@@ -60,7 +66,9 @@ async function describeSelect(database: Database, sql: string, names: readonly s
     [sql],
   );
   if (isRefused ? kind !== 'parser' : statements !== 1) {
-    throw new Mistake('bad-query', 'a query must be one SELECT statement', { hint: 'only runs and rollbacks change the store' });
+    throw new Mistake('bad-query', 'a query must be one SELECT statement', {
+      hint: 'only runs and rollbacks change the store',
+    });
   }
   try {
     return await database.describe(sql);
@@ -75,7 +83,12 @@ async function describeSelect(database: Database, sql: string, names: readonly s
  * Runs the user's SQL in a database of its own, over copies of the objects within the clearance. It can reach neither
  * the store nor any other file, and however long it takes, it holds nobody up.
  */
-export async function withQuery<Result>(desk: Desk, sql: string, options: ViewOptions, use: (result: QueryResult) => Promise<Result>): Promise<Result> {
+export async function withQuery<Result>(
+  desk: Desk,
+  sql: string,
+  options: ViewOptions,
+  use: (result: QueryResult) => Promise<Result>,
+): Promise<Result> {
   const { views, names } = await desk.withStore(async (session) => ({
     views: await copyViews(session, sql, desk.folder, options),
     names: session.catalog.ontologies.map(({ name }) => name),

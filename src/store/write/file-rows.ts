@@ -27,14 +27,20 @@ export interface FileOptions extends CsvOptions {
 /** A file's rows, under its own column names, typed as the ontology says where the format leaves that open. */
 export interface FileRows {
   readonly schema: Schema;
-  readonly pieces: AsyncIterable<{ readonly out: Batch; readonly bad?: Map<number, string>; readonly rejected?: BadRecords }>;
+  readonly pieces: AsyncIterable<{
+    readonly out: Batch;
+    readonly bad?: Map<number, string>;
+    readonly rejected?: BadRecords;
+  }>;
   readonly csv?: CsvLayout;
 }
 
 function formatOf(label: string): FileFormat {
   const [, ending = ''] = /\.(\w+?)(?:\.gz)?$/.exec(label.toLowerCase()) ?? [];
   if (/^xls[xmb]?$/.test(ending)) {
-    throw new Failure('file-format', `${label} is a workbook`, { hint: 'read it with readExcel, and store its rows with writeObjects' });
+    throw new Failure('file-format', `${label} is a workbook`, {
+      hint: 'read it with readExcel, and store its rows with writeObjects',
+    });
   }
   return /^(?:json|jsonl|ndjson)$/.test(ending) ? 'json' : ending === 'parquet' ? 'parquet' : 'csv';
 }
@@ -51,7 +57,9 @@ async function jsonRows(source: ParquetSource, ontology: Ontology, options: File
   const { encoding, ignoresOthers } = options;
   const survey = await surveyFiles([source], { encoding });
   const found = namesOf(survey.layout().columns);
-  const layout = survey.layout(objectSchema(ontology).map(({ name, type }) => ({ name: found[findName(found, name)] ?? name, type })));
+  const layout = survey.layout(
+    objectSchema(ontology).map(({ name, type }) => ({ name: found[findName(found, name)] ?? name, type })),
+  );
   const decode = blockDecoderOf(layout);
   async function* pieces(): FileRows['pieces'] {
     for await (const block of blocksOf(source, { encoding })) {
@@ -59,7 +67,11 @@ async function jsonRows(source: ParquetSource, ontology: Ontology, options: File
       const [field] = ignoresOthers ? [] : piece.leftOut.keys();
       if (field !== undefined) {
         const hint = 'add it to the type of the property, or leave it out with "otherColumns": "ignore"';
-        throw new Failure('unknown-property', `${source.label} has a field "${field}", which ${ontology.name} has not`, { hint });
+        throw new Failure(
+          'unknown-property',
+          `${source.label} has a field "${field}", which ${ontology.name} has not`,
+          { hint },
+        );
       }
       yield piece;
     }
@@ -80,7 +92,8 @@ export async function withFileRows<Result>(
   return withParquetFile(database, source, async (file) => {
     const schema = await file.schema();
     async function* pieces(): FileRows['pieces'] {
-      for await (const { batch, bad } of file.read(schema.map((field, index) => ({ ...field, index })))) yield { out: batch, bad };
+      for await (const { batch, bad } of file.read(schema.map((field, index) => ({ ...field, index }))))
+        yield { out: batch, bad };
     }
     return use({ schema, pieces: pieces() });
   }).finally(() => database.close());

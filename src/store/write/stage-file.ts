@@ -18,11 +18,19 @@ export interface StageFileOptions extends FileOptions {
 /** Each run of consecutive bad rows from one of the lists, by line. */
 function inLineOrder(lists: readonly BadRecords[]): BadRecords[] {
   if (lists.length < 2) return [...lists];
-  const single = lists.flatMap(({ rows, errors }) => errors.map((error, row) => ({ rows: takeRows(rows, [row]), errors: [error] })));
+  const single = lists.flatMap(({ rows, errors }) =>
+    errors.map((error, row) => ({ rows: takeRows(rows, [row]), errors: [error] })),
+  );
   return single.sort((left, right) => left.rows.origins.lines[0] - right.rows.origins.lines[0]);
 }
 
-async function stageRows(workbench: Workbench, source: ParquetSource, ontology: Ontology, file: FileRows, options: StageFileOptions): Promise<Staged> {
+async function stageRows(
+  workbench: Workbench,
+  source: ParquetSource,
+  ontology: Ontology,
+  file: FileRows,
+  options: StageFileOptions,
+): Promise<Staged> {
   const conform = conformerOf(file.schema, ontology, { subject: source.label, ignoresOthers: options.ignoresOthers });
   const absent = ontology.properties.filter(({ name }) => findField(file.schema, name) < 0).map(({ name }) => name);
   if (absent.length > 0) options.note(`${source.label} has no column for ${absent.join(', ')}`);
@@ -36,7 +44,8 @@ async function stageRows(workbench: Workbench, source: ParquetSource, ontology: 
     for await (const { out, rejected, bad = new Map<number, string>() } of file.pieces) {
       const conformed = conform(out, bad);
       const rows = [...bad.keys()].sort((left, right) => left - right);
-      const invalid = rows.length > 0 ? [{ rows: takeRows(out, rows), errors: rows.map((row) => bad.get(row) as string) }] : [];
+      const invalid =
+        rows.length > 0 ? [{ rows: takeRows(out, rows), errors: rows.map((row) => bad.get(row) as string) }] : [];
       for (const records of inLineOrder([...(rejected ? [rejected] : []), ...invalid])) await options.reject(records);
       yield bad.size > 0 ? filterRows(conformed, (row) => !bad.has(row)) : conformed;
     }
@@ -45,10 +54,17 @@ async function stageRows(workbench: Workbench, source: ParquetSource, ontology: 
 }
 
 /** Validates a CSV, JSON or Parquet file, and stages its good rows. */
-export async function stageFile(workbench: Workbench, source: ParquetSource, ontology: Ontology, options: StageFileOptions): Promise<Staged> {
+export async function stageFile(
+  workbench: Workbench,
+  source: ParquetSource,
+  ontology: Ontology,
+  options: StageFileOptions,
+): Promise<Staged> {
   try {
     const reading = { ...options, openReader: () => workbench.openReader() };
-    return await withFileRows(source, ontology, reading, (file) => stageRows(workbench, source, ontology, file, options));
+    return await withFileRows(source, ontology, reading, (file) =>
+      stageRows(workbench, source, ontology, file, options),
+    );
   } catch (error) {
     // The file is data, so what is wrong with it is no mistake in the graph.
     if (!(error instanceof Mistake)) throw error;
