@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { Failure } from '../../data/problems.js';
 import { type ByteSource, ByteWindow } from './byte-source.js';
-import { detectEncoding, knownEncoding, SAMPLE_BYTES, UTF8, withoutLastCharacter } from './encoding.js';
+import { detectEncoding, knownEncoding, SAMPLE_BYTES, startsWide, UTF8, withoutLastCharacter } from './encoding.js';
 import { countLineEnds } from './lines.js';
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
@@ -32,7 +32,7 @@ export class Utf8Stream implements AsyncIterable<Buffer> {
         window.drop((this.markBytes = BYTE_ORDER_MARK.length));
       } else if (this.given === undefined) {
         yield* asciiLines(window);
-        this.encoding = await detectEncoding(await window.peek(SAMPLE_BYTES));
+        this.encoding = await detectEncoding(await window.peek(SAMPLE_BYTES), window.position === 0);
       } else {
         this.encoding = await knownEncoding(this.given);
       }
@@ -51,8 +51,7 @@ export async function* decodeText(source: ByteSource, encoding?: string): AsyncG
 
 /** Passes on what comes before the line of the first byte outside ASCII. */
 async function* asciiLines(window: ByteWindow): AsyncGenerator<Buffer> {
-  // UTF-16 without a mark has a zero in its first character.
-  if ((await window.peek(2)).includes(0)) return;
+  if (startsWide(await window.peek(2))) return;
   for (;;) {
     const block = await window.peek(SAMPLE_BYTES);
     const isPlain = isAscii(block);

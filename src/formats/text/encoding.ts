@@ -24,6 +24,9 @@ export async function knownEncoding(name: string): Promise<string> {
   });
 }
 
+/** UTF-16 and UTF-32 start with their mark, or else have a zero in their first character. */
+export const startsWide = (bytes: Buffer): boolean => /^(?:.?\0|\xff\xfe|\xfe\xff)/s.test(bytes.toString('latin1', 0, 2));
+
 /** For a block of UTF-8, whose last character may be cut short unless it is ASCII. */
 export function withoutLastCharacter(block: Buffer): Buffer {
   let end = block.length;
@@ -32,9 +35,9 @@ export function withoutLastCharacter(block: Buffer): Buffer {
 }
 
 /** `sample` starts at the first line that is not plain ASCII. */
-export async function detectEncoding(sample: Buffer): Promise<string> {
+export async function detectEncoding(sample: Buffer, isAtStart: boolean): Promise<string> {
   const text = sample.toString('latin1');
-  const isWide = text.slice(0, 4).includes('\0') || /^(?:\xff\xfe|\xfe\xff)/.test(text);
+  const isWide = isAtStart && startsWide(sample);
   const lineEnd = text.search(/[\r\n]/);
   const firstLine = lineEnd < 0 && sample.length === SAMPLE_BYTES ? withoutLastCharacter(sample) : sample.subarray(0, lineEnd < 0 ? undefined : lineEnd);
   // Once a file has shown itself to be UTF-8, a stray byte further on is an error and no reason to garble the rest.
