@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { TableOptions } from '../../formats/table/survey.js';
-import { type CheckContext, param } from '../../plugin/index.js';
+import { BadValue, type CheckContext, Mistake, param } from '../../plugin/index.js';
 
 /** What `readCSV` and `readExcel` share. */
 export const tableParams = {
@@ -32,11 +32,29 @@ export const tableParams = {
 
 export const tableCounts = { blankRows: 'rows of nothing but separators or spaces, which were skipped' };
 
-export function tableOptions(params: z.output<z.ZodObject<typeof tableParams>>, context: CheckContext): TableOptions {
-  const { header, skipLines, decimal, nulls } = params;
+export async function tableOptions(
+  params: z.output<z.ZodObject<typeof tableParams>>,
+  context: CheckContext,
+): Promise<TableOptions> {
+  const { header, skipLines, decimal, nulls, dateFormat } = params;
   const names = params.columns ? context.keys(['columns']) : [];
   const columns = names.map((name) => ({ name, type: context.type(['columns', name]) }));
-  return { columns, header, skipLines, decimal, nulls };
+  return { columns, header, skipLines, decimal, nulls, ...(dateFormat && (await dateOptions(dateFormat))) };
+}
+
+async function dateOptions(pattern: string): Promise<Pick<TableOptions, 'readDate' | 'dateOrder'>> {
+  const { dateParserOf } = await import('../../data/date-parse.js');
+  const dateOrder = /d.*M.*y/.test(pattern) ? 'day-first' : /M.*d.*y/.test(pattern) ? 'month-first' : undefined;
+  try {
+    if (!/y/.test(pattern) || !/[MD]/.test(pattern)) throw new BadValue(`"${pattern}" lacks a year or a month`);
+    return { readDate: dateParserOf(pattern), dateOrder };
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+    throw new Mistake('bad-date-format', error.message, {
+      param: ['dateFormat'],
+      hint: 'd is the day, M the month, y the year and m the minute, as in "dd/MM/yyyy HH:mm"',
+    });
+  }
 }
 
 export const describeSkipped = (lines: number): string[] =>

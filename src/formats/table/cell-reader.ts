@@ -114,7 +114,8 @@ function spelledParser(field: Field, choice: Choice, known: Convention | null, s
       instant = readDate(text.trim());
     } catch (error) {
       // One pattern serves all columns, so one that holds ISO dates or adds a time still reads.
-      if (error instanceof BadValue && choice.plain(text, known ?? 'day-first')) return readSpelled(text);
+      if (error instanceof BadValue && choice.conventions.some((each) => choice.plain(text, each)))
+        return readSpelled(text);
       throw error;
     }
     return type.kind === 'DATE' ? wholeDay(instant, text) : instant;

@@ -48,5 +48,3 @@ export class ByteWindow {
     await this.blocks.return?.();
   }
 }
-
-export const asBuffer = bufferOf;

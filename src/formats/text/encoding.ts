@@ -25,7 +25,8 @@ export async function knownEncoding(name: string): Promise<string> {
 }
 
 /** UTF-16 and UTF-32 start with their mark, or else have a zero in their first character. */
-export const startsWide = (bytes: Buffer): boolean => /^(?:.?\0|\xff\xfe|\xfe\xff)/s.test(bytes.toString('latin1', 0, 2));
+export const startsWide = (bytes: Buffer): boolean =>
+  /^(?:.?\0|\xff\xfe|\xfe\xff)/s.test(bytes.toString('latin1', 0, 2));
 
 /** For a block of UTF-8, whose last character may be cut short unless it is ASCII. */
 export function withoutLastCharacter(block: Buffer): Buffer {
@@ -39,7 +40,10 @@ export async function detectEncoding(sample: Buffer, isAtStart: boolean): Promis
   const text = sample.toString('latin1');
   const isWide = isAtStart && startsWide(sample);
   const lineEnd = text.search(/[\r\n]/);
-  const firstLine = lineEnd < 0 && sample.length === SAMPLE_BYTES ? withoutLastCharacter(sample) : sample.subarray(0, lineEnd < 0 ? undefined : lineEnd);
+  const firstLine =
+    lineEnd < 0 && sample.length === SAMPLE_BYTES
+      ? withoutLastCharacter(sample)
+      : sample.subarray(0, lineEnd < 0 ? undefined : lineEnd);
   // Once a file has shown itself to be UTF-8, a stray byte further on is an error and no reason to garble the rest.
   if (!isWide && isUtf8(firstLine)) return UTF8;
   // Codes and numbers drown out the few words that tell one alphabet from another.

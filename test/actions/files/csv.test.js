@@ -11,7 +11,9 @@ describe('readCSV', () => {
       'in/2023/a.csv.gz': zlib.gzipSync('id,seats\n1,80\n'),
       'in/2024/c.csv': 'id,seats\n',
     });
-    expect(await files.rows(pipeline(read({ path: 'in/*/*.csv*', columns: { seats: 'INT' }, sourceColumn: 'file' })))).to.deep.equal([
+    expect(
+      await files.rows(pipeline(read({ path: 'in/*/*.csv*', columns: { seats: 'INT' }, sourceColumn: 'file' }))),
+    ).to.deep.equal([
       { id: '1', seats: 80, file: '2023/a.csv.gz' },
       { id: '2', seats: 1200, file: '2024/b.csv' },
     ]);
@@ -19,7 +21,9 @@ describe('readCSV', () => {
 
   it('refuses files with different columns unless that is allowed', async () => {
     const files = project({ 'a.csv': 'id,town\n1,Agen\n', 'b.csv': 'id,city\n2,Bern\n' });
-    expect((await files.fails(pipeline(read({ path: '*.csv' })))).message).to.equal('a.csv has no column "city", which b.csv has');
+    expect((await files.fails(pipeline(read({ path: '*.csv' })))).message).to.equal(
+      'a.csv has no column "city", which b.csv has',
+    );
     expect(await files.rows(pipeline(read({ path: '*.csv', allowMissingColumns: true })))).to.deep.equal([
       { id: '1', town: 'Agen', city: null },
       { id: '2', town: null, city: 'Bern' },
@@ -40,7 +44,11 @@ describe('readCSV', () => {
   it('rejects the same rows, whole and as text, whichever columns are used', async () => {
     const files = project({ 'in.csv': 'id,name,seats\n1,Rex,80\n2,Vox,many\n,,\n3,Lux\n' });
     const report = await files.succeeds([
-      ...pipeline(read({ columns: { seats: 'INT' } }), ['Select', { columns: ['id'] }], ['writeCSV', { path: 'ids.csv' }]),
+      ...pipeline(
+        read({ columns: { seats: 'INT' } }),
+        ['Select', { columns: ['id'] }],
+        ['writeCSV', { path: 'ids.csv' }],
+      ),
       { id: 'some', action: 'Select', from: 'n0.rejects', params: { columns: ['id', 'name', 'seats', '_source'] } },
       { id: 'bad', action: 'writeCSV', from: 'some', params: { path: 'bad.csv' } },
     ]);

@@ -16,7 +16,9 @@ const read = (params) => pipeline(['readExcel', { path: 'in.xlsx', ...params }])
 
 /** A workbook as another library writes it. */
 const workbook = async (sheets) =>
-  project({ 'in.xlsx': await writeWorkbook(Object.entries(sheets).map(([sheet, data]) => ({ sheet, data }))).toBuffer() });
+  project({
+    'in.xlsx': await writeWorkbook(Object.entries(sheets).map(([sheet, data]) => ({ sheet, data }))).toBuffer(),
+  });
 
 /** A workbook with these rows of XML below a header `v`. */
 function rawWorkbook(rows, change = (parts) => parts) {
@@ -29,7 +31,8 @@ function rawWorkbook(rows, change = (parts) => parts) {
   return buffer(zip.outputStream);
 }
 
-const valuesIn = async (bytes, params) => (await project({ 'in.xlsx': await bytes }).rows(read(params))).map(({ v }) => v);
+const valuesIn = async (bytes, params) =>
+  (await project({ 'in.xlsx': await bytes }).rows(read(params))).map(({ v }) => v);
 
 describe('readExcel', () => {
   it('finds the table behind a sheet of notes, below a title and beside an empty column', async () => {
@@ -40,7 +43,15 @@ describe('readExcel', () => {
         [null, 'Screens'],
         [],
         [null, 'code', 'seats', 'price', 'opened', 'show', 'mixed'],
-        [null, { value: 1000, format: '00000' }, 80, 7, day('2017-07-14', 'dd/mm/yyyy'), { value: 0.5625, format: 'h:mm' }, 1],
+        [
+          null,
+          { value: 1000, format: '00000' },
+          80,
+          7,
+          day('2017-07-14', 'dd/mm/yyyy'),
+          { value: 0.5625, format: 'h:mm' },
+          1,
+        ],
         [],
         [null, '2A004', null, 8.5, day('2020-02-29', 'd-mmm-yy'), null, 'two'],
       ],
@@ -60,13 +71,18 @@ describe('readExcel', () => {
   });
 
   it('lets the last row decide a type too', async () => {
-    const values = await valuesIn(rawWorkbook(`${'<row><c><v>1</v></c></row>'.repeat(10_500)}<row><c><v>2.5</v></c></row>`));
+    const values = await valuesIn(
+      rawWorkbook(`${'<row><c><v>1</v></c></row>'.repeat(10_500)}<row><c><v>2.5</v></c></row>`),
+    );
     expect(values.at(-1)).to.equal(2.5);
   });
 
   it('knows both date systems', async () => {
     const rows = '<row><c s="3"><v>1</v></c></row><row><c s="3"><v>61</v></c></row>';
-    const in1904 = (parts) => ({ ...parts, 'xl/workbook.xml': parts['xl/workbook.xml'].replace('<bookViews>', '<workbookPr date1904="1"/>$&') });
+    const in1904 = (parts) => ({
+      ...parts,
+      'xl/workbook.xml': parts['xl/workbook.xml'].replace('<bookViews>', '<workbookPr date1904="1"/>$&'),
+    });
     expect(await valuesIn(rawWorkbook(rows))).to.deep.equal(['1900-01-01', '1900-03-01']);
     expect(await valuesIn(rawWorkbook(rows, in1904))).to.deep.equal(['1904-01-02', '1904-03-02']);
   });
@@ -77,7 +93,11 @@ describe('readExcel', () => {
       '<c><f>1+1</f><v>2</v></c>',
       '<c><f>2+2</f><v/></c>',
     ];
-    expect(await valuesIn(rawWorkbook(cells.map((cell) => `<row>${cell}</row>`).join('')))).to.deep.equal(['Le Rex', '2', '=2+2']);
+    expect(await valuesIn(rawWorkbook(cells.map((cell) => `<row>${cell}</row>`).join('')))).to.deep.equal([
+      'Le Rex',
+      '2',
+      '=2+2',
+    ]);
   });
 
   it('takes an error among numbers for a bad row, or for NULL if told to', async () => {
@@ -119,7 +139,12 @@ describe('writeExcel', () => {
     await files.succeeds(save);
     const [, first, second] = await readSheet(files.at('in.xlsx'));
     expect(first.slice(0, 4)).to.deep.equal(['01000', 42, 19.9, new Date('2024-02-29')]);
-    expect(second.slice(1, 5)).to.deep.equal(['9007199254740993', '12345678901234567.89', '1850-01-01', '2024-02-29 13:05:09.000001']);
+    expect(second.slice(1, 5)).to.deep.equal([
+      '9007199254740993',
+      '12345678901234567.89',
+      '1850-01-01',
+      '2024-02-29 13:05:09.000001',
+    ]);
   });
 
   it('gives every value back exactly', async () => {
@@ -147,6 +172,8 @@ describe('writeExcel', () => {
   it('refuses more rows than a sheet holds', async () => {
     const schema = [{ name: 'a', type: STRING }];
     const batch = batchOfRows(schema, Array(2 ** 20).fill([null]), consecutiveOrigins('in.csv', 2, 2 ** 20));
-    expect((await refusal(sheetXml(schema, [batch], true).next())).message).to.match(/in\.csv:1048577 .*limit of 1048576 rows/);
+    expect((await refusal(sheetXml(schema, [batch], true).next())).message).to.match(
+      /in\.csv:1048577 .*limit of 1048576 rows/,
+    );
   });
 });

@@ -25,7 +25,10 @@ const cell = fc.oneof(
   { weight: 1, arbitrary: text },
 );
 const document = fc
-  .tuple(dialect, fc.array(fc.tuple(fc.array(cell, { maxLength: 4 }), fc.constantFrom('\n', '\n', '\r\n', '')), { maxLength: 6 }))
+  .tuple(
+    dialect,
+    fc.array(fc.tuple(fc.array(cell, { maxLength: 4 }), fc.constantFrom('\n', '\n', '\r\n', '')), { maxLength: 6 }),
+  )
   .map(([chosen, rows]) => [chosen, rows.map(([cells, end]) => cells.join(chosen.delimiter) + end).join('')]);
 
 const listed = (records) => records.lines.map((line, row) => [line, textsOf(records, row)]);
@@ -60,7 +63,10 @@ describe('properties of CSV', () => {
   });
 
   it('the fast joiner agrees with csv-stringify', () => {
-    const options = fc.record({ delimiter: fc.constantFrom(',', ';', '\t', '|'), lineEnd: fc.constantFrom('\n', '\r\n') });
+    const options = fc.record({
+      delimiter: fc.constantFrom(',', ';', '\t', '|'),
+      lineEnd: fc.constantFrom('\n', '\r\n'),
+    });
     const row = fc.array(fc.option(text), { minLength: 3, maxLength: 3 });
     let taken = 0;
     const agrees = (rows, chosen) => {
@@ -88,10 +94,15 @@ describe('properties of CSV', () => {
   const values = {
     STRING: text.filter((value) => value !== ''),
     INT: fc.oneof(fc.integer(), fc.bigInt(2n ** 53n, 2n ** 63n - 1n)),
-    DOUBLE: fc.oneof(fc.double(), fc.integer().map((thousandths) => (thousandths % 99_999) / 1000)),
+    DOUBLE: fc.oneof(
+      fc.double(),
+      fc.integer().map((thousandths) => (thousandths % 99_999) / 1000),
+    ),
     BOOLEAN: fc.boolean(),
     'DECIMAL(9,3)': fc.integer({ min: 0, max: 99_999 }).map((units) => (units / 1000).toFixed(3)),
-    DATE: fc.integer({ min: -700_000, max: 2_000_000 }).map((days) => new Date(days * 864e5).toISOString().slice(0, 10)),
+    DATE: fc
+      .integer({ min: -700_000, max: 2_000_000 })
+      .map((days) => new Date(days * 864e5).toISOString().slice(0, 10)),
     TIMESTAMP: fc.bigInt(-(10n ** 16n), 10n ** 17n),
     'ARRAY<STRING>': fc.array(fc.option(text), { maxLength: 2 }),
     JSON: fc.oneof(fc.array(text, { maxLength: 2 }), fc.bigInt(), fc.boolean()),
@@ -113,7 +124,9 @@ describe('properties of CSV', () => {
       const writer = csvWriter(schema);
       const body = writer.encode(batchOfRows(schema, rows, consecutiveOrigins('rows', 1, rows.length)));
       const content = Buffer.concat([Buffer.from(writer.header()), Buffer.from(body)]);
-      const back = await read(content, { columns: Object.fromEntries(columns.filter(([, type]) => type !== 'STRING')) });
+      const back = await read(content, {
+        columns: Object.fromEntries(columns.filter(([, type]) => type !== 'STRING')),
+      });
       expect([back.layout.schema, back.rows]).to.deep.equal([schema, rows]);
     };
     await fc.assert(fc.asyncProperty(table, returns), settings);

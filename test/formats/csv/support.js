@@ -18,11 +18,19 @@ export const fieldsOf = (types) => Object.entries(types).map(([name, type]) => (
 /** Reads a whole text. `columns` is {name: type}, and each of `errors` starts with its line. */
 export async function read(content, { columns = {}, ...options } = {}) {
   const reading = await readCsv(sourceOf(content), { ...options, columns: fieldsOf(columns) });
-  const result = { names: reading.layout.schema.map(({ name }) => name), rows: [], lines: [], errors: [], blankRows: 0 };
+  const result = {
+    names: reading.layout.schema.map(({ name }) => name),
+    rows: [],
+    lines: [],
+    errors: [],
+    blankRows: 0,
+  };
   for await (const { out, rejected, counts } of reading.rows) {
     for (let row = 0; row < out.length; row++) result.rows.push(rowOf(out, row));
     result.lines.push(...out.origins.lines);
-    result.errors.push(...(rejected?.errors.map((error, row) => `${rejected.rows.origins.lines[row]}: ${error}`) ?? []));
+    result.errors.push(
+      ...(rejected?.errors.map((error, row) => `${rejected.rows.origins.lines[row]}: ${error}`) ?? []),
+    );
     result.blankRows += counts.blankRows;
   }
   return { ...result, layout: reading.layout, encoding: reading.encoding() };

@@ -5,7 +5,14 @@ const namesIn = async (content, options) => (await read(content, options)).names
 
 describe('finding the header', () => {
   it('trims names, and makes blank and repeated ones unique', async () => {
-    expect(await namesIn(' id ,,name,name,name_2,NAME\n1,2,3,4,5,6')).to.deep.equal(['id', 'column_2', 'name', 'name_3', 'name_2', 'NAME']);
+    expect(await namesIn(' id ,,name,name,name_2,NAME\n1,2,3,4,5,6')).to.deep.equal([
+      'id',
+      'column_2',
+      'name',
+      'name_3',
+      'name_2',
+      'NAME',
+    ]);
   });
 
   it('keeps an unnamed column at the right edge that holds a value', async () => {
@@ -15,7 +22,11 @@ describe('finding the header', () => {
   });
 
   it('takes the first row that holds the declared names, and spells them as declared', async () => {
-    expect(await namesIn('no.,1,2\nTOWN,Area,Seats\nAgen,3,4\n', { columns: { seats: 'INT' } })).to.deep.equal(['TOWN', 'Area', 'seats']);
+    expect(await namesIn('no.,1,2\nTOWN,Area,Seats\nAgen,3,4\n', { columns: { seats: 'INT' } })).to.deep.equal([
+      'TOWN',
+      'Area',
+      'seats',
+    ]);
   });
 
   it('suggests a close name for a declared column that is missing', async () => {
@@ -39,11 +50,19 @@ describe('finding the header', () => {
   }
 
   it('guesses no titles where skipLines is given', async () => {
-    expect(await namesIn('junk "\nid,,,\na,b,c,d\ne,f,g,h\n', { skipLines: 1 })).to.deep.equal(['id', 'column_2', 'column_3', 'column_4']);
+    expect(await namesIn('junk "\nid,,,\na,b,c,d\ne,f,g,h\n', { skipLines: 1 })).to.deep.equal([
+      'id',
+      'column_2',
+      'column_3',
+      'column_4',
+    ]);
   });
 
   it('loses no first row where there is no header', async () => {
-    const { names, rows } = await read('# colours\n#ff0000,,\n#00ff00,green,2\n', { header: false, columns: { column_3: 'INT' } });
+    const { names, rows } = await read('# colours\n#ff0000,,\n#00ff00,green,2\n', {
+      header: false,
+      columns: { column_3: 'INT' },
+    });
     expect(names).to.deep.equal(['column_1', 'column_2', 'column_3']);
     expect(rows).to.deep.equal([
       ['#ff0000', null, null],

@@ -72,7 +72,9 @@ describe('values as people spell them', () => {
   });
 
   it('lets the other columns decide', async () => {
-    const { rows, errors } = await read('x;n;m\n2,5;1.000;1,234\n', { columns: { x: 'DOUBLE', n: 'INT', m: 'DOUBLE' } });
+    const { rows, errors } = await read('x;n;m\n2,5;1.000;1,234\n', {
+      columns: { x: 'DOUBLE', n: 'INT', m: 'DOUBLE' },
+    });
     expect([rows, errors]).to.deep.equal([[[2.5, 1000, 1.234]], []]);
   });
 

@@ -21,7 +21,11 @@ describe('decoding text', () => {
     ['cp1252', french, false],
     ['cp1252', 'item,price\ntea,£5\n', false],
     ['cp1252', 'id,name\n1,Crème\n2,Peña\n', false],
-    ['cp1251', 'id,text\n1,Это небольшой пример текста на русском языке\n2,который не должен пострадать при чтении\n', false],
+    [
+      'cp1251',
+      'id,text\n1,Это небольшой пример текста на русском языке\n2,который не должен пострадать при чтении\n',
+      false,
+    ],
     ['sjis', `id,text\n${'1,これは日本語のテキストです。東京の天気はとても良いです\n'.repeat(3)}`, false],
   ]) {
     it(`detects ${encoding}${addBOM ? ' with a mark' : ''} in ${JSON.stringify(text.slice(-12))}, in any blocks`, async () => {
@@ -40,15 +44,22 @@ describe('decoding text', () => {
   });
 
   it('names the line of bytes that do not decode', async () => {
-    const bytes = Buffer.concat([Buffer.from(`é\r\n${'\uFFFD is text\r\n'.repeat(9000)}`), Buffer.from('caf\xe9\nend', 'latin1')]);
+    const bytes = Buffer.concat([
+      Buffer.from(`é\r\n${'\uFFFD is text\r\n'.repeat(9000)}`),
+      Buffer.from('caf\xe9\nend', 'latin1'),
+    ]);
     for (const options of [{}, { encoding: 'utf-8', blockBytes: 4099 }]) {
-      expect((await refusal(decode(bytes, options))).message).to.equal('in.csv:9002 holds bytes that are not UTF-8 text');
+      expect((await refusal(decode(bytes, options))).message).to.equal(
+        'in.csv:9002 holds bytes that are not UTF-8 text',
+      );
     }
   });
 
   it('refuses a file that ends in the middle of a character', async () => {
     expect((await refusal(decode(Buffer.from('é\n€').subarray(0, -1)))).message).to.include('in.csv:2');
-    expect((await refusal(decode(Buffer.from('\uFEFFa\nb', 'utf16le').subarray(0, -1)))).message).to.include('in.csv:2');
+    expect((await refusal(decode(Buffer.from('\uFEFFa\nb', 'utf16le').subarray(0, -1)))).message).to.include(
+      'in.csv:2',
+    );
   });
 
   it('takes the encoding that is given, and refuses one that does not exist', async () => {
