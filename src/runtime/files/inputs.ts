@@ -8,6 +8,7 @@ import { namesIn, onDisk, statIfPresent } from '../finish/disk.js';
 import type { Setting } from '../service.js';
 import { expandGlob, isGlob } from './glob.js';
 import { inputFile } from './input-file.js';
+import { unblockedOnAbort } from './named-pipe.js';
 import { isStandardInput, labelOf, realPathOf, STANDARD } from './paths.js';
 
 /** What a node sees of this run's outputs: for each real path, a way to where its bytes lie now. */
@@ -50,9 +51,12 @@ export function createInputs(
 
   async function spool(file: string, label: string): Promise<InputFile> {
     const location = path.join(await setting.folder('input'), 'spool');
-    const source = file === STANDARD ? (stdin ?? process.stdin) : createReadStream(file);
+    const { signal } = setting;
+    signal.throwIfAborted();
+    const source =
+      file === STANDARD ? (stdin ?? process.stdin) : unblockedOnAbort(createReadStream(file), file, signal);
     await onDisk('write', `a copy of ${label} in ${setting.home}`, () =>
-      pipeline(source, createWriteStream(location), { signal: setting.signal }),
+      pipeline(source, createWriteStream(location), { signal }).finally(() => signal.throwIfAborted()),
     );
     return inputFile(file, label, location);
   }

@@ -5,6 +5,7 @@ import type { CreateOptions, OutputFile } from '../../plugin/files.js';
 import { onDisk, statIfPresent } from '../finish/disk.js';
 import { isGzipName } from '../finish/gzip.js';
 import type { NodeView, Setting } from '../service.js';
+import { unblockedOnAbort } from './named-pipe.js';
 import { isStandardOutput, labelOf, realPathOf, STANDARD } from './paths.js';
 import type { Stage } from './staging.js';
 import type { Part } from './targets.js';
@@ -41,6 +42,7 @@ export function createOutputs(setting: Setting, stage: Stage, stdout: NodeJS.Wri
     path.join(await setting.folder('output'), path.basename(file === STANDARD ? 'stdout' : file));
 
   function open(node: NodeView, file: string, openSink: () => Writable): Writer {
+    signal.throwIfAborted();
     const writer = createWriter(nameOf(file), isGzipName(file), openSink, signal);
     writers.push({ node, writer });
     return writer;
@@ -49,7 +51,7 @@ export function createOutputs(setting: Setting, stage: Stage, stdout: NodeJS.Wri
   function directSink(file: string): Writable {
     if (isStandardOutput(file)) return pipeSink(stdout ?? process.stdout);
     if (file === '/dev/stderr' || file === '/dev/fd/2') return pipeSink(process.stderr);
-    const device = fileSink(file);
+    const device = unblockedOnAbort(fileSink(file), file, signal);
     return pipeSink(device).on('close', () => device.end());
   }
 

@@ -1,3 +1,4 @@
+import { Failure } from '../../data/problems.js';
 import type { CommitStep, Participant, Setting } from '../service.js';
 import { applyJournal, inCommitOrder, pendingFailure, type Appliers } from './apply.js';
 import { runFoldersIn, writeJournal } from './journal.js';
@@ -31,8 +32,7 @@ async function completeEarlierCommits(options: FinishOptions, locks: readonly st
   for (const runFolder of await runFoldersIn(home)) {
     const { lines, failure, locks: theirs = locks } = await completeCommit(home, runFolder, options.appliers, signal);
     if (failure && theirs.some((name) => locks.includes(name))) {
-      failure.message = `this run changed nothing, because ${failure.message}`;
-      throw failure;
+      throw new Failure('commit-blocked', `this run must wait, because ${failure.message}`, failure.details);
     }
     for (const line of lines) options.onNote?.(line);
     if (lines.length > 0) await removeIfDead(runFolder).catch(() => undefined);

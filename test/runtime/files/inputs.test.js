@@ -124,6 +124,15 @@ describe('reading input files', () => {
     await run.close();
   });
 
+  it('stops waiting for the writer of a named pipe when the run is aborted', async () => {
+    const scratch = project();
+    execFileSync('mkfifo', [scratch.at('pipe')]);
+    const run = startRun(scratch);
+    setTimeout(run.abort, 50);
+    expect((await errorOf(run.node().list('pipe'))).name).to.equal('AbortError');
+    await run.close();
+  });
+
   for (const mode of ['run', 'dry-run']) {
     it(`shows a node what those that it waits for have staged, in a ${mode}`, async () => {
       const run = startRun(project({ 'out/a.csv': 'old\n', 'out/log.csv': 'id\n1' }), { mode });

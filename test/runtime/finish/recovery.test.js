@@ -113,7 +113,7 @@ describe('recovery', () => {
     fs.rmSync(scratch.at('unrelated.csv'));
     const later = await startRun(scratch).write('out/a.csv', 'later');
     const error = await errorOf(later.finish({ appliers: down }));
-    expect(error.message).to.match(/^this run changed nothing, because .* is pending: the server is down/);
+    expect(error.message).to.match(/^this run must wait, because .* is pending: the server is down/);
     fs.rmSync(/delete (.*)$/.exec(error.details.hint)[1]);
     await recover(scratch.home, down);
     expectTidy(scratch);
