@@ -36,8 +36,6 @@ export class NodeWrites implements ObjectWriter {
   readonly parts: Part[] = [];
   /** `markings` holds only those of the rows that were rejected before they were staged. */
   readonly files = new Map<Part, KeptFile & { readonly hasRejects: boolean }>();
-  /** How many rejections the run had when the node was judged. Later ones came too late for its `rejects` port. */
-  knownRejections = 0;
 
   constructor(
     readonly node: NodeView,
@@ -89,7 +87,7 @@ export class NodeWrites implements ObjectWriter {
   }
 
   private handleOf(part: Part): StagedObjects {
-    return { rows: part.staged.rows, rejects: () => this.run.workbench.rejectsOf(part, this.knownRejections) };
+    return { rows: part.staged.rows, rejects: () => this.run.workbench.rejectsOf(part) };
   }
 }
 

@@ -13,7 +13,7 @@ import { withoutRejections } from '../../store/write/judge.js';
 import type { Link } from '../../store/write/links.js';
 import { propose, type Release } from '../../store/write/propose.js';
 import { countsOfParts, type Review, reviewParts } from '../../store/write/review.js';
-import { countRejections, labelsOf, refuseLateRejects, Workbench } from '../../store/write/workbench.js';
+import { labelsOf, markInTime, refuseLateRejects, Workbench } from '../../store/write/workbench.js';
 import type { NodeView, Setting } from '../service.js';
 import { NodeWrites, refuseRiskyReplace } from './node-writes.js';
 import { Turns, type WriterNode } from './turns.js';
@@ -101,8 +101,8 @@ export class StoreRun {
       const { run, now: time, graph, clearance } = this.setting;
       const isCurrent = this.review?.evolution.catalog.last === session.catalog.last;
       const review = this.review && isCurrent ? this.review : await this.reviewSettled(session);
-      for (const { parts, knownRejections, node } of this.settled) {
-        for (const part of parts) await refuseLateRejects(session, part, knownRejections, node.id);
+      for (const { parts, node } of this.settled) {
+        for (const part of parts) await refuseLateRejects(session, part, node.id);
       }
       const { catalog, statements: migration } = review.evolution;
       const sets = await this.workbench.detached(session, review);
@@ -138,8 +138,10 @@ export class StoreRun {
       const turn = ids.flatMap((id) => this.writes.get(id) ?? []);
       this.settled.push(...turn);
       await this.reviewSettled(session);
-      const known = await countRejections(session);
-      for (const writes of turn) writes.knownRejections = known;
+      await markInTime(
+        session,
+        turn.flatMap(({ parts }) => parts),
+      );
     });
   }
 

@@ -40,7 +40,7 @@ export async function listFiles(session: Session, clearance: Clearance): Promise
   if (session.catalog.last === 0) return [];
   const rows = (await session.database.rows(`
     SELECT number, run, ontology, name, sha256, size, markings FROM store.files JOIN store.runs USING (number)
-    ORDER BY number, files.rowid`)) as [number, string, string, string, string, number, string[]][];
+    ORDER BY number, name`)) as [number, string, string, string, string, number, string[]][];
   const later = new Map<string, [string, number, number][]>();
   const needs = new Map<string, Set<string>>();
   for (const [number, , ontology, , sha256, , markings] of rows) {

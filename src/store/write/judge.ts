@@ -5,9 +5,14 @@ import { columnsSql, type Family, hasTables, keyTextSql, latestSql, sameKeySql, 
 import { danglingSql, type Link, linksOf, pointsAtSql, targetOf } from './links.js';
 import { incomingSql, type Part, partsOf, type PartSet } from './propose.js';
 
-/** The staged rows that turned out to be bad. `link` is the property of a broken link. */
-export const CREATE_REJECTIONS =
-  'CREATE TABLE rejections (part INTEGER, ordinal BIGINT, file VARCHAR, line BIGINT, error VARCHAR, link VARCHAR)';
+/**
+ * The staged rows that turned out to be bad. `link` is the property of a broken link. `in_time` marks those that were
+ * known when their node ended, and so can go to its `rejects` port.
+ */
+export const CREATE_REJECTIONS = `CREATE TABLE rejections (
+  part INTEGER, ordinal BIGINT, file VARCHAR, line BIGINT, error VARCHAR, link VARCHAR, in_time BOOLEAN DEFAULT false)`;
+
+const REJECT = 'INSERT INTO rejections (part, ordinal, file, line, error, link)';
 
 export interface Judging {
   /** Whether every object that the link may point at has been staged by now. */
@@ -38,7 +43,7 @@ function rejectRepeatedKeys(database: Connection, family: Family, parts: readonl
   );
   const error = messageSql`the key ${quotedSql(keyTextSql(family))} is repeated; it was first at ${'first_origin'}`;
   return database.run(`
-    INSERT INTO rejections SELECT part, ordinal, file, line, ${error}, NULL FROM (
+    ${REJECT} SELECT part, ordinal, file, line, ${error}, NULL FROM (
       SELECT *, first_value(file || ':' || line) OVER earlier AS first_origin, row_number() OVER earlier AS repeat
       FROM ${rows} staged SEMI JOIN (SELECT ${key} FROM ${rows} GROUP BY ALL HAVING count(*) > 1) repeated
         ON ${sameKeySql(family, 'staged', 'repeated')}
@@ -90,7 +95,7 @@ async function rejectFaults(database: Connection, set: PartSet): Promise<void> {
   if (faults.length === 0) return;
   const error = `CASE ${faults.map(([condition, message]) => `WHEN ${condition} THEN ${message}`).join(' ')} END`;
   await database.run(`
-    INSERT INTO rejections SELECT ${set.part.id}, ordinal, file, line, ${error} AS error, NULL
+    ${REJECT} SELECT ${set.part.id}, ordinal, file, line, ${error} AS error, NULL
     FROM ${set.sql} WHERE error IS NOT NULL`);
 }
 
@@ -111,7 +116,7 @@ function rejectDangling(database: Connection, set: PartSet, link: Link, sets: re
   const reason = `coalesce('whose own row at ' || origin || ' is a bad row', 'and no ' || ${linked} || ' has that key')`;
   const error = messageSql`property "${property}" of ${ontology}: it links to ${quotedSql('target')}, ${reason}`;
   return database.run(`
-    INSERT INTO rejections SELECT ${set.part.id}, ordinal, file, line, min(${error}), ${property}
+    ${REJECT} SELECT ${set.part.id}, ordinal, file, line, min(${error}), ${property}
     FROM ${danglingSql(set.family, set.sql, link, sets)} dangling
     LEFT JOIN ${rejected} rejected ON ${pointsAtSql(link, target, 'dangling', 'rejected')} GROUP BY ordinal, file, line`);
 }

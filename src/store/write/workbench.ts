@@ -6,7 +6,7 @@ import type { Connection, Database } from '../../formats/duckdb/index.js';
 import { objectSchema, type Ontology, PUBLIC } from '../../ontology/ontology.js';
 import { columnsSql, familyOf, latestSql, sameKeySql } from '../family.js';
 import { createQueue } from '../queue.js';
-import { countOf, openWorkspace, readingStore, type Session } from '../session.js';
+import { openWorkspace, readingStore, type Session } from '../session.js';
 import type { GroupedSet } from './change-set.js';
 import { CREATE_REJECTIONS } from './judge.js';
 import { incomingSql, type Part } from './propose.js';
@@ -62,13 +62,13 @@ export class Workbench {
     return this.queue(() => readingStore(this.database, this.home, use));
   }
 
-  /** The part's rows among the first `known` rejections. */
-  async *rejectsOf({ id, ontology, staged }: Part, known: number): AsyncGenerator<LateRejects> {
+  /** The part's rows that were rejected in time. */
+  async *rejectsOf({ id, ontology, staged }: Part): AsyncGenerator<LateRejects> {
     const schema = objectSchema(ontology);
     const extras = ['file', 'line', 'ordinal', 'error'].map((name, at) => ({ name, type: at % 3 ? INT : STRING }));
     const query = `
       SELECT ${ontology.properties.map((_, index) => `p${index}`).join(', ')}, marking, file, line, ordinal, error
-      FROM ${staged.sql} JOIN (SELECT ordinal, error FROM rejections WHERE part = ${id} AND rowid < ${known})
+      FROM ${staged.sql} JOIN (SELECT ordinal, error FROM rejections WHERE part = ${id} AND in_time)
       USING (ordinal) ORDER BY ordinal`;
     const connection = await this.connect();
     for await (const { columns, length } of connection.batches(query, { schema: [...schema, ...extras] })) {
@@ -97,17 +97,14 @@ export class Workbench {
   }
 }
 
-export const countRejections = (session: Session): Promise<number> => countOf(session, 'rejections');
+export async function markInTime({ database }: Session, parts: readonly Part[]): Promise<void> {
+  for (const { id } of parts) await database.run(`UPDATE rejections SET in_time = true WHERE part = ${id}`);
+}
 
-/** Fails at the first row of the part that was found bad after the first `known` rejections. */
-export async function refuseLateRejects(
-  { database }: Session,
-  { id }: Part,
-  known: number,
-  node: string,
-): Promise<void> {
+/** Fails at the first row of the part that was found bad after its node had ended. */
+export async function refuseLateRejects({ database }: Session, { id }: Part, node: string): Promise<void> {
   const rows = await database.rows(
-    `SELECT file, line, error, link FROM rejections WHERE part = ${id} AND rowid >= ${known} ORDER BY ordinal LIMIT 1`,
+    `SELECT file, line, error, link FROM rejections WHERE part = ${id} AND NOT in_time ORDER BY ordinal LIMIT 1`,
   );
   for (const [file, line, error, link] of rows as [string, number, string, string | null][]) {
     const hint = link
