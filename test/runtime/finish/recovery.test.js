@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { expect } from 'chai';
 import { recover } from '../../../src/runtime/finish/index.ts';
 import { project } from '../../support/project.js';
+import { watchDisk } from './disk-operations.js';
 import { commitFile, errorOf, listing, runsLeftIn, startRun } from './rig.js';
 
 const appending = { append: true, header: 'id\n' };
@@ -131,6 +132,19 @@ describe('recovery', () => {
     );
     expect(contents()).to.eql(['two', 'id\n1\n3\n2\n']);
     expectTidy(scratch);
+  });
+
+  it('appends once, however often it is itself cut short', async () => {
+    for (let point = 0, isCut = true; isCut; point++) {
+      const { scratch, contents } = await pendingRun();
+      await commitFile(scratch, 'out/log.csv', '3\n', appending, { home: scratch.at('other-home') });
+      let operations = 0;
+      const stop = watchDisk(() => operations++ >= point && expect.fail('cut short'));
+      await recover(scratch.home, up).finally(stop);
+      isCut = operations > point;
+      await recover(scratch.home, up);
+      expect(contents(), `operation ${point}`).to.eql(['new', 'id\n1\n3\n2\n']);
+    }
   });
 
   it('says so when the staged files have been deleted', async () => {
