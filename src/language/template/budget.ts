@@ -1,0 +1,32 @@
+import { limits } from '../../data/limits.js';
+import { BadValue } from '../../data/problems.js';
+import { checkCharacters, checkElements } from '../generated.js';
+
+/** Joins, giving up as soon as the result is known to be too long. */
+export function joinTexts<Item>(items: Iterable<Item>, separator: string, show: (item: Item) => string): string {
+  let joined: string | undefined;
+  for (const item of items) {
+    joined = joined === undefined ? show(item) : joined + separator + show(item);
+    checkCharacters(joined.length);
+  }
+  return joined ?? '';
+}
+
+/** Counts the loop turns and macro calls of one row, so that nested loops cannot run for ever. */
+export class Budget {
+  private spent = 0;
+
+  spend(turns: number): void {
+    this.spent += turns;
+    if (this.spent > limits.generatedElements) {
+      throw new BadValue(`loops pass the limit of ${limits.generatedElements.toLocaleString('en')} turns for one row`);
+    }
+  }
+}
+
+export function rangeOf(first: bigint, count: number, step: bigint): bigint[] {
+  checkElements(count);
+  const values: bigint[] = [];
+  for (let value = first; values.length < count; value += step) values.push(value);
+  return values;
+}
