@@ -1,0 +1,70 @@
+import { comparatorOf, nullsFirst } from '../../data/compare.js';
+import { BadValue, Mistake } from '../../data/problems.js';
+import { INT } from '../../data/types.js';
+import type { Value } from '../../data/values.js';
+import { spanOf } from '../ast.js';
+import type { Compiled, Frame } from '../compiled.js';
+import { checkElements } from '../generated.js';
+import { bindingOf, findBinding } from './bindings.js';
+import { check, withBindings, type Place, type Stage } from './place.js';
+import type { Arrangement, Order } from './syntax.js';
+
+type Results = (frame: Frame) => Value[];
+
+/** The keys also see the fields of the result. Before SELECT, a name that is known there keeps its meaning. */
+function sorted({ keys, followsSelect }: Order, { rows, place }: Stage, select: Compiled): Results {
+  const fields = select.type.kind === 'STRUCT' ? select.type.fields : [];
+  const outputs = fields.map(({ name, type }) => {
+    const earlier = findBinding(place.bindings, name);
+    return bindingOf(followsSelect || !earlier || earlier.isGrouped ? name : undefined, type);
+  });
+  const values = keys.map(({ value }) => check(value, withBindings(place, outputs)));
+  const comparators = values.map(({ type }) => nullsFirst(comparatorOf(type)));
+  function compare(left: readonly Value[], right: readonly Value[]): number {
+    for (let at = 0; at < keys.length; at++) {
+      const order = comparators[at](left[at], right[at]);
+      if (order !== 0) return keys[at].isDescending ? -order : order;
+    }
+    return 0;
+  }
+  return (frame) => {
+    const entries: Value[][] = [];
+    rows(frame, () => {
+      const result = select.evaluate(frame);
+      outputs.forEach(({ slot }, at) => (slot.value = (result as readonly Value[] | null)?.[at] ?? null));
+      checkElements(entries.push([...values.map(({ evaluate }) => evaluate(frame)), result]));
+    });
+    return entries.sort(compare).map((entry) => entry[keys.length]);
+  };
+}
+
+/** The results of a block, after ORDER BY, OFFSET and LIMIT. `outer` is the place before its FROM. */
+export function arrange(arrangements: readonly Arrangement[], stage: Stage, select: Compiled, outer: Place): Results {
+  const repeated = arrangements.find((part, at) => arrangements.findIndex(({ kind }) => kind === part.kind) < at);
+  if (repeated)
+    throw new Mistake('syntax', `${repeated.kind.toUpperCase()} stands twice in one block`, spanOf(repeated));
+  const [offset, limit] = ['offset', 'limit'].map((kind) => {
+    const part = arrangements.find((candidate) => candidate.kind === kind);
+    if (!part || part.kind === 'order') return undefined;
+    const { evaluate } = check(part.count, outer, INT);
+    return (frame: Frame): number => {
+      const count = evaluate(frame);
+      if (count === null || Number(count) < 0) throw new BadValue(`${kind.toUpperCase()} cannot be ${count ?? 'NULL'}`);
+      return Number(count);
+    };
+  });
+  const order = arrangements.find((part) => part.kind === 'order');
+  const sort = order && sorted(order, stage, select);
+  return (frame) => {
+    const start = offset?.(frame) ?? 0;
+    const end = start + (limit?.(frame) ?? Infinity);
+    if (sort) return sort(frame).slice(start, end);
+    const results: Value[] = [];
+    let position = 0;
+    stage.rows(frame, () => {
+      if (position >= start && position < end) checkElements(results.push(select.evaluate(frame)));
+      position++;
+    });
+    return results;
+  };
+}

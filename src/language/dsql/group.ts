@@ -1,0 +1,82 @@
+import { keyOf } from '../../data/compare.js';
+import { arrayOf, structOf } from '../../data/types.js';
+import type { Value } from '../../data/values.js';
+import type { Node } from '../ast.js';
+import type { Compiled } from '../compiled.js';
+import { checkElements } from '../generated.js';
+import { aggregationOf, argumentsOf, type Accumulator, type Aggregation } from './aggregates.js';
+import { bindingOf, readBinding, type Binding } from './bindings.js';
+import { addedSince, check, withBindings, type Place, type Stage } from './place.js';
+import { nameOfPath, shapeOf, type Grouping } from './syntax.js';
+
+interface Group {
+  readonly keys: readonly Value[];
+  readonly accumulators: readonly Accumulator[];
+  readonly members: Value[];
+}
+
+/** What GROUP AS holds for one row: the item, or a record of the items where there are several. */
+function memberOf(items: readonly Binding[]): Compiled {
+  if (items.length === 1) return readBinding(items[0]);
+  const type = structOf(items.map(({ name, type }, at) => ({ name: name ?? `item_${at + 1}`, type })));
+  return { type, evaluate: () => items.map(({ slot }) => slot.value) };
+}
+
+/** Groups come in the order of their first rows. `outer` is the place before the block's FROM. */
+export function groupStage({ keys, name }: Grouping, { rows, place }: Stage, outer: Place): Stage {
+  const values = keys.map(({ value }) => check(value, place));
+  const keyBindings = keys.map((key, at) => bindingOf(key.name?.text ?? nameOfPath(key.value), values[at].type));
+  const identify = keyOf(structOf(values.map(({ type }) => ({ name: '', type }))));
+  const shapes = keys.map(({ value }) => shapeOf(value));
+  const folded = addedSince(outer, place);
+  const items = folded.filter(({ isItem }) => isItem).toReversed();
+  const member = memberOf(items);
+  const members = bindingOf(name?.text, arrayOf(member.type));
+  place.members.set(
+    members.type,
+    items.map((item, at) => item.name ?? `item_${at + 1}`),
+  );
+
+  // The later clauses add to these as they are checked.
+  const aggregations: { aggregation: Aggregation; result: Binding }[] = [];
+  function inGroup(node: Node, from: Place): Compiled | undefined {
+    const isInSubquery = from.bindings.some((binding, at) => binding.isItem && at < from.bindings.indexOf(members));
+    const key = keys.findIndex(({ value }, at) => value.kind === node.kind && shapes[at] === shapeOf(node));
+    if (key >= 0 && !isInSubquery) return readBinding(keyBindings[key]);
+    if (node.kind !== 'call' || !place.aggregates.has(node.name.toLowerCase()) || isInSubquery) return undefined;
+    const isOfGroup = node.args.length === 1 && node.args[0].kind === 'name' && node.args[0].name === name?.text;
+    const aggregation = aggregationOf(node, isOfGroup ? [member] : argumentsOf(node, place), place);
+    const result = bindingOf(undefined, aggregation.type);
+    aggregations.push({ aggregation, result });
+    return readBinding(result);
+  }
+
+  const hidden = folded.map((binding) => ({ ...binding, isGrouped: true }));
+  return {
+    place: { ...withBindings(outer, [...keyBindings, members, ...hidden]), inGroup },
+    rows(frame, next) {
+      const groups = new Map<unknown, Group>();
+      rows(frame, () => {
+        const current = values.map(({ evaluate }) => evaluate(frame));
+        const identity = identify(current);
+        let group = groups.get(identity);
+        if (!group) {
+          group = {
+            keys: current,
+            accumulators: aggregations.map(({ aggregation }) => aggregation.start()),
+            members: [],
+          };
+          checkElements(groups.set(identity, group).size);
+        }
+        for (const accumulator of group.accumulators) accumulator.add(frame);
+        if (name) checkElements(group.members.push(member.evaluate(frame)));
+      });
+      for (const group of groups.values()) {
+        keyBindings.forEach(({ slot }, at) => (slot.value = group.keys[at]));
+        aggregations.forEach(({ result }, at) => (result.slot.value = group.accumulators[at].finish()));
+        members.slot.value = group.members;
+        next();
+      }
+    },
+  };
+}

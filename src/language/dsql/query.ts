@@ -1,0 +1,107 @@
+import { castOf, coercionOf, commonType } from '../../data/cast.js';
+import { toJson } from '../../data/json.js';
+import { findField } from '../../data/names.js';
+import { Mistake, quote } from '../../data/problems.js';
+import { JSON_TYPE, arrayOf, structOf, type DataType, type Field } from '../../data/types.js';
+import { spanOf, type Node } from '../ast.js';
+import type { Compiled } from '../compiled.js';
+import { checkElements } from '../generated.js';
+import { overArray } from './aggregates.js';
+import { resolveName, unknownName } from './bindings.js';
+import { checkBlock, type Results } from './block.js';
+import { check, type Place } from './place.js';
+import { nameOfPath, type Query, type QueryNode, type RecordNode } from './syntax.js';
+
+/** Records are matched by the names of their fields. Values with no type in common stay as they are, as JSON. */
+function unitedType(left: DataType, right: DataType): DataType {
+  if (left.kind === 'ARRAY' && right.kind === 'ARRAY') return arrayOf(unitedType(left.element, right.element));
+  if (left.kind !== 'STRUCT' || right.kind !== 'STRUCT') return commonType(left, right) ?? JSON_TYPE;
+  const fields: Field[] = [...left.fields];
+  for (const field of right.fields) {
+    const at = findField(left.fields, field.name);
+    if (at < 0) fields.push(field);
+    else fields[at] = { name: fields[at].name, type: unitedType(fields[at].type, field.type) };
+  }
+  return structOf(fields);
+}
+
+export function checkQuery({ blocks }: Query, place: Place): Results {
+  const parts = blocks.map((block) => checkBlock(block, place));
+  if (parts.length === 1) return parts[0];
+  const element = parts.map((part) => part.element).reduce(unitedType);
+  const conversions = parts.map((part, at) => {
+    const conversion = coercionOf(part.element, element) ?? castOf(part.element, element);
+    if (conversion) return conversion;
+    throw new Mistake('type-mismatch', 'this block does not fit the others of the UNION ALL', spanOf(blocks[at]));
+  });
+  return {
+    element,
+    isSingle: false,
+    list(frame) {
+      const results = parts.flatMap((part, at) => part.list(frame).map(conversions[at]));
+      checkElements(results.length);
+      return results;
+    },
+  };
+}
+
+function checkSubquery(query: Query, place: Place): Compiled {
+  const { element, isSingle, list } = checkQuery(query, place);
+  if (isSingle === false) return { type: arrayOf(element), evaluate: list };
+  if (isSingle === true) return { type: element, evaluate: (frame) => list(frame)[0] ?? null };
+  const convert = toJson(element);
+  return {
+    type: JSON_TYPE,
+    evaluate(frame) {
+      const results = list(frame).map(convert);
+      return isSingle() ? (results[0] ?? null) : results;
+    },
+  };
+}
+
+function checkRecord({ items }: RecordNode, place: Place): Compiled {
+  const fields: Field[] = [];
+  const evaluators = items.map((item) => {
+    const name = item.name?.text ?? nameOfPath(item.value);
+    const span = spanOf(item.name ?? item.value);
+    if (name === undefined) throw new Mistake('syntax', 'this field needs a name', { ...span, hint: 'write name = …' });
+    if (fields.some((field) => field.name === name)) {
+      throw new Mistake('duplicate-column', `two fields are named ${quote(name)}`, {
+        ...span,
+        hint: 'write other = …',
+      });
+    }
+    const { type, evaluate } = check(item.value, place);
+    fields.push({ name, type });
+    return evaluate;
+  });
+  return { type: structOf(fields), evaluate: (frame) => evaluators.map((evaluate) => evaluate(frame)) };
+}
+
+/** What a query adds to the expression language. */
+export function resolveInQuery(part: Node, place: Place): Compiled | undefined {
+  const grouped = place.inGroup?.(part, place);
+  if (grouped) return grouped;
+  const node = part as QueryNode;
+  const { scope } = place.environment;
+  switch (node.kind) {
+    case 'query':
+      return checkSubquery(node, place);
+    case 'record':
+      return checkRecord(node, place);
+    case 'variable':
+      return resolveName(place.bindings, `$${node.name}`, node);
+    case 'name': {
+      if (/^current_(?:date|timestamp)$/i.test(node.name)) return undefined;
+      const found = resolveName(place.bindings, node.name, node);
+      if (!found) throw unknownName(place.bindings, node.name, node, scope.explainMissing(node.name));
+      return found;
+    }
+    case 'call': {
+      const name = node.name.toLowerCase();
+      return place.aggregates.has(name) && !scope.functions.has(name) ? overArray(node, place) : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
