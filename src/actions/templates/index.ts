@@ -1,3 +1,6 @@
 import type { ActionDefinition } from '../../plugin/index.js';
+import { dsql } from './dsql.js';
+import { lookup } from './lookup.js';
+import { template } from './template.js';
 
-export const templateActions: readonly ActionDefinition[] = [];
+export const templateActions: readonly ActionDefinition[] = [template, lookup, dsql];

@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import { keyOf } from '../../data/compare.js';
+import { fromJson, parseJson } from '../../data/json.js';
+import { quote } from '../../data/problems.js';
+import { textOf } from '../../data/text.js';
+import { BadValue, Mistake, defineAction, param, sift, structOf } from '../../plugin/index.js';
+import type { BadRows, Batch, CheckContext, DataType, Value } from '../../plugin/index.js';
+
+const show = (type: DataType, value: Value): string => (value === null ? 'NULL' : quote(textOf(type)(value)));
+
+function fallbackOf(type: DataType, context: CheckContext): Value {
+  try {
+    return fromJson(type, true)(parseJson(context.rawJson(['default']).text));
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+    const hint = 'the default must be of the type that "return" gives';
+    throw new Mistake('bad-parameter', error.message, { param: ['default'], hint });
+  }
+}
+
+interface Returned {
+  readonly type: DataType;
+  read(batch: Batch, row: number): Value;
+}
+
+function returnedOf(names: string | string[], context: CheckContext): Returned {
+  if (typeof names === 'string') {
+    const column = context.column(names, ['return']);
+    return { type: context.input[column].type, read: (batch, row) => batch.columns[column][row] };
+  }
+  const columns = [...new Set(names.map((name, at) => context.column(name, ['return', at])))];
+  return {
+    type: structOf(columns.map((column) => context.input[column])),
+    read: (batch, row) => columns.map((column) => batch.columns[column][row]),
+  };
+}
+
+export const lookup = defineAction({
+  name: 'Lookup',
+  group: 'Templates and queries',
+  summary: "Keeps its rows as a table that expressions, templates and queries read with LOOKUP('id', key).",
+  description: `A node that uses the table lists this one under \`after\`, and counts the keys that it did not find as
+\`misses\`. NULL matches nothing. Text keys match exactly, so \`01000\` is not \`1000\`. The table is held in memory; for
+one that does not fit, use \`Join\`. The rows are passed on.`,
+  inputs: 'one',
+  rejects: true,
+  counts: { keys: 'The keys in the table.', withoutKey: 'The rows whose key is NULL, which the table leaves out.' },
+  params: z.object({
+    key: param.column().describe('The column to search.'),
+    return: z
+      .union([param.column(), z.array(param.column()).min(1)])
+      .describe('The column to give back, or a list of columns to give back as a STRUCT.'),
+    default: z.unknown().optional().describe('The value for a key that is not in the table. By default, NULL.'),
+    duplicates: z
+      .enum(['first', 'last'])
+      .optional()
+      .describe('Which value to keep where one key has several. Without it, the second value is a bad row.'),
+  }),
+  examples: [
+    {
+      title: 'A town for each postal code',
+      input: [
+        { code: '01000', town: 'Northwick' },
+        { code: '1000', town: 'Southport' },
+      ],
+      params: { key: 'code', return: 'town', default: 'unknown' },
+      nodes: [
+        { id: 'orders', action: 'InlineTable', params: { rows: [{ code: '01000' }, { code: '99999' }] } },
+        {
+          id: 'placed',
+          action: 'Calculator',
+          from: 'orders',
+          after: ['example'],
+          params: { columns: { town: "LOOKUP('example', code)" } },
+        },
+      ],
+      outputOf: 'placed',
+      output: [
+        { code: '01000', town: 'Northwick' },
+        { code: '99999', town: 'unknown' },
+      ],
+    },
+  ],
+  prepare(params, context) {
+    const keyColumn = context.column(params.key, ['key']);
+    const { name: keyName, type: keyType } = context.input[keyColumn];
+    const { type: valueType, read } = returnedOf(params.return, context);
+    const fallback = params.default === undefined ? null : fallbackOf(valueType, context);
+    const [identifyKey, identifyValue] = [keyOf(keyType), keyOf(valueType)];
+
+    const conflict = (key: Value, kept: Value, value: Value): string =>
+      `column "${keyName}": the key ${show(keyType, key)} has two values, ${show(valueType, kept)} and ` +
+      `${show(valueType, value)}; set "duplicates" to "first" or "last" to keep one`;
+
+    return {
+      kind: 'whole',
+      schema: context.input,
+      reads: 'asked',
+      publishes: { lookup: { keyType, valueType } },
+      async run(run) {
+        const entries = new Map<unknown, Value>();
+        for await (const batch of run.input()) {
+          const bad: BadRows = new Map();
+          let withoutKey = 0;
+          batch.columns[keyColumn].forEach((key, row) => {
+            const [identity, value] = [identifyKey(key), read(batch, row)];
+            const kept = entries.get(identity);
+            if (key === null) withoutKey++;
+            else if (kept === undefined || params.duplicates === 'last') entries.set(identity, value);
+            else if (!params.duplicates && identifyValue(kept) !== identifyValue(value)) {
+              bad.set(row, conflict(key, kept, value));
+            }
+          });
+          await run.emit({ ...sift(batch, batch, bad), counts: { withoutKey } });
+        }
+        run.count('keys', entries.size);
+        run.publish({ lookup: { entries, fallback } });
+      },
+    };
+  },
+});
