@@ -1,10 +1,10 @@
 import { castOf, coercionOf, commonType } from '../../data/cast.js';
 import { toJson } from '../../data/json.js';
 import { findField } from '../../data/names.js';
-import { Mistake, quote } from '../../data/problems.js';
+import { BadValue, Mistake, quote } from '../../data/problems.js';
 import { JSON_TYPE, arrayOf, structOf, type DataType, type Field } from '../../data/types.js';
 import { spanOf, type Node } from '../ast.js';
-import type { Compiled } from '../compiled.js';
+import type { Compiled, Evaluate } from '../compiled.js';
 import { checkElements } from '../generated.js';
 import { overArray } from './aggregates.js';
 import { resolveName, unknownName } from './bindings.js';
@@ -59,6 +59,16 @@ function checkSubquery(query: Query, place: Place): Compiled {
   };
 }
 
+const inField =
+  (name: string, evaluate: Evaluate): Evaluate =>
+  (frame) => {
+    try {
+      return evaluate(frame);
+    } catch (error) {
+      throw error instanceof BadValue ? new BadValue(`field ${quote(name)}: ${error.message}`) : error;
+    }
+  };
+
 function checkRecord({ items }: RecordNode, place: Place): Compiled {
   const fields: Field[] = [];
   const evaluators = items.map((item) => {
@@ -73,7 +83,7 @@ function checkRecord({ items }: RecordNode, place: Place): Compiled {
     }
     const { type, evaluate } = check(item.value, place);
     fields.push({ name, type });
-    return evaluate;
+    return inField(name, evaluate);
   });
   return { type: structOf(fields), evaluate: (frame) => evaluators.map((evaluate) => evaluate(frame)) };
 }

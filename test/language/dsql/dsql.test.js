@@ -210,6 +210,11 @@ describe('DSQL', () => {
     }
   });
 
+  it('names the field and the value that make a bad row', () => {
+    const query = 'SELECT { all = (FROM people SELECT { age = CAST(name AS INT) }) }';
+    expect(() => run(query)).to.throw(BadValue, /^field "all": field "age": "Ann" is not/);
+  });
+
   it('places each mistake', () => {
     expect(mistakeIn('FROM people SELECT { nmae }')).to.equal('unknown-column at nmae');
     expect(mistakeIn('FROM people AS p SELECT { p.nmae }')).to.equal('unknown-field at nmae');
