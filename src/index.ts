@@ -14,6 +14,13 @@ export type { Diagnostic } from './data/problems.js';
 export type { HttpMock } from './runtime/http/index.js';
 export type { NodeReport, Report, RunEvent, Watch } from './runtime/report.js';
 
+export { plainRows } from './data/plain.js';
+export type { ScriptTools } from './actions/flow/script.js';
+
 export { z } from 'zod';
+export { castOf, coercionOf, commonType } from './data/cast.js';
+export { comparatorOf, keyOf } from './data/compare.js';
+export { fromJson, jsonOf, parseJson } from './data/json.js';
+export { textOf } from './data/text.js';
 export { defineFunction, type FunctionDefinition } from './language/define-function.js';
 export * from './plugin/index.js';

@@ -5,6 +5,7 @@ import { printable } from '../formats/terminal-table.js';
 
 const FRAME_WIDTH = 140;
 const LARGEST_FRAMED_FILE = 4 * 1024 * 1024;
+const PASSWORD = /(?<=postgres(?:ql)?:\/\/[^\s/:@"]*:)(?!\$\{)[^"]+(?=@)|(?<=:\/\/[^\s/:@"]*:)(?!\$\{)[^\s/"]+(?=@)/g;
 const colours = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
 
 export const paint = (style: Parameters<typeof styleText>[0], text: string): string =>
@@ -25,7 +26,7 @@ function codeFrame(text: string, { severity, line = 1, column = 1, length = 1 }:
     .slice(start, start + FRAME_WIDTH)
     .replace(/\p{Cc}/gu, ' ')
     // A password that stands in the graph must not reach a log by way of its line.
-    .replace(/(?<=:\/\/[^\s/:@"]*:)(?!\$\{)[^\s/"]+(?=@)/g, (password) => '*'.repeat(password.length));
+    .replace(PASSWORD, (password) => '*'.repeat(password.length));
   const indent = column - 1 - start;
   const carets = '^'.repeat(Math.max(1, Math.min(length, shown.length - indent)));
   const gutter = ' '.repeat(String(line).length);

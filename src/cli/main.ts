@@ -6,6 +6,11 @@ import { appliers } from '../runtime/services.js';
 import { stoppedBy } from '../runtime/stopped.js';
 import { version } from '../version.js';
 import { registerCheck } from './commands/check.js';
+import { registerDraw } from './commands/draw.js';
+import { registerExplain } from './commands/explain.js';
+import { registerInit } from './commands/init.js';
+import { registerReference } from './commands/reference.js';
+import { registerTest } from './commands/test.js';
 import { registerEval } from './commands/eval.js';
 import { registerPreview } from './commands/preview.js';
 import { registerRun } from './commands/run.js';
@@ -13,16 +18,31 @@ import { registerStore } from './commands/store.js';
 import { printDiagnostics } from './diagnostics.js';
 import { resolveHome } from './options.js';
 
+const commands = [
+  registerInit,
+  registerCheck,
+  registerPreview,
+  registerRun,
+  registerTest,
+  registerExplain,
+  registerDraw,
+  registerReference,
+  registerEval,
+  registerStore,
+];
+
 const program = new Command('finishline')
   .description('Runs JSON graphs of actions, and commits files and objects only at the finish line.')
   .version(version)
   .showHelpAfterError('(add --help to see how it is used)')
   .exitOverride()
   .hook('preAction', async (_, command) => {
+    // A run does this itself.
+    if (['run', 'preview'].includes(command.name())) return;
     for (const line of await recover(resolveHome(command.optsWithGlobals()), appliers)) console.error(line);
   });
 
-for (const register of [registerRun, registerCheck, registerPreview, registerEval, registerStore]) register(program);
+for (const register of commands) register(program);
 
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on('error', (error) => {

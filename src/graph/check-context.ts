@@ -96,7 +96,13 @@ export function checkContextOf(
 
     expression(param, { schema = input, as, label = String(param.at(-1)) } = {}) {
       try {
-        return withContext(compileExpression(textAt(param), scope(schema), { as }), schema, label);
+        const lookups: string[] = [];
+        const names = scope(schema);
+        const lookup: Scope['lookup'] = (id) => {
+          lookups.push(document.prefix + id);
+          return names.lookup(id);
+        };
+        return withContext(compileExpression(textAt(param), { ...names, lookup }, { as }), schema, label, lookups);
       } catch (error) {
         if (!(error instanceof Mistake)) throw error;
         report(at(param, error));
@@ -148,8 +154,12 @@ export function checkContextOf(
       return { text, file: document.label, line: placeOf(document, written.node.offset).line };
     },
 
-    writes: (target, param, { append } = {}) =>
-      void outputs.push({ target, param, kind: append ? 'append' : 'replace' }),
+    writes(target, param, { append } = {}) {
+      if (String(nearestNode(tree, ['params', ...param]).node.value).endsWith('/')) {
+        throw new Mistake('bad-parameter', 'this names a folder', { param, hint: "add the file's name" });
+      }
+      outputs.push({ target, param, kind: append ? 'append' : 'replace' });
+    },
 
     writesStream(id, param) {
       if (!placedAt(param, () => publishesOf(offerOf(spec, id), id)).stream) {

@@ -27,6 +27,7 @@ export class Checker {
   readonly relations: ReadonlyMap<string, Relations>;
   /** Some error is the graph's own, as opposed to its data's. */
   hasMistake: boolean;
+  private readonly globs: { readonly node: GraphNode; readonly glob: string }[] = [];
 
   constructor(
     readonly graph: Graph,
@@ -57,6 +58,7 @@ export class Checker {
     const { nodes } = this.graph;
     const last = nodes.filter(isLast);
     for (const node of [...nodes.filter((other) => !last.includes(other)), ...last]) await this.check(node, false);
+    await this.refuseFeedback();
   }
 
   /** Checks a deferred node whose wait is over, then those that were deferred only for its sake. */
@@ -97,6 +99,20 @@ export class Checker {
     if (deferredBecause === undefined) this.diagnostics.push(...diagnostics);
   }
 
+  /** A glob that takes in the graph's own output would read those rows again in every later run. */
+  private async refuseFeedback(): Promise<void> {
+    for (const { node, glob } of this.globs) {
+      const writer = (await this.writersOf(glob)).find((id) => !this.relationsOf(node.id).waitsFor.has(id));
+      if (writer === undefined) continue;
+      const mistake = new Mistake('reads-own-output', `this pattern would also read what node "${writer}" writes`, {
+        param: ['path'],
+        hint: 'write to another folder, or narrow the pattern',
+      });
+      this.diagnostics.push(diagnose({ node }, mistake));
+      this.hasMistake = true;
+    }
+  }
+
   private idleLimit(node: GraphNode): Diagnostic[] {
     const takesRejects = ({ inputs }: GraphNode): boolean =>
       inputs.some((edge) => edge.node === node.id && edge.port === REJECTS_PORT);
@@ -119,11 +135,13 @@ export class Checker {
         const awaited = writers.find((id) => waitsFor.has(id));
         const label = labelOf(path, this.graph.cwd);
         if (awaited !== undefined) throw new Deferred(`it reads ${label}, which "${awaited}" writes`);
-        return files.list(path).catch((error: unknown) => {
+        const found = await files.list(path).catch((error: unknown) => {
           if (!(error instanceof Mistake) || writers.length === 0) throw error;
           const hint = `node "${writers[0]}" writes it; add "after": ["${writers[0]}"]`;
           throw new Mistake(error.code, error.message, { ...error.details, hint });
         });
+        if (found.some((file) => file.path !== path)) this.globs.push({ node, glob: path });
+        return found;
       },
     };
   }

@@ -18,6 +18,7 @@ import { type GivenVariables, resolveVariables } from './variables.js';
 /** What the files of one graph add up to. */
 export interface Loading {
   readonly cwd: string;
+  readonly missingSecret?: string;
   registry: Registry;
   readonly plugins: string[];
   readonly secrets: Graph['secrets'][number][];
@@ -62,7 +63,12 @@ export async function loadDocument(loading: Loading, request: DocumentRequest): 
   mistakes.forEach(report);
   if (!written) return undefined;
 
-  const { variables, secrets, isComplete } = resolveVariables(parsed, written.variables ?? {}, request.given, report);
+  const { variables, secrets, isComplete } = resolveVariables(
+    parsed,
+    written.variables ?? {},
+    { ...request.given, missingSecret: loading.missingSecret },
+    report,
+  );
   loading.secrets.push(...secrets);
 
   const beside = (name: string): string => path.resolve(path.dirname(file), name);

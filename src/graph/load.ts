@@ -13,6 +13,8 @@ export interface LoadOptions {
   readonly cwd?: string;
   /** Stands in for the file's content, as an editor's unsaved text does. */
   readonly text?: string;
+  /** Stands in for each secret whose environment variable is not set, where no real service will see it. */
+  readonly missingSecret?: string;
 }
 
 /** Never throws for what is in the file: its mistakes are in `diagnostics`. */
@@ -20,7 +22,16 @@ export async function loadGraphWith(registry: Registry, name: string, options: L
   const cwd = path.resolve(options.cwd ?? '.');
   const file = path.resolve(cwd, name);
   const diagnostics: Diagnostic[] = [];
-  const loading: Loading = { cwd, registry, plugins: [], secrets: [], nodes: [], aliases: new Map(), diagnostics };
+  const loading: Loading = {
+    cwd,
+    registry,
+    missingSecret: options.missingSecret,
+    plugins: [],
+    secrets: [],
+    nodes: [],
+    aliases: new Map(),
+    diagnostics,
+  };
   const values = Object.entries(options.variables ?? {}).map(
     ([key, value]) =>
       [key, { text: typeof value === 'string' ? value : JSON.stringify(value), isSecret: false }] as const,

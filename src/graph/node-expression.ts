@@ -5,6 +5,15 @@ import type { Expression } from '../language/expression.js';
 
 const MOST_VALUES_SHOWN = 4;
 
+/** What an expression that a node asked for reads, for lineage. */
+export interface Reads {
+  readonly fields: Schema;
+  /** The ids of Lookup nodes. */
+  readonly lookups: readonly string[];
+}
+
+export type NodeExpression = Expression & { readonly reads?: Reads };
+
 /** Stands in for an expression with a mistake. NULL fits anywhere, so no further mistake follows from it. */
 export const brokenExpression = (text: string): Expression => ({
   text,
@@ -14,12 +23,18 @@ export const brokenExpression = (text: string): Expression => ({
 });
 
 /** Makes a bad row's message name the expression, and the columns and values that it read. */
-export function withContext(expression: Expression, schema: Schema, label: string): Expression {
+export function withContext(
+  expression: Expression,
+  schema: Schema,
+  label: string,
+  lookups: readonly string[],
+): NodeExpression {
   const shown = expression.columns.slice(0, MOST_VALUES_SHOWN);
   return {
     text: expression.text,
     type: expression.type,
     columns: expression.columns,
+    reads: { fields: expression.columns.map((index) => schema[index]), lookups },
     over(batch) {
       const compute = expression.over(batch);
       const describe = (index: number, row: number): string => {

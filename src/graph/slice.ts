@@ -1,6 +1,30 @@
-import { type Edge, type Graph, type GraphNode } from './graph.js';
+import { nameHint } from '../data/names.js';
+import { Mistake, type ProblemDetails } from '../data/problems.js';
+import type { Edge, Graph, GraphNode } from './graph.js';
 import { predecessorsOf, relationsOf } from './order.js';
-import { findAction } from './registry.js';
+import { findAction, portsOf } from './registry.js';
+
+/** For a port that is named from outside the graph. A graph that could not be read has better things to report. */
+export function refuseUnknownPort(
+  graph: Graph,
+  { node: id, port }: Omit<Edge, 'name'>,
+  details?: ProblemDetails,
+): void {
+  const node = graph.nodes.find((candidate) => candidate.id === id);
+  if (!node && graph.nodes.length > 0) {
+    const hint = nameHint(
+      id,
+      graph.nodes.map((other) => other.id),
+      'nodes',
+    );
+    throw new Mistake('unknown-node', `there is no node "${id}"`, { ...details, hint });
+  }
+  const action = node && findAction(graph.registry, node.action);
+  if (action && !portsOf(action).includes(port)) {
+    const hint = nameHint(port, portsOf(action), 'ports');
+    throw new Mistake('unknown-port', `node "${id}" has no port "${port}"`, { ...details, hint });
+  }
+}
 
 /** The part of the graph that the node `id` depends on, with the mistakes that concern it. */
 export function sliceFor(graph: Graph, id: string): Graph {

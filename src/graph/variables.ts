@@ -18,6 +18,8 @@ export interface GivenVariables {
   readonly values: ReadonlyMap<string, { readonly text: string; readonly isSecret: boolean }>;
   /** What a given path is relative to. */
   readonly folder: string;
+  /** Stands in for a secret whose environment variable is not set. */
+  readonly missingSecret?: string;
   /** Reports a mistake in the given value of this name. */
   report(name: string, mistake: Mistake): void;
 }
@@ -58,7 +60,7 @@ export function resolveVariables(
     const override = given.values.get(name);
     const isObject = typeof declared === 'object' && declared !== null;
     if (isObject && 'env' in declared) {
-      const value = override?.text ?? process.env[declared.env];
+      const value = override?.text ?? process.env[declared.env] ?? given.missingSecret;
       if (value === undefined) {
         throw new Mistake('missing-secret', `the environment variable ${declared.env} is not set`, {
           hint: `the secret "${name}" is read from it`,

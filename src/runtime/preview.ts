@@ -1,10 +1,7 @@
 import { type Batch, sliceRows } from '../data/batch.js';
-import { nameHint } from '../data/names.js';
-import { Mistake } from '../data/problems.js';
 import type { Schema } from '../data/types.js';
-import { type Graph, holdsError, parsePort, portName, REJECTS_PORT } from '../graph/graph.js';
-import { findAction, portsOf } from '../graph/registry.js';
-import { sliceFor } from '../graph/slice.js';
+import { type Graph, parsePort, portName, REJECTS_PORT } from '../graph/graph.js';
+import { refuseUnknownPort, sliceFor } from '../graph/slice.js';
 import type { Report } from './report.js';
 import { execute, type RunOptions } from './run.js';
 import type { RunState } from './run-state.js';
@@ -22,30 +19,11 @@ export interface Preview {
   readonly report: Report;
 }
 
-function refuseUnknownPort(graph: Graph, id: string, port: string): void {
-  const node = graph.nodes.find((candidate) => candidate.id === id);
-  if (!node) {
-    if (holdsError(graph.diagnostics.filter((diagnostic) => diagnostic.node === undefined))) return;
-    const hint = nameHint(
-      id,
-      graph.nodes.map((other) => other.id),
-      'nodes',
-    );
-    throw new Mistake('unknown-node', `there is no node "${id}"`, { hint });
-  }
-  const action = findAction(graph.registry, node.action);
-  if (action && !portsOf(action).includes(port)) {
-    throw new Mistake('unknown-port', `node "${id}" has no port "${port}"`, {
-      hint: nameHint(port, portsOf(action), 'ports'),
-    });
-  }
-}
-
 /** The first rows of `node` or `node.port`. Only the nodes that it depends on run, and only until it has them. */
 export async function preview(graph: Graph, target: string, options: PreviewOptions = {}): Promise<Preview> {
   const { limit = 10 } = options;
   const { node, port } = parsePort(target);
-  refuseUnknownPort(graph, node, port);
+  refuseUnknownPort(graph, { node, port });
   const [shown, rejected] = [portName(node, port), portName(node, REJECTS_PORT)];
   const collected = new Map<string, Batch[]>([
     [shown, []],

@@ -66,6 +66,7 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
   try {
     (await recover(setting.home, appliers)).forEach(onNote);
     await state.checker.checkAll();
+    signal.throwIfAborted();
     if (!holdsError(state.checker.diagnostics)) {
       dispatcher = await (options.dispatcher?.(setting, graph) ??
         threadDispatcher(options.threads ?? defaultThreads(), signal));
@@ -92,7 +93,8 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
     for (const stopper of [options.signal, options.enough]) stopper?.removeEventListener('abort', cancel);
   }
 
-  const found = inFileOrder(state.checker);
+  // What a check finds while it is being cancelled is only that.
+  const found = errors[0]?.code === 'cancelled' ? [] : inFileOrder(state.checker);
   const hasFailed = errors.length > 0 || holdsError(found);
   const rejects = hasFailed ? await state.rejects.keep().catch(() => undefined) : undefined;
   const files = services.outputs().map(({ path }) => labelOf(path, graph.cwd));

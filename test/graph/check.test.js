@@ -107,6 +107,14 @@ describe('check', () => {
     });
   });
 
+  it("refuses a pattern that would read the graph's own output, but not an edit in place", async () => {
+    const copy = (from, to) =>
+      diagnosticsOf(pipeline(['readCSV', { path: from }], ['writeCSV', { path: to }]), { 'in/a.csv': 'n\n1\n' });
+    expect((await copy('in/*.csv', 'in/all.csv'))[0].code).to.equal('reads-own-output');
+    expect(await copy('in/a.csv', 'in/a.csv')).to.deep.equal([]);
+    expect((await copy('in/a.csv', 'out/'))[0].message).to.contain('folder');
+  });
+
   it('creates nothing', async () => {
     const p = project();
     await p.check(pipeline(rows, ['writeCSV', { path: 'out/a.csv' }]));

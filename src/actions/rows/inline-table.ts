@@ -1,18 +1,7 @@
 import { z } from 'zod';
-import { inferType, mergeTypes } from '../../data/json-types.js';
-import { fromJson, parseJson } from '../../data/json.js';
-import {
-  BadValue,
-  batchOfRows,
-  type DataType,
-  defineAction,
-  type Json,
-  Mistake,
-  NULL_TYPE,
-  param,
-  STRING,
-  type Value,
-} from '../../plugin/index.js';
+import { rowsOfObjects, schemaOfObjects } from '../../data/json-objects.js';
+import { parseJson } from '../../data/json.js';
+import { batchOfRows, defineAction, type Json, Mistake, param } from '../../plugin/index.js';
 
 export const inlineTable = defineAction({
   name: 'InlineTable',
@@ -41,23 +30,10 @@ export const inlineTable = defineAction({
   prepare(params, context) {
     const written = params.rows.map((_, index) => context.rawJson(['rows', index]));
     const objects = written.map(({ text }) => parseJson(text) as ReadonlyMap<string, Json>);
-    const types = new Map<string, DataType>();
-    for (const [name, json] of objects.flatMap((object) => [...object])) {
-      types.set(name, mergeTypes(types.get(name) ?? NULL_TYPE, inferType(json)));
-    }
-    for (const name of context.keys(['columns'])) types.set(name, context.type(['columns', name]));
-    const schema = [...types].map(([name, type]) => ({ name, type: type.kind === 'NULL' ? STRING : type }));
-    const readers = schema.map(({ type }) => fromJson(type));
-    const rows = objects.map((object, index) =>
-      schema.map(({ name }, column): Value => {
-        try {
-          return readers[column](object.get(name) ?? null);
-        } catch (error) {
-          if (!(error instanceof BadValue)) throw error;
-          context.report(new Mistake('bad-value', error.message, { param: ['rows', index, name] }));
-          return null;
-        }
-      }),
+    const declared = context.keys(['columns']).map((name) => ({ name, type: context.type(['columns', name]) }));
+    const schema = schemaOfObjects(objects, declared);
+    const rows = rowsOfObjects(objects, schema, (message, row, name) =>
+      context.report(new Mistake('bad-value', message, { param: ['rows', row, name] })),
     );
     const { file } = context.rawJson(['rows']);
     const out = batchOfRows(schema, rows, { file, lines: written.map(({ line }) => line) });

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Installs the package outside the checkout, from its tarball and from git, and uses it there as a newcomer would.
+set -euo pipefail
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+unset FINISHLINE_HOME
+
+tarball=$scratch/$(cd "$checkout" && npm pack --silent --ignore-scripts --pack-destination "$scratch" | tail -n 1)
+
+for source in "$tarball" "git+file://$checkout"; do
+  echo "Installing from $source"
+  cd "$(mktemp -d -p "$scratch")"
+  npm init -y >/dev/null
+  npm install --silent --no-audit --no-fund "$source"
+  npx --no-install finishline init
+  npx --no-install finishline run graphs/venues.json
+  cp -r "$checkout/examples/plugin" plugin
+  npx --no-install finishline test
+  # The example plugin holds the type declarations to what they promise.
+  "$checkout/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --strict --skipLibCheck --module nodenext plugin/plugin.mjs
+done

@@ -1,0 +1,92 @@
+import { batchOfRows } from '../../data/batch.js';
+import { type JsonObject, rowsOfObjects, schemaOfObjects } from '../../data/json-objects.js';
+import { nameHint, namesOf } from '../../data/names.js';
+import { Mistake } from '../../data/problems.js';
+import type { Schema } from '../../data/types.js';
+import type { Graph, GraphNode } from '../../graph/graph.js';
+import { predecessorsOf } from '../../graph/order.js';
+import type { PreparedNode } from '../../graph/prepare.js';
+import { findAction } from '../../graph/registry.js';
+import { parseType } from '../../language/parse-type.js';
+import type { ActionDefinition } from '../../plugin/define-action.js';
+import { inspect } from '../../runtime/check.js';
+
+export interface GivenRows {
+  readonly node: string;
+  readonly objects: readonly JsonObject[];
+  readonly origins: { readonly file: string; readonly lines: readonly number[] };
+  /** Where the rows stand in the test file. */
+  readonly param: readonly (string | number)[];
+}
+
+/** The types in a reader's `columns`, which hold even where its file cannot be read. */
+function declaredColumns({ inputs, params: { columns } }: GraphNode): Schema {
+  if (inputs.length > 0 || typeof columns !== 'object' || columns === null) return [];
+  return Object.entries(columns).map(([name, type]) => ({ name, type: parseType(String(type)) }));
+}
+
+function standIn(
+  node: GraphNode,
+  action: ActionDefinition,
+  real: PreparedNode | undefined,
+  given: GivenRows,
+): ActionDefinition {
+  const { objects, origins, param } = given;
+  const schema = real?.plan.schema ?? schemaOfObjects(objects, declaredColumns(node));
+  const names = namesOf(schema);
+  objects.forEach((object, row) => {
+    const stray = [...object.keys()].find((name) => !names.includes(name));
+    if (stray === undefined) return;
+    const details = { param: [...param, row, stray], atKey: true, hint: nameHint(stray, names, 'columns') };
+    throw new Mistake('unknown-column', `node "${node.id}" has no column "${stray}"`, details);
+  });
+  const rows = rowsOfObjects(objects, schema, (message, row, name) => {
+    throw new Mistake('bad-value', message, { param: [...param, row, name] });
+  });
+  const [input = schema] = real?.spec.inputs.values() ?? [];
+  return {
+    ...action,
+    name: `${action.name} (given for ${node.id})`,
+    writesObjects: false,
+    prepare: () => ({
+      kind: 'ordered',
+      schema,
+      ports: real?.plan.ports,
+      rejects: real?.plan.rejects ?? input,
+      run: (run) => run.emit({ out: batchOfRows(schema, rows, origins) }),
+    }),
+  };
+}
+
+/**
+ * The graph with the given rows in place of those nodes. Nodes that only fed them are left out, unless `observed` holds
+ * them. A node's columns are its real ones where they can be found without a database, and else those of the rows.
+ */
+export async function withStandIns(
+  graph: Graph,
+  given: readonly GivenRows[],
+  observed: readonly string[],
+  home: string,
+): Promise<Graph> {
+  if (given.length === 0) return graph;
+  const offline = graph.nodes.map((node) => ('connection' in node.params ? { ...node, isBroken: true } : node));
+  const { prepared } = (await inspect({ ...graph, nodes: offline }, { home })).checker;
+  const actions = [...graph.registry.actions];
+  const replaced = graph.nodes.map((node) => {
+    const rows = given.find((candidate) => candidate.node === node.id);
+    const action = findAction(graph.registry, node.action);
+    if (!rows || !action || node.isBroken) return node;
+    actions.push(standIn(node, action, prepared.get(node.id), rows));
+    return { ...node, action: actions[actions.length - 1].name, inputs: [], maxRejects: undefined };
+  });
+
+  const feeders = new Set(graph.nodes.flatMap(({ inputs }) => inputs.map(({ node }) => node)));
+  const needed = new Set(observed);
+  const isMentioned = ({ id, document }: GraphNode): boolean =>
+    document.text.includes(`$${id.slice(document.prefix.length)}.`);
+  for (const node of replaced.toReversed()) {
+    if (!feeders.has(node.id) || prepared.get(node.id)?.outputs.length || isMentioned(node)) needed.add(node.id);
+    if (needed.has(node.id)) for (const id of predecessorsOf(node)) needed.add(id);
+  }
+  return { ...graph, nodes: replaced.filter(({ id }) => needed.has(id)), registry: { ...graph.registry, actions } };
+}
