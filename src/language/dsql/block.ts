@@ -60,7 +60,10 @@ const once = (place: Place): Stage => ({ place, rows: (_, next) => next() });
 
 export function checkBlock(block: Block, place: Place): Results {
   const { clauses = [], grouping } = block;
-  const defined = block.definitions.reduce((stage, definition) => letStage(definition, stage), once(place));
+  // Each clause runs inside the one before it, so it counts towards the limit on nesting.
+  const depth = place.environment.depth + block.definitions.length + clauses.length + (grouping?.clauses.length ?? 0);
+  const start = once({ ...place, environment: { ...place.environment, depth } });
+  const defined = block.definitions.reduce((stage, definition) => letStage(definition, stage), start);
   const outer = defined.place;
   const source = block.source && checkSource(block.source, outer);
   let stage = source ? loopStage(source, once(outer)) : once(outer);

@@ -227,6 +227,7 @@ describe('DSQL', () => {
     expect(mistakeIn('FROM orders SELECT { n who }')).to.equal('syntax at who ');
     expect(mistakeIn('FROM orders SELECT who')).to.equal('type-mismatch at who');
     expect(mistakeIn('FROM orders LIMIT 1 SELECT { n } LIMIT 2')).to.equal('syntax at LIMI');
+    expect(mistakeIn(`FROM people ${'WHERE true '.repeat(5000)} SELECT { id }`)).to.match(/^limit/);
     expect(mistakeIn(`SELECT ${'(FROM '.repeat(5000)}`)).to.match(/^limit/);
   });
 
