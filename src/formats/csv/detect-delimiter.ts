@@ -1,4 +1,4 @@
-import { type Dialect, DELIMITERS } from './dialect.js';
+import { DELIMITERS } from './dialect.js';
 
 const SAMPLE_CHARACTERS = 256 * 1024;
 const SAMPLE_LINES = 200;
@@ -28,9 +28,9 @@ function evenness(lines: readonly string[], delimiter: string): number {
   return counts.length + Math.max(0, ...tally.values());
 }
 
-/** `header` is the header's line as the file has it. */
-export function dialectOf(header: string, delimiter: string): Dialect {
+/** Whether a space follows each delimiter of the header, given as the file has it. */
+export function isPadded(header: string, delimiter: string): boolean {
   const cells = header.replace(quotedCell, 'x').split(delimiter).slice(1);
-  if (cells.at(-1) === '') cells.pop();
-  return { delimiter, isPadded: cells.length > 0 && cells.every((cell) => cell.startsWith(' ')) };
+  if (cells.at(-1)?.trim() === '') cells.pop();
+  return cells.length > 0 && cells.every((cell) => cell.startsWith(' '));
 }

@@ -2,6 +2,8 @@ export interface Dialect {
   readonly delimiter: string;
   /** A space after a delimiter belongs to it. */
   readonly isPadded: boolean;
+  /** An apostrophe before a formula is no part of the value. */
+  readonly isGuarded: boolean;
 }
 
 /** Those that are detected. The rarer one is in text, the earlier it stands, and the earlier wins a tie. */
@@ -21,3 +23,9 @@ export const describeDelimiter = (delimiter: string): string => names[delimiter]
 
 /** Whether a line, as the file has it, is nothing but separators and spaces. */
 export const isBlankLine = (line: string, delimiter: string): boolean => line.replaceAll(delimiter, '').trim() === '';
+
+/** The text's length where the character does not come again. */
+export function find(text: string, character: string, from: number): number {
+  const at = text.indexOf(character, from);
+  return at < 0 ? text.length : at;
+}

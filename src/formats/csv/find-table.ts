@@ -8,9 +8,8 @@ import { countLineEnds, offsetAfterLines } from '../text/lines.js';
 import { sniffFormat } from '../text/sniff.js';
 import { chunksFrom, type Place } from './chunks.js';
 import { CHUNK_BYTES } from './cut.js';
-import { dialectOf, rankDelimiters } from './detect-delimiter.js';
+import { isPadded, rankDelimiters } from './detect-delimiter.js';
 import { type Dialect, NO_DELIMITER } from './dialect.js';
-import { unguardFormula } from './formula-guard.js';
 import type { CsvOptions } from './options.js';
 import { createSplitter } from './split.js';
 
@@ -37,7 +36,7 @@ export async function findTable(source: ByteSource, options: CsvOptions): Promis
   }
   if (given !== undefined || found.first.cells.length > 1 || extentOf(found.first.cells) === 0) return found;
   // With one column, a comma is taken for a fault unless the graph has confirmed that column.
-  return { ...found, dialect: { delimiter: names.length > 0 ? NO_DELIMITER : ',', isPadded: false } };
+  return { ...found, dialect: { ...found.dialect, delimiter: names.length > 0 ? NO_DELIMITER : ',', isPadded: false } };
 }
 
 /** A fault further down is for the run to report, after the rows above it. */
@@ -83,7 +82,9 @@ async function readOpening(
 }
 
 async function findWith(delimiter: string, source: ByteSource, start: Place, options: CsvOptions): Promise<FoundTable> {
-  const { rows, lines } = await readTop(source, { delimiter, isPadded: delimiter !== ' ' }, start, options);
+  // Names are trimmed anyway, and a quoted one may follow a space.
+  const dialect = { delimiter, isPadded: delimiter !== ' ', isGuarded: options.guardFormulas !== false };
+  const { rows, lines } = await readTop(source, dialect, start, options);
   const search = { names: namesOf(options.columns ?? []), skipsTitles: options.skipLines === undefined };
   const first = options.header === false ? findFirstRow(rows) : findHeader(rows, search);
   if (!first) {
@@ -94,13 +95,7 @@ async function findWith(delimiter: string, source: ByteSource, start: Place, opt
   const to = (rows.at(rows.indexOf(first) + 1)?.line ?? start.line + lines.length) - start.line;
   const above = lines.slice(0, options.header === false ? from : to);
   return {
-    dialect: dialectOf(
-      lines
-        .slice(from, to)
-        .join('')
-        .replace(/\r?\n$|\r$/, ''),
-      delimiter,
-    ),
+    dialect: { ...dialect, isPadded: isPadded(lines.slice(from, to).join(''), delimiter) },
     first,
     data: { offset: start.offset + Buffer.byteLength(above.join('')), line: start.line + above.length },
   };
@@ -114,7 +109,6 @@ async function readTop(
   options: CsvOptions,
 ): Promise<{ rows: TopRow[]; lines: string[] }> {
   const split = createSplitter();
-  const restore = options.guardFormulas === false ? String : unguardFormula;
   const rows: TopRow[] = [];
   let lines: string[] = [];
   let filled = 0;
@@ -126,7 +120,7 @@ async function readTop(
         const line = records.lines[row];
         if (filled === TOP_ROWS) return { rows, lines: lines.slice(0, line - start.line) };
         const isMarked = lines[line - start.line].startsWith('#');
-        rows.push({ line, cells: textsOf(records, row).map((cell) => restore(cell)), isMarked });
+        rows.push({ line, cells: textsOf(records, row), isMarked });
         if (records.width(row) > 0 && !isMarked) filled++;
       }
     }

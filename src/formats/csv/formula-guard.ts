@@ -1,4 +1,4 @@
-const APOSTROPHE = 0x27;
+export const APOSTROPHE = 0x27;
 const EQUALS = 0x3d;
 const PLUS = 0x2b;
 const MINUS = 0x2d;
@@ -14,5 +14,5 @@ export const mayStartFormula = (code: number): boolean =>
 export const guardFormula = (text: string): string =>
   mayStartFormula(text.charCodeAt(0)) && formula.test(text) ? `'${text}` : text;
 
-export const unguardFormula = (text: string): string =>
-  text.charCodeAt(0) === APOSTROPHE && formula.test(text) ? text.slice(1) : text;
+/** For text that starts with an apostrophe. */
+export const unguardFormula = (text: string): string => (formula.test(text) ? text.slice(1) : text);

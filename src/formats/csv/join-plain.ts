@@ -1,5 +1,6 @@
+import { transcode } from 'node:buffer';
 import { isFilled } from '../table/grid.js';
-import { CR, DELIMITERS, LF, QUOTE, SPACE } from './dialect.js';
+import { DELIMITERS, find, LF, SPACE } from './dialect.js';
 import { guardFormula, mayStartFormula } from './formula-guard.js';
 import type { Cells } from './join-any.js';
 import type { CsvWriteOptions } from './options.js';
@@ -7,35 +8,40 @@ import type { CsvWriteOptions } from './options.js';
 /** Gives UTF-8 in a buffer of its own, or undefined for anything but plain RFC 4180. */
 export type PlainJoiner = (cells: Cells) => Uint8Array | undefined;
 
-/** Larger batches hold huge cells, and are not worth keeping room for. */
-const MOST_CHARACTERS = 8 * 1024 * 1024;
-
+/**
+ * Looking at each cell's characters costs several times as much as letting V8 join and search them all at once. So the
+ * cells are joined by spaces, the few that need it are quoted, and then each space is overwritten by its separator.
+ */
 export function createPlainJoiner({ delimiter = ',', lineEnd = '\n', quoteAll }: CsvWriteOptions): PlainJoiner {
-  const separator = delimiter.charCodeAt(0);
   if (!DELIMITERS.some((usual) => usual === delimiter) || quoteAll) return () => undefined;
-  const isPlain = new Uint8Array(0x80).fill(1);
-  for (const code of [separator, QUOTE, CR, LF]) isPlain[code] = 0;
+  let ends = new Int32Array(0);
   let units = new Uint16Array(0);
-  let out = Buffer.alloc(0);
 
   return (cells) => {
-    if (cells.columns.length < 2) return undefined;
+    const width = cells.columns.length;
+    if (width < 2) return undefined;
     const texts = inRowOrder(cells);
-    // Reading the characters of each string costs several times as much as having V8 copy them all into one array.
-    const joined = texts.join('');
-    if (joined.length > MOST_CHARACTERS) return undefined;
-    if (units.length < joined.length) units = new Uint16Array(2 * joined.length);
-    Buffer.from(units.buffer).write(joined, 'utf16le');
-    const room = 3 * joined.length + 5 * texts.length;
-    if (out.length < room) out = Buffer.allocUnsafeSlow(2 * room);
-    const size = copyRows(texts, cells.guarded, { units, out, isPlain, separator, hasReturns: lineEnd !== '\n' });
-    return size === undefined ? undefined : new Uint8Array(out.subarray(0, size));
+    if (ends.length < texts.length) ends = new Int32Array(2 * texts.length);
+    const text = quoteCells(texts, cells.guarded, delimiter, lineEnd.slice(0, -1), ends);
+    if (text === undefined) return undefined;
+    if (units.length < text.length) units = new Uint16Array(2 * text.length);
+    const bytes = Buffer.from(units.buffer, 0, 2 * text.length);
+    bytes.write(text, 'utf16le');
+    separate(units, ends, cells.length * width, width, delimiter.charCodeAt(0));
+    try {
+      return transcode(bytes, 'utf16le', 'utf8');
+    } catch {
+      // Half a surrogate pair.
+      return undefined;
+    }
   };
 }
 
+/** With one more at the end, so that a space follows every cell. */
 function inRowOrder({ length, columns }: Cells): string[] {
   const width = columns.length;
-  const texts = new Array<string>(length * width);
+  const texts = new Array<string>(length * width + 1);
+  texts[length * width] = '';
   for (let index = 0; index < width; index++) {
     const column = columns[index];
     for (let row = 0; row < length; row++) texts[row * width + index] = column[row] ?? '';
@@ -43,54 +49,59 @@ function inRowOrder({ length, columns }: Cells): string[] {
   return texts;
 }
 
-interface Copying {
-  /** The characters of all the texts. */
-  readonly units: Uint16Array;
-  readonly out: Buffer;
-  readonly isPlain: Uint8Array;
-  readonly separator: number;
-  readonly hasReturns: boolean;
+/** Joins the cells as they are to be written, and puts the offset of the space after each in `ends`. */
+function quoteCells(
+  texts: readonly string[],
+  guarded: readonly boolean[],
+  delimiter: string,
+  rowSuffix: string,
+  ends: Int32Array,
+): string | undefined {
+  const joined = texts.join(' ');
+  const nextSpecial = searcher(joined, [delimiter, '"', '\n', '\r']);
+  const width = guarded.length;
+  let special = nextSpecial(0);
+  let result = '';
+  let copied = 0;
+  let shift = 0;
+  for (let first = 0, start = 0; first < texts.length - 1; first += width) {
+    const opening = joined.charCodeAt(start);
+    if ((opening <= SPACE || opening >= 0xa0) && !texts.slice(first, first + width).some(isFilled)) return undefined;
+    for (let column = 0; column < width; column++) {
+      const end = start + texts[first + column].length;
+      const suffix = column === width - 1 ? rowSuffix : '';
+      if (special < end || suffix !== '' || (guarded[column] && mayStartFormula(joined.charCodeAt(start)))) {
+        let cell = joined.slice(start, end);
+        if (guarded[column]) cell = guardFormula(cell);
+        if (special < end) {
+          cell = `"${cell.includes('"') ? cell.replaceAll('"', '""') : cell}"`;
+          special = nextSpecial(end);
+        }
+        result += joined.slice(copied, start) + cell + suffix;
+        copied = end;
+        shift = result.length - end;
+      }
+      ends[first + column] = end + shift;
+      start = end + 1;
+    }
+  }
+  return result + joined.slice(copied);
 }
 
-function copyRows(texts: readonly string[], guarded: readonly boolean[], copying: Copying): number | undefined {
-  const { units, out, isPlain, separator, hasReturns } = copying;
-  const width = guarded.length;
-  let from = 0;
-  let size = 0;
-  for (let first = 0; first < texts.length; first += width) {
-    const rowStart = from;
-    for (let column = 0; column < width; column++) {
-      const text = texts[first + column];
-      const end = from + text.length;
-      const cellStart = size;
-      let isUsual = !(from < end && guarded[column] && mayStartFormula(units[from]) && guardFormula(text) !== text);
-      let needsQuotes = false;
-      for (; from < end; from++) {
-        const code = units[from];
-        if (code < 0x80) {
-          if (isPlain[code] === 0) needsQuotes = true;
-          if (code === QUOTE) out[size++] = QUOTE;
-          out[size++] = code;
-        } else if (code < 0x800) {
-          out[size++] = 0xc0 | (code >> 6);
-          out[size++] = 0x80 | (code & 0x3f);
-        } else {
-          isUsual = false;
-        }
-      }
-      if (!isUsual)
-        size = cellStart + out.write((guarded[column] ? guardFormula(text) : text).replaceAll('"', '""'), cellStart);
-      if (needsQuotes) {
-        for (let at = size; at > cellStart; at--) out[at] = out[at - 1];
-        out[cellStart] = out[size + 1] = QUOTE;
-        size += 2;
-      }
-      out[size++] = separator;
+/** Finds the next of several characters, from offsets that only grow. */
+function searcher(text: string, characters: readonly string[]): (from: number) => number {
+  const places = characters.map(() => -1);
+  return (from) => {
+    let nearest = text.length;
+    for (let index = 0; index < places.length; index++) {
+      if (places[index] < from) places[index] = find(text, characters[index], from);
+      nearest = Math.min(nearest, places[index]);
     }
-    const mayBeBlank = from === rowStart || units[rowStart] <= SPACE || units[rowStart] >= 0xa0;
-    if (mayBeBlank && !texts.slice(first, first + width).some(isFilled)) return undefined;
-    if (hasReturns) out[size++ - 1] = CR;
-    out[size - 1] = LF;
-  }
-  return size;
+    return nearest;
+  };
+}
+
+function separate(units: Uint16Array, ends: Int32Array, count: number, width: number, separator: number): void {
+  for (let cell = 0; cell < count; cell++) units[ends[cell]] = separator;
+  for (let cell = width - 1; cell < count; cell += width) units[ends[cell]] = LF;
 }

@@ -5,7 +5,6 @@ import { Utf8Stream } from '../text/decode.js';
 import { chunksFrom, type Place } from './chunks.js';
 import { type Dialect, NO_DELIMITER } from './dialect.js';
 import { findTable, ignoreFailure } from './find-table.js';
-import { unguardFormula } from './formula-guard.js';
 import type { CsvOptions } from './options.js';
 import { createSplitter, type Splitter } from './split.js';
 
@@ -50,8 +49,7 @@ export function csvDecoder(
   options: CsvOptions,
   split: Splitter = createSplitter(),
 ): (bytes: Uint8Array, line: number) => DecodedRows {
-  const restore = options.guardFormulas === false ? undefined : unguardFormula;
-  const decode = rowDecoder(layout, projection, { ...optionsFor(layout.dialect, options), restore });
+  const decode = rowDecoder(layout, projection, optionsFor(layout.dialect, options));
   return (bytes, line) => decode(split(bytes, layout.dialect, line, layout.label));
 }
 

@@ -5,7 +5,8 @@ import type { Dialect } from './dialect.js';
 import { Records } from './records.js';
 
 /** Splits with csv-parse, which is the authority on what a text means. */
-export function splitAny(text: string, { delimiter, isPadded }: Dialect, firstLine: number): Records {
+export function splitAny(text: string, dialect: Dialect, firstLine: number): Records {
+  const { delimiter, isPadded } = dialect;
   // Most files never get here, and decoding cannot wait for an import.
   const { parse } = createRequire(import.meta.url)('csv-parse/sync') as typeof CsvParse;
   const parsed = parse(text, {
@@ -32,5 +33,5 @@ export function splitAny(text: string, { delimiter, isPadded }: Dialect, firstLi
     }
     rows.push(bounds.length);
   }
-  return new Records(joined, bounds, rows, lines);
+  return new Records(joined, bounds, rows, lines, dialect);
 }

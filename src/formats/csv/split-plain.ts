@@ -1,4 +1,4 @@
-import { CR, type Dialect, isBlankLine, LF, QUOTE, SPACE } from './dialect.js';
+import { CR, type Dialect, find, isBlankLine, LF, QUOTE, SPACE } from './dialect.js';
 import { Records } from './records.js';
 
 /** Gives undefined for anything but plain RFC 4180. The records are valid until the next call. */
@@ -63,10 +63,5 @@ function split(text: string, dialect: Dialect, firstLine: number, bounds: Int32A
     rows.push(count);
     at = lineEnd + 1;
   }
-  return new Records(text, bounds, rows, lines);
-}
-
-function find(text: string, character: string, from: number): number {
-  const at = text.indexOf(character, from);
-  return at < 0 ? text.length : at;
+  return new Records(text, bounds, rows, lines, dialect);
 }

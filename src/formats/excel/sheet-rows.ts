@@ -38,10 +38,11 @@ export async function* sheetRows(
 /** A sheet does not store empty cells, so no row is too short. */
 export const gridOf = (rows: readonly SheetRow[], { left, width }: Span): Grid => ({
   length: rows.length,
+  isAllText: false,
   lines: rows.map(({ line }) => line),
   width: (row) => (rows[row].cells.length === 0 ? 0 : width),
   cell: (row, column) => rows[row].cells[left + column] ?? '',
-  column: (column, wanted) => wanted.map((row) => rows[row].cells[left + column] ?? ''),
+  column: (column, wanted) => wanted.map((row) => rows[row].cells[left + column] ?? null),
 });
 
 /** For `C7` it is 2. */

@@ -22,21 +22,15 @@ export interface Projection {
   readonly wanted?: readonly boolean[];
 }
 
-export interface DecodeOptions extends Spelling {
-  /** Applied to each text that is not empty. */
-  readonly restore?: (text: string) => string;
-}
-
 export const wholeTable = ({ schema }: Table): Projection => ({ schema, sources: schema.map((_, index) => index) });
 
 export const asText = (schema: Schema): Schema => schema.map(({ name }) => ({ name, type: STRING }));
 
-export function rowDecoder(table: Table, projection: Projection, options: DecodeOptions): (grid: Grid) => DecodedRows {
+export function rowDecoder(table: Table, projection: Projection, options: Spelling): (grid: Grid) => DecodedRows {
   const { schema, sources, wanted } = projection;
-  const { nulls = [], restore = (text: string): string => text } = options;
-  const readText = (cell: Cell): Value => restore(cellText(cell));
+  const { nulls = [] } = options;
   const readers = schema.map((field, index) => {
-    if (field.type.kind === 'STRING' || sources[index] < 0) return wanted?.[index] === false ? undefined : readText;
+    if (field.type.kind === 'STRING' || sources[index] < 0) return wanted?.[index] === false ? undefined : cellText;
     return cellReader(field, table.conventions[sources[index]], options);
   });
 
@@ -52,7 +46,8 @@ export function rowDecoder(table: Table, projection: Projection, options: Decode
     }
     const columns = readers.map((read, index) => {
       if (!read) return UNREAD;
-      const cells = sources[index] < 0 ? rows.map(() => '') : grid.column(sources[index], rows);
+      const cells = sources[index] < 0 ? rows.map(() => null) : grid.column(sources[index], rows);
+      if (read === cellText && grid.isAllText && nulls.length === 0) return cells as Column;
       return readColumn(cells, read, nulls, (at, error) => {
         if (!bad.has(at)) bad.set(at, `column "${schema[index].name}": ${error.message}`);
       });
@@ -78,7 +73,7 @@ export function rowDecoder(table: Table, projection: Projection, options: Decode
 
 /** Turns the cells into values where they are. */
 function readColumn(
-  cells: Cell[],
+  cells: (Cell | null)[],
   read: (cell: Cell) => Value,
   nulls: readonly string[],
   reject: (at: number, error: BadValue) => void,
@@ -87,7 +82,7 @@ function readColumn(
   for (let at = 0; at < cells.length; at++) {
     const cell = cells[at];
     try {
-      values[at] = cell === '' || (nulls.length > 0 && nulls.includes(cellText(cell).trim())) ? null : read(cell);
+      values[at] = cell === null || (nulls.length > 0 && nulls.includes(cellText(cell).trim())) ? null : read(cell);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       values[at] = null;

@@ -9,14 +9,16 @@ export type Cell = string | TypedCell;
 /** Rows of cells as a file holds them, before any of them is taken for a header or a value. */
 export interface Grid {
   readonly length: number;
+  /** No cell has a type of its own. */
+  readonly isAllText: boolean;
   /** The line on which each row starts. */
   readonly lines: readonly number[];
   /** How many cells the row has. A blank row has none. */
   width(row: number): number;
   /** Empty past the row's end. */
   cell(row: number, column: number): Cell;
-  /** The cells of one column in these rows, in a new array. */
-  column(column: number, rows: readonly number[]): Cell[];
+  /** The cells of one column in these rows, in a new array, with null for an empty one. */
+  column(column: number, rows: readonly number[]): (Cell | null)[];
 }
 
 export const cellText = (cell: Cell): string => (typeof cell === 'string' ? cell : cell.text);

@@ -16,7 +16,11 @@ const settings = { seed: 20240229, numRuns: Number(process.env.PROPERTY_RUNS ?? 
 
 const pieces = [...'ab1 ,,;\t""\n\n\r\0#=+-@\'|(é€\u00A0', '\r\n', '👩‍💻'];
 const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 6 });
-const dialect = fc.record({ delimiter: fc.constantFrom(',', ',', ';', '\t', '€', ',;'), isPadded: fc.boolean() });
+const dialect = fc.record({
+  delimiter: fc.constantFrom(',', ',', ';', '\t', '€', ',;'),
+  isPadded: fc.boolean(),
+  isGuarded: fc.boolean(),
+});
 
 /** Mostly well-formed, so that the fast path is taken, with some cells as they come. */
 const cell = fc.oneof(
