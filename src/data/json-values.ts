@@ -10,6 +10,13 @@ import { fitsInt, toInt, type Int, type Json, type Value } from './values.js';
 
 type Reader = (json: Json) => Value;
 
+export interface JsonReading {
+  /** Refuses to round a DECIMAL. */
+  readonly lossless?: boolean;
+  /** Reads the values of some types in its own way, and leaves the others by giving undefined. */
+  readonly special?: (type: DataType, usual: Reader) => Reader | undefined;
+}
+
 export const isJsonObject = (json: unknown): json is ReadonlyMap<string, Json> => json instanceof Map;
 export const isJsonArray = (json: unknown): json is readonly Json[] => Array.isArray(json);
 
@@ -17,13 +24,13 @@ export const isBase64 = (text: string): boolean => /^[A-Za-z0-9+/]*={0,2}$/.test
 
 const jsonText = textOf(JSON_TYPE);
 
-function misfit(json: Json, type: DataType): never {
+export function misfit(json: Json, type: DataType): never {
   throw new BadValue(`${quote(jsonText(json))} does not fit the type ${formatType(type)}`);
 }
 
-function structReader(type: StructType, lossless: boolean): Reader {
+function structReader(type: StructType, options: JsonReading): Reader {
   const { fields } = type;
-  const readers = fields.map((field) => fromJson(field.type, lossless));
+  const readers = fields.map((field) => jsonReaderOf(field.type, options));
   return (json) => {
     if (!isJsonObject(json)) return misfit(json, type);
     const values = new Array<Value>(fields.length);
@@ -37,8 +44,8 @@ function structReader(type: StructType, lossless: boolean): Reader {
   };
 }
 
-function mapReader(type: MapType, lossless: boolean): Reader {
-  const [readKey, readValue] = [scalarParserOf(type.key, true), fromJson(type.value, lossless)];
+function mapReader(type: MapType, options: JsonReading): Reader {
+  const [readKey, readValue] = [scalarParserOf(type.key, true), jsonReaderOf(type.value, options)];
   return (json) => {
     if (!isJsonObject(json)) return misfit(json, type);
     const map = new Map<Value, Value>();
@@ -47,8 +54,8 @@ function mapReader(type: MapType, lossless: boolean): Reader {
   };
 }
 
-function readerOf(type: DataType, lossless: boolean): Reader {
-  const parse = scalarParserOf(type, lossless || type.kind === 'INT');
+function readerOf(type: DataType, options: JsonReading): Reader {
+  const parse = scalarParserOf(type, options.lossless || type.kind !== 'DECIMAL');
   const fromText: Reader = (json) => parse(jsonText(json));
   switch (type.kind) {
     case 'JSON':
@@ -74,23 +81,26 @@ function readerOf(type: DataType, lossless: boolean): Reader {
       };
     }
     case 'ARRAY': {
-      const element = fromJson(type.element, lossless);
+      const element = jsonReaderOf(type.element, options);
       return (json) => (isJsonArray(json) ? json.map(element) : misfit(json, type));
     }
     case 'MAP':
-      return mapReader(type, lossless);
+      return mapReader(type, options);
     case 'STRUCT':
-      return structReader(type, lossless);
+      return structReader(type, options);
     default:
       return (json) => (typeof json === 'string' ? parse(json) : misfit(json, type));
   }
 }
 
 /** Reads JSON as a value of a type. A STRUCT takes the keys of exactly its fields' names, and no others. */
-export function fromJson(type: DataType, lossless = false): Reader {
-  const read = readerOf(type, lossless);
+export function jsonReaderOf(type: DataType, options: JsonReading): Reader {
+  const usual = readerOf(type, options);
+  const read = options.special?.(type, usual) ?? usual;
   return (json) => (json === null ? null : read(json));
 }
+
+export const fromJson = (type: DataType, lossless = false): Reader => jsonReaderOf(type, { lossless });
 
 /** Turns a value into the JSON document that `jsonOf` writes. */
 export function toJson(type: DataType): (value: Value) => Json {

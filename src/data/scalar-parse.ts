@@ -88,7 +88,10 @@ export function scalarParserOf(type: DataType, lossless = false): (text: string)
     case 'INT':
       return reader(lossless ? parseWholeNumber : parseInteger, 'a whole number (INT)');
     case 'DOUBLE':
-      return reader(parseDouble, 'a number (DOUBLE)');
+      return reader(
+        lossless ? parseDouble : (text) => parseDouble(text) ?? parseDouble(text.replace(/(?<=[\d.])[dDfF]$/, '')),
+        'a number (DOUBLE)',
+      );
     case 'DECIMAL':
       return reader((text) => parseDecimal(text, type, lossless), `a number (${formatType(type)})`);
     case 'BOOLEAN':

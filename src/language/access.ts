@@ -2,11 +2,11 @@ import { findField, nameHint, namesOf } from '../data/names.js';
 import { BadValue, Mistake, quote } from '../data/problems.js';
 import { DOUBLE, INT, JSON_TYPE, STRING, arrayOf, formatType, type DataType } from '../data/types.js';
 import { isJsonArray, isJsonObject } from '../data/json.js';
-import { castOf } from '../data/cast.js';
+import { castOf, coercionOf, isNested } from '../data/cast.js';
 import type { GeoPoint, Int, Value } from '../data/values.js';
 import { spanOf, type Span, type Word } from './ast.js';
 import { NO_ROW, constant, strict, type Compiled } from './compiled.js';
-import { argumentConversionOf, convert, meetingType } from './conversions.js';
+import { convert, meetingType } from './conversions.js';
 import { equalityOf } from './operators/comparison.js';
 
 type Values = readonly Value[];
@@ -68,12 +68,8 @@ export function keyFinder(
   keyType: DataType,
   key: Compiled,
 ): { key: Compiled; find: (map: ReadonlyMap<Value, Value>, key: Value) => Value | undefined } | undefined {
-  const met = key.type.kind === 'JSON' ? keyType : meetingType(keyType, key.type);
-  if (
-    !met ||
-    (key.type.kind !== 'NULL' && key.type.kind !== 'JSON' && (keyType.kind === 'STRING') !== (met.kind === 'STRING'))
-  )
-    return undefined;
+  const met = key.type.kind === 'JSON' || keyType.kind === 'STRING' ? keyType : meetingType(keyType, key.type);
+  if (!met || isNested(key.type)) return undefined;
   const wanted = convert(key, met, castOf);
   const widen = castOf(keyType, met);
   if (!wanted || !widen) return undefined;
@@ -85,7 +81,7 @@ export function keyFinder(
 /** `target[index]`, where `span` is the index's. */
 export function indexOf(target: Compiled, index: Compiled, span: Span): Compiled {
   const { type } = target;
-  const position = convert(index, INT, argumentConversionOf);
+  const position = convert(index, INT, coercionOf);
   if (type.kind === 'ARRAY' && position) return strict(type.element, [target, position], elementAt);
   const finder = type.kind === 'MAP' ? keyFinder(type.key, index) : undefined;
   if (type.kind === 'MAP' && finder) {

@@ -5,7 +5,7 @@ import type { Value } from '../data/values.js';
 import { spanOf, type Node, type NodeOf } from './ast.js';
 import { NO_ROW, type Compiled, type Frame } from './compiled.js';
 import { argumentConversionOf, asNumber, convert, unify } from './conversions.js';
-import { localOf, withLocals, type Environment } from './environment.js';
+import { localOf, readLocal, withLocals, type Environment } from './environment.js';
 import { checking } from './literals.js';
 import type { Scope } from './scope.js';
 
@@ -17,7 +17,8 @@ export interface Lambda {
 /** A call or an operation that is being checked. Each method throws a Mistake at the argument that does not suit. */
 export class Call {
   private readonly checked: Compiled[] = [];
-  private hasLambda = false;
+  /** Part of it was checked in another way than as an argument. */
+  private isOpaque = false;
 
   constructor(
     private readonly node: NodeOf<'call' | 'operator'>,
@@ -44,7 +45,7 @@ export class Call {
 
   /** Whether all the arguments that were asked for are constants. */
   get isConstant(): boolean {
-    return !this.hasLambda && this.checked.every((argument) => argument.constant);
+    return !this.isOpaque && this.checked.every((argument) => argument.constant);
   }
 
   fail(message: string, index?: number, hint?: string, code = 'type-mismatch'): never {
@@ -118,6 +119,28 @@ export class Call {
     return this.fail(`${this.name} needs ${what} here, as fixed text in quotes`, index, undefined, 'not-constant');
   }
 
+  /** For an operation that reads an argument more than once. It is still computed once, before all else. */
+  holding(index: number, build: () => Compiled): Compiled {
+    const argument = this.argument(index);
+    if (argument.constant || argument.column !== undefined) return build();
+    const held = localOf('', argument.type);
+    this.checked[index] = readLocal(held);
+    const { type, evaluate } = build();
+    return {
+      type,
+      evaluate(frame) {
+        held.value = argument.evaluate(frame);
+        return evaluate(frame);
+      },
+    };
+  }
+
+  /** The operation that an argument is, for one that has no value of its own, such as `INTERVAL 1 DAY * n`. */
+  inner(node: NodeOf<'operator'>): Call {
+    this.isOpaque = true;
+    return new Call(node, this.environment, this.check);
+  }
+
   /** Runs a step of the check, and places what it throws at an argument. */
   at<Result>(index: number, step: () => Result): Result {
     return checking(this.nodes[index], step);
@@ -132,7 +155,7 @@ export class Call {
     }
     const names = node.parameters.map(({ text }) => text);
     if (new Set(names).size < names.length) this.fail('two parameters of the lambda have one name', index);
-    this.hasLambda = true;
+    this.isOpaque = true;
     const locals = [0, 1, 2].map((position) => localOf(names[position], types[position]));
     const body = this.check(node.body, withLocals(this.environment, locals.slice(0, names.length)));
     const typed = !result || body.type.kind === result.kind || ['NULL', 'JSON'].includes(body.type.kind);

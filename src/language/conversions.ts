@@ -3,7 +3,17 @@ import { MAX_PRECISION, exactOf, formatExact, magnitude, parseExact } from '../d
 import { BadValue, quote } from '../data/problems.js';
 import { parseDouble, parseInteger } from '../data/scalar-parse.js';
 import { textOf } from '../data/text.js';
-import { DOUBLE, INT, JSON_TYPE, NULL_TYPE, decimalOf, isNumeric, sameType, type DataType } from '../data/types.js';
+import {
+  DOUBLE,
+  INT,
+  JSON_TYPE,
+  NULL_TYPE,
+  STRING,
+  decimalOf,
+  isNumeric,
+  sameType,
+  type DataType,
+} from '../data/types.js';
 import type { Int, Value } from '../data/values.js';
 import { constant, fold, orNull, type Compiled, type Evaluate } from './compiled.js';
 
@@ -45,10 +55,13 @@ export function convert(source: Compiled, type: DataType, conversionOf: typeof c
   return conversion && converted(exact, type, conversion);
 }
 
-export const tryCastOf: typeof castOf = (from, to) => {
+/** TRY_CAST. In an array, only the element that fails becomes NULL. */
+export function tryCastOf(from: DataType, to: DataType): Conversion | undefined {
+  const element = from.kind === 'ARRAY' && to.kind === 'ARRAY' ? tryCastOf(from.element, to.element) : undefined;
+  if (element) return (items) => (items as readonly Value[] | null)?.map(element) ?? null;
   const cast = castOf(from, to);
   return cast && orNull(cast);
-};
+}
 
 /** What a function does to an argument: the lossless conversions, and those that Spark adds. */
 export function argumentConversionOf(from: DataType, to: DataType): Conversion | undefined {
@@ -62,7 +75,7 @@ export function argumentConversionOf(from: DataType, to: DataType): Conversion |
 function besideText(left: DataType, right: DataType): DataType | undefined {
   const other = left.kind === 'STRING' ? right : right.kind === 'STRING' ? left : undefined;
   if (other?.kind === 'DECIMAL') return DOUBLE;
-  return other && argumentConversionOf({ kind: 'STRING' }, other) ? other : undefined;
+  return other && argumentConversionOf(STRING, other) ? other : undefined;
 }
 
 /** The type that two values meet in. Text is read as the type beside it. */

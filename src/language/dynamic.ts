@@ -24,11 +24,13 @@ function narrowed(argument: TypedValue): TypedValue {
 /**
  * A function or an operator, for values whose types are known only at run time. It is checked once for each
  * combination of types, and throws BadValue where they do not suit. `findFunction` checks the name beforehand.
+ * `fixed` marks the arguments whose value is the same in every call.
  */
 export function dynamicCall(
   scope: Scope,
   name: string,
   kind: 'call' | 'operator' = 'call',
+  fixed: readonly boolean[] = [],
 ): (args: readonly TypedValue[]) => TypedValue {
   const known = new Map<string, { readonly locals: readonly Local[]; readonly result?: Compiled }>();
 
@@ -50,7 +52,15 @@ export function dynamicCall(
     let entry = known.get(key);
     if (!entry) {
       const locals = args.map(({ type }) => localOf('', type));
-      known.set(key, (entry = { locals, result: compile(locals.map(readLocal)) }));
+      known.set(
+        key,
+        (entry = {
+          locals,
+          result: compile(
+            args.map(({ type, value }, index) => (fixed[index] ? constant(type, value) : readLocal(locals[index]))),
+          ),
+        }),
+      );
     }
     entry.locals.forEach((local, index) => (local.value = args[index].value));
     // A function such as from_json needs an argument's value to know its own type.

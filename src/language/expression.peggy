@@ -56,7 +56,9 @@ ConcatOperator = "//" / "||"
 
 Predicate = left:Binary test:(_ @Test)? {
   if (!test) return left;
-  const node = operation(test.name, [left, ...test.args], here());
+  // NOT LIKE ANY (…) is true where some pattern does not match.
+  const name = test.negated ? test.name.replace(/ any| all/, (word) => (word === ' any' ? ' all' : ' any')) : test.name;
+  const node = operation(name, [left, ...test.args], here());
   return test.negated ? operation('not', [node], here()) : node;
 }
 
@@ -88,7 +90,7 @@ Binary = head:Unary tail:(_ @BinaryOperator _ @Unary)* { return byPrecedence(hea
 BinaryOperator "an operator"
   = ConcatOperator
   / "<=>" / "<<" / ">>>" / ">>" / "<>" / "!=" / "<=" / ">=" / "==" / [=<>+*/%^] / @"-" !">" / @"&" !"&" / @"|" !"|"
-  / "DIV"i !NamePart { return 'div'; }
+  / "!<" { return '>='; } / "!>" { return '<='; } / "DIV"i !NamePart { return 'div'; }
 
 Unary = Postfix / sign:Sign _ operand:Unary { return operation(sign, [operand], here()); }
 Sign "a value" = [-+~]
@@ -106,7 +108,11 @@ CastOperator "an operator" = "::"
 
 Primary = Literal / Parenthesized / Case / Call / Reference
 
-Parenthesized = OpenParenthesis _ inner:Expression _ ")" { return { ...inner, ...here() }; }
+Parenthesized = OpenParenthesis _ items:Expression|1.., _ "," _| _ ")" {
+  if (items.length === 1) return items[0].kind === 'operator' ? { ...items[0], ...here() } : items[0];
+  const args = items.flatMap((item, index) => [{ kind: 'string', value: `col${index + 1}`, ...here() }, item]);
+  return { kind: 'call', name: 'named_struct', args, distinct: false, ...here() };
+}
 OpenParenthesis "a value" = "("
 
 Case = CaseKeyword subject:(_ !("WHEN"i !NamePart) @Expression)? branches:(_ @When)+ otherwise:(_ "ELSE"i !NamePart _ @Expression)? _ "END"i !NamePart {
@@ -129,7 +135,7 @@ Call
     return { kind: 'call', name, args, distinct: distinct !== null, ...here() };
   }
 CastName "a value" = @$("TRY_"i? "CAST"i) _ "("
-TrimStart "a value" = "TRIM"i _ "(" _ @(@$("BOTH"i / "LEADING"i / "TRAILING"i) !NamePart &(_ ['"$`\p{L}]) / &("FROM"i [ \t\r\n]) { return 'both'; })
+TrimStart "a value" = "TRIM"i _ "(" _ @(@$("BOTH"i / "LEADING"i / "TRAILING"i) !NamePart &(_ ['"$`\p{L}0-9]) / &("FROM"i [ \t\r\n]) { return 'both'; })
 FunctionName "a value" = !(CastName / TrimStart / Reserved) @$Word _ "("
 DistinctKeyword "a value" = "DISTINCT"i !NamePart !(_ [,)])
 // As in substring(a FROM 2 FOR 3), position(a IN b), extract(YEAR FROM d) and overlay(a PLACING b FROM 2).
@@ -181,4 +187,5 @@ Escape
   / "\\" code:$([01] [0-7] [0-7]) { return String.fromCharCode(parseInt(code, 8)); }
   / "\\" character:. { return stringEscapes[character] ?? text(); }
 
-_ "white space" = ([ \t\r\n\f\u00a0\u202f\ufeff]+ / "--" [^\n]* / "/*" (!"*/" .)* ("*/" / "" { error('this comment is never closed'); }))*
+_ "white space" = ([ \t\r\n\f\u00a0\u202f\ufeff]+ / "--" [^\n]* / Comment)*
+Comment = "/*" (Comment / !"*/" .)* ("*/" / "" { error('this comment is never closed'); })

@@ -95,7 +95,7 @@ class TypeParser {
   private map(depth: number): DataType {
     const start = this.at;
     const key = this.type(depth);
-    if (!isPrimitive(key)) this.fail(`a ${key.kind} cannot be the key of a MAP`, 'use text, a number or a date', start);
+    if (!isPrimitive(key)) this.fail(`${key.kind} cannot be the key of a MAP`, 'use text, a number or a date', start);
     this.need(',', 'MAP<STRING, INT>');
     return types.mapOf(key, this.type(depth));
   }

@@ -73,7 +73,13 @@ export const arrayMemberFunctions = [
     signature: 'array_contains(array, value)',
     summary: 'Whether the array holds the value. NULL if it does not but holds a NULL.',
     examples: [{ expression: "array_contains(array('2D', '3D'), '3D')", result: 'true' }],
-    compile: searching(BOOLEAN, (items, isWanted) => items.some(isWanted) || (items.includes(null) ? null : false)),
+    compile(call) {
+      if (call.nodes[1].kind === 'null') call.fail('nothing equals NULL', 1, 'write exists(array, x -> x IS NULL)');
+      return searching(
+        BOOLEAN,
+        (items, isWanted) => items.some(isWanted) || (items.includes(null) ? null : false),
+      )(call);
+    },
   }),
   defineFunction({
     signature: 'array_position(array, value)',

@@ -2,11 +2,11 @@ import { comparatorOf, nullsFirst } from '../../data/compare.js';
 import { isJsonArray, isJsonObject } from '../../data/json.js';
 import { BadValue } from '../../data/problems.js';
 import { BOOLEAN, INT, STRING, arrayOf, structOf } from '../../data/types.js';
-import type { Value } from '../../data/values.js';
+import type { Int, Value } from '../../data/values.js';
 import { jsonMember } from '../access.js';
 import type { Call } from '../call.js';
 import { strict, type Compiled } from '../compiled.js';
-import { argumentAs, defineFunction, simple } from '../define-function.js';
+import { defineFunction, simple } from '../define-function.js';
 import { checkElements } from '../generated.js';
 import { flatten } from '../operators/text.js';
 import { findKey } from './maps.js';
@@ -28,8 +28,8 @@ function elementAt(call: Call, lenient: boolean): Compiled {
   if (type.kind === 'JSON' && call.argument(1).type.kind === 'STRING')
     return strict(type, call.arguments(), jsonMember);
   const array = call.array(0);
-  return strict(array.type.element, [array, argumentAs(call, 1, 'INT32')], (items: Values, position: number) => {
-    const item = items.at(checkPosition(position));
+  return strict(array.type.element, [array, call.integer(1)], (items: Values, position: Int) => {
+    const item = items.at(checkPosition(Number(position)));
     if (item !== undefined || lenient) return item ?? null;
     throw new BadValue(`there is no position ${position} in an array of ${items.length}; try_element_at gives NULL`);
   });
@@ -132,7 +132,7 @@ export const arrayFunctions = [
     examples: [{ expression: 'sort_array(array(4, NULL, 11), false)', result: '[11,4,null]' }],
     compile(call) {
       const [{ type }, compare] = [call.array(0), nullsFirst(orderOf(call))];
-      if (call.count > 1 && call.argument(1).type.kind !== 'BOOLEAN') call.refuse(1, 'true or false');
+      if (call.count > 1 && !['BOOLEAN', 'NULL'].includes(call.argument(1).type.kind)) call.refuse(1, 'true or false');
       return simple([type, BOOLEAN], type, (items, ascending = true) =>
         (items as Values).toSorted(ascending ? compare : (left, right) => compare(right, left)),
       )(call);

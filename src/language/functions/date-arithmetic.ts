@@ -63,8 +63,11 @@ function monthsBetween(end: bigint, start: bigint, rounds = true): number {
   return rounds ? Math.round(exact * 1e8) / 1e8 : exact;
 }
 
+const truncationNamed = (written: string): string =>
+  /^(?:yy|yyyy|mm|mon|dd)$/i.test(written) ? unitNamed(written) : written.toLowerCase();
+
 function truncate(timestamp: bigint, written: string): bigint | null {
-  const name = unitNamed(written);
+  const name = truncationNamed(written);
   const unit = timeUnits.get(name);
   if (!unit) return null;
   if (unit.months === 0 && name !== 'week') return divideRounded(timestamp, unit.micros, 'floor') * unit.micros;
@@ -157,7 +160,7 @@ export const dateArithmeticFunctions = [
     parameters: ['DATE', 'STRING'],
     returns: 'DATE',
     run(date, unit) {
-      const start = ['year', 'quarter', 'month', 'week'].includes(unitNamed(unit))
+      const start = ['year', 'quarter', 'month', 'week'].includes(truncationNamed(unit))
         ? truncate(timestampOfDate(date), unit)
         : null;
       return start === null ? null : dateOfTimestamp(start);

@@ -3,10 +3,15 @@ import { formatExact } from '../../data/decimal.js';
 import { nameHint } from '../../data/names.js';
 import { quote } from '../../data/problems.js';
 import { INT, TIMESTAMP, decimalOf } from '../../data/types.js';
+import { parseTimestamp, scalarParserOf } from '../../data/scalar-parse.js';
+import type { Value } from '../../data/values.js';
+import { converted } from '../conversions.js';
 import type { Call } from '../call.js';
 import { strict } from '../compiled.js';
 import { defineFunction, type FunctionDefinition } from '../define-function.js';
 import { addDays } from '../intervals.js';
+
+const readTimestamp = scalarParserOf(TIMESTAMP);
 
 /** An ISO week belongs to the year that its Thursday is in. */
 const thursdayOf = (date: string): string => addDays(date, 3 - weekdayOf(date));
@@ -62,14 +67,24 @@ const datePart = (name: string, summary: string, run: (date: string) => number, 
     run,
   });
 
+/** Text may hold a time of day alone. */
+const readTime = (text: Value): Value =>
+  typeof text === 'string'
+    ? (parseTimestamp(`1970-01-01 ${text.includes(':') ? text.trim() : ''}`) ?? readTimestamp(text))
+    : null;
+
 const timePart = (name: 'hour' | 'minute' | 'second', result: string): FunctionDefinition =>
   defineFunction({
     signature: `${name}(timestamp)`,
     summary: `The ${name}, in UTC.`,
     examples: [{ expression: `${name}('2025-05-17 20:45:30')`, result }],
-    parameters: ['TIMESTAMP'],
-    returns: 'INT',
-    run: (timestamp) => timeOfTimestamp(timestamp)[name],
+    compile(call) {
+      const timestamp =
+        call.argument(0).type.kind === 'STRING'
+          ? converted(call.argument(0), TIMESTAMP, readTime)
+          : call.argument(0, TIMESTAMP);
+      return strict(INT, [timestamp], (micros: bigint) => timeOfTimestamp(micros)[name]);
+    },
   });
 
 export const datePartFunctions = [

@@ -2,18 +2,21 @@ import { createHash } from 'node:crypto';
 import { isBase64 } from '../../data/json-values.js';
 import { BadValue, quote } from '../../data/problems.js';
 import { bufferOf, bytesOf, decodeUtf8 } from '../../data/scalar-text.js';
-import { BINARY, INT, STRING, isNumeric } from '../../data/types.js';
-import type { Int } from '../../data/values.js';
+import { BINARY, INT, STRING, isNumeric, type DataType } from '../../data/types.js';
+import type { Int, Value } from '../../data/values.js';
 import type { Call } from '../call.js';
 import { strict, type Compiled } from '../compiled.js';
 import { defineFunction } from '../define-function.js';
 import { checkCharacters } from '../generated.js';
 
-/** The `compile` of a function of bytes, which takes any other value as the UTF-8 of its text. */
+/** The `compile` of a function of bytes, which takes text as its UTF-8. With `anyValue`, it takes a number as text too. */
 const onBytes =
-  (type: typeof INT, run: (bytes: Buffer, number: Int) => Int | string) =>
+  (type: DataType, run: (bytes: Buffer, number: Int) => Value, anyValue = false) =>
   (call: Call): Compiled => {
-    const subject = call.argument(0, call.argument(0).type.kind === 'BINARY' ? BINARY : STRING);
+    const { kind } = call.argument(0).type;
+    if (!anyValue && !['BINARY', 'STRING', 'JSON', 'NULL'].includes(kind))
+      call.refuse(0, 'text or bytes', 'CAST it to STRING');
+    const subject = call.argument(0, kind === 'BINARY' ? BINARY : STRING);
     const operands = call.count > 1 ? [subject, call.argument(1, INT)] : [subject];
     return strict(type, operands, (value: string | Uint8Array, number: Int) =>
       run(typeof value === 'string' ? Buffer.from(value) : bufferOf(value), number),
@@ -38,7 +41,7 @@ export const encodingFunctions = [
     signature: 'octet_length(value)',
     summary: 'The number of bytes in UTF-8.',
     examples: [{ expression: "octet_length('Nîmes')", result: '6' }],
-    compile: onBytes(INT, (bytes) => bytes.length),
+    compile: onBytes(INT, (bytes) => bytes.length, true),
   }),
   defineFunction({
     signature: 'ascii(text)',
@@ -116,7 +119,7 @@ export const encodingFunctions = [
         ? strict(STRING, call.arguments(INT), (value: Int) =>
             BigInt.asUintN(64, BigInt(value)).toString(16).toUpperCase(),
           )
-        : onBytes(STRING, (bytes) => spell(bytes, 'hex').toUpperCase())(call),
+        : onBytes(STRING, (bytes) => spell(bytes, 'hex').toUpperCase(), true)(call),
   }),
   defineFunction({
     signature: 'unhex(text)',
@@ -141,13 +144,11 @@ export const encodingFunctions = [
   }),
   defineFunction({
     signature: 'sha2(value, bits)',
-    summary: 'The SHA-2 digest of 224, 256, 384 or 512 bits, in hexadecimal.',
+    summary: 'The SHA-2 digest of 224, 256, 384 or 512 bits, in hexadecimal. NULL for any other size.',
     examples: [{ expression: "left(sha2('', 256), 16)", result: 'e3b0c44298fc1c14' }],
-    compile: onBytes(STRING, (bytes, bits) => {
-      if (![0, 224, 256, 384, 512].includes(Number(bits)))
-        throw new BadValue(`SHA-2 has 224, 256, 384 or 512 bits, not ${bits}`);
-      return digest(`sha${bits || 256}`, bytes);
-    }),
+    compile: onBytes(STRING, (bytes, bits) =>
+      [0, 224, 256, 384, 512].includes(Number(bits)) ? digest(`sha${bits || 256}`, bytes) : null,
+    ),
   }),
   defineFunction({
     signature: 'url_encode(text)',

@@ -6,6 +6,7 @@ import { dateArithmeticFunctions } from './date-arithmetic.js';
 import { datePartFunctions } from './date-parts.js';
 import { dateFunctions } from './dates.js';
 import { encodingFunctions } from './encodings.js';
+import { formatFunctions } from './formats.js';
 import { jsonFunctions } from './json.js';
 import { lambdaFunctions } from './lambdas.js';
 import { mapFunctions } from './maps.js';
@@ -22,7 +23,7 @@ const groups: Readonly<Record<string, readonly FunctionDefinition[]>> = {
   Text: [...textFunctions, ...substringFunctions],
   Patterns: patternFunctions,
   Encodings: encodingFunctions,
-  Numbers: [...roundingFunctions, ...numberFunctions],
+  Numbers: [...roundingFunctions, ...formatFunctions, ...numberFunctions],
   Dates: [...dateFunctions, ...datePartFunctions, ...dateArithmeticFunctions],
   Arrays: [...arrayFunctions, ...arrayMemberFunctions, sequence],
   'Structs and maps': mapFunctions,

@@ -1,24 +1,25 @@
-import { formatIsoTimestamp, timestampOfDate } from '../../data/calendar.js';
-import { dateFormatterOf } from '../../data/date-format.js';
 import {
-  JsonSyntaxError,
-  formatJson,
-  fromJson,
-  isJsonArray,
-  isJsonObject,
-  jsonOf,
-  parseJson,
-} from '../../data/json.js';
+  MICROS_PER_SECOND,
+  checkTimestamp,
+  dateOfTimestamp,
+  formatIsoTimestamp,
+  timestampOfDate,
+} from '../../data/calendar.js';
+import { dateFormatterOf } from '../../data/date-format.js';
+import { JsonSyntaxError, isJsonArray, isJsonObject, jsonOf, parseJson } from '../../data/json.js';
 import { BadValue, Mistake, quote } from '../../data/problems.js';
-import { textOf } from '../../data/text.js';
+import { jsonReaderOf, misfit, type JsonReading } from '../../data/json-values.js';
+import { dateParserOf } from '../../data/date-parse.js';
+import { isNested } from '../../data/cast.js';
 import { INT, JSON_TYPE, STRING, arrayOf, mapOf, type DataType } from '../../data/types.js';
 import type { Json, Value } from '../../data/values.js';
-import { jsonMember } from '../access.js';
+
 import type { Call } from '../call.js';
 import { NO_ROW, orNull, strict, type Compiled } from '../compiled.js';
 import { defineFunction } from '../define-function.js';
 import { preparing } from '../operators/text.js';
 import { parseSchema } from '../parse-type.js';
+import { parsePath, textAt } from './json-path.js';
 import { schemaOfJson } from './json-schema.js';
 
 function readDocument(text: string): Json {
@@ -36,6 +37,8 @@ function documentOf(call: Call, parse: (text: string) => Value = readDocument): 
   const argument = call.argument(0);
   return argument.type.kind === 'JSON' ? argument : strict(JSON_TYPE, [call.argument(0, STRING)], parse);
 }
+
+const isDocument = (type: DataType): boolean => isNested(type) || ['JSON', 'GEOPOINT', 'NULL'].includes(type.kind);
 
 const lenientDocumentOf = (call: Call): Compiled => documentOf(call, orNull(parseJson));
 
@@ -60,29 +63,28 @@ function schemaAt(call: Call, index: number): DataType {
   }
 }
 
-/** Keys, indexes, and null for `[*]`. Undefined for a path that is none. */
-function parsePath(path: string): (string | number | null)[] | undefined {
-  const steps = [...path.slice(1).matchAll(/\.([^.[]+)|\['([^']+)'\]|\[(\d+)\]|\[\*\]/gy)];
-  if (`$${steps.map(([written]) => written).join('')}` !== path) return undefined;
-  return steps.map(([, name, quoted, index]) => name ?? quoted ?? (index === undefined ? null : Number(index)));
-}
-
-function follow(json: Json, path: readonly (string | number | null)[]): Json {
-  const spread = path.indexOf(null);
-  const reached = path.slice(0, spread < 0 ? undefined : spread).reduce<Value>(jsonMember, json) as Json;
-  if (spread < 0) return reached;
-  if (!isJsonArray(reached)) return null;
-  const rest = path.slice(spread + 1);
-  const found = rest.length === 0 ? reached : reached.map((item) => follow(item, rest)).filter((item) => item !== null);
-  return found.length === 0 ? null : found;
-}
-
-const jsonText = textOf(JSON_TYPE);
-
-function textAt(json: Json, path: ReturnType<typeof parsePath>): string | null {
-  const found = path ? follow(json, path) : null;
-  if (found === null) return null;
-  return path?.includes(null) && isJsonArray(found) && found.length === 1 ? formatJson(found[0]) : jsonText(found);
+/** A number or a boolean in quotes is text, and so does not fit. A number fits a TIMESTAMP, as seconds since 1970. */
+function readingOf(call: Call): JsonReading {
+  const options = optionsOf(call, 2, ['dateFormat', 'timestampFormat']);
+  return {
+    special(type, usual) {
+      if (['INT', 'DOUBLE', 'BOOLEAN'].includes(type.kind)) {
+        const fits = (json: Json): boolean =>
+          typeof json === 'string'
+            ? /^(?:NaN|[+-]?Infinity)$/.test(json)
+            : (typeof json === 'boolean') === (type.kind === 'BOOLEAN');
+        return (json) => (fits(json) ? usual(json) : misfit(json, type));
+      }
+      if (type.kind !== 'DATE' && type.kind !== 'TIMESTAMP') return undefined;
+      const pattern = options.get(`${type.kind.toLowerCase()}format`);
+      const parse = pattern ? call.at(2, () => dateParserOf(pattern)) : undefined;
+      return (json) => {
+        if (typeof json === 'bigint' && type.kind === 'TIMESTAMP') return checkTimestamp(json * MICROS_PER_SECOND);
+        if (typeof json !== 'string' || !parse) return usual(json);
+        return type.kind === 'DATE' ? dateOfTimestamp(parse(json)) : parse(json);
+      };
+    },
+  };
 }
 
 const toMillis = (timestamp: bigint): string =>
@@ -96,14 +98,22 @@ export const jsonFunctions = [
     compile: (call) => documentOf(call),
   }),
   defineFunction({
-    signature: 'from_json(text, type)',
-    summary: 'Reads JSON as a value of a type. Broken JSON, or a value that does not fit, is a bad row.',
+    signature: 'from_json(text, type, [options])',
+    summary:
+      'Reads JSON as a value of a type. Broken JSON, or a value that does not fit, is a bad row. The options are `dateFormat` and `timestampFormat`.',
     examples: [
       { expression: `from_json('{"seats": 90, "open": true}', 'STRUCT<seats: DOUBLE>')`, result: '{"seats":90.0}' },
     ],
     compile(call) {
       const type = schemaAt(call, 1);
-      const read = fromJson(type);
+      if (type.kind === 'MAP' ? type.key.kind !== 'STRING' : !isDocument(type)) {
+        call.fail(
+          `${call.name} reads a STRUCT, an ARRAY or a MAP with STRING keys`,
+          1,
+          'for one value, CAST the result of parse_json',
+        );
+      }
+      const read = jsonReaderOf(type, readingOf(call));
       const wantsRecords = type.kind === 'ARRAY' && type.element.kind === 'STRUCT';
       const document = documentOf(call, (text) => (text.trim() === '' ? null : readDocument(text)));
       return strict(type, [document], (json: Json) => read(wantsRecords && isJsonObject(json) ? [json] : json));
@@ -115,12 +125,14 @@ export const jsonFunctions = [
       "JSON text. A struct's NULL fields are left out. The options are `ignoreNullFields`, `dateFormat` and `timestampFormat`.",
     examples: [{ expression: "to_json(to_struct('city', 'Pau', 'zip', NULL))", result: '{"city":"Pau"}' }],
     compile(call) {
+      const { type } = call.argument(0);
+      if (!isDocument(type)) call.refuse(0, 'a nested value', 'write to_json(CAST(… AS JSON))');
       const options = optionsOf(call, 1, ['ignoreNullFields', 'dateFormat', 'timestampFormat']);
       const [date, timestamp] = ['dateformat', 'timestampformat'].map((name) => {
         const pattern = options.get(name);
         return pattern ? call.at(1, () => dateFormatterOf(pattern)) : undefined;
       });
-      const write = jsonOf(call.argument(0).type, {
+      const write = jsonOf(type, {
         omitNullFields: options.get('ignorenullfields')?.toLowerCase() !== 'false',
         timestamp: timestamp ?? toMillis,
         date: date && ((day) => date(timestampOfDate(day))),
@@ -134,7 +146,8 @@ export const jsonFunctions = [
     examples: [
       { expression: `schema_of_json('{"seats": 90, "name": "Rex"}')`, result: 'STRUCT<name: STRING, seats: BIGINT>' },
     ],
-    compile: (call) => strict(STRING, [documentOf(call)], schemaOfJson),
+    compile: (call) =>
+      strict(STRING, [documentOf(call, (text) => (text.trim() && readDocument(text)) ?? '')], schemaOfJson),
   }),
   defineFunction({
     signature: 'get_json_object(text, path)',

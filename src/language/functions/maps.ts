@@ -21,7 +21,7 @@ export function buildMap(entries: Iterable<Values>): Entries {
 }
 
 export function checkedMapOf(call: Call, key: DataType, value: DataType): MapType {
-  if (!isPrimitive(key)) call.fail(`a ${key.kind} cannot be the key of a MAP`, undefined, 'CAST it to STRING');
+  if (!isPrimitive(key)) call.fail(`${key.kind} cannot be the key of a MAP`, undefined, 'CAST it to STRING');
   return mapOf(key.kind === 'NULL' ? STRING : key, value);
 }
 

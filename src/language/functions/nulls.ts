@@ -53,10 +53,11 @@ export const nullFunctions = [
     signature: 'nullif(value, unwanted)',
     summary: 'NULL where the value equals the unwanted one, and else the value.',
     examples: [{ expression: "nullif('n/a', 'n/a')", result: 'NULL' }],
-    compile(call) {
-      const [{ type, evaluate }, unwanted] = [call.argument(0), equals(call, 0, 1).evaluate];
-      return { type, evaluate: (frame) => (unwanted(frame) ? null : evaluate(frame)) };
-    },
+    compile: (call) =>
+      call.holding(0, () => {
+        const [{ type, evaluate }, unwanted] = [call.argument(0), equals(call, 0, 1).evaluate];
+        return { type, evaluate: (frame) => (unwanted(frame) ? null : evaluate(frame)) };
+      }),
   }),
   defineFunction({
     signature: 'isnull(value)',

@@ -7,6 +7,7 @@ import { orNull, type Compiled } from '../compiled.js';
 import { convert } from '../conversions.js';
 import { defineFunction, type FunctionDefinition } from '../define-function.js';
 import { arithmetic, negate, numberArithmetic } from '../operators/arithmetic.js';
+import { isInterval } from '../operators/dates.js';
 import type { Sign } from '../operators/decimals.js';
 
 /** The greatest (direction 1) or least (-1) of the values that are not NULL. */
@@ -50,24 +51,23 @@ function unlessNegative(value: Compiled, otherwise: (held: Compiled) => Compiled
   };
 }
 
+const positiveRemainder = (dividend: Compiled, divisor: Compiled): Compiled =>
+  unlessNegative(numberArithmetic('%', [dividend, divisor]), (remainder) =>
+    numberArithmetic('%', [numberArithmetic('+', [remainder, divisor]), divisor]),
+  );
+
 const trying = (name: string, sign: Sign, expression: string): FunctionDefinition =>
   defineFunction({
     signature: `${name}(left, right)`,
     summary: `As \`${sign}\`, with NULL in place of an overflow or a division by zero.`,
     examples: [{ expression, result: 'NULL' }],
     compile(call) {
-      const { type, evaluate } = arithmetic(sign, call);
-      const attempt = orNull(evaluate);
-      // Text that is no number, and a failure inside an operand, are still bad rows.
-      const operands = call.nodes.flatMap((node, index) =>
-        node.kind === 'interval' || ['DATE', 'TIMESTAMP'].includes(call.argument(index).type.kind)
-          ? []
-          : [call.number(index)],
-      );
-      return {
-        type,
-        evaluate: (frame) => attempt(frame) ?? (operands.forEach((operand) => operand.evaluate(frame)), null),
+      const attempt = (): Compiled => {
+        const { type, evaluate } = arithmetic(sign, call);
+        return { type, evaluate: orNull(evaluate) };
       };
+      // A failure inside an operand is still a bad row.
+      return call.holding(0, isInterval(call.nodes[1]) ? attempt : () => call.holding(1, attempt));
     },
   });
 
@@ -106,12 +106,7 @@ export const numberFunctions = [
     signature: 'pmod(dividend, divisor)',
     summary: 'The remainder, which a positive divisor keeps from being negative.',
     examples: [{ expression: 'pmod(-10, 4)', result: '2' }],
-    compile(call) {
-      const divisor = call.number(1);
-      const shifted = (remainder: Compiled): Compiled =>
-        numberArithmetic('%', [numberArithmetic('+', [remainder, divisor]), divisor]);
-      return unlessNegative(numberArithmetic('%', [call.number(0), divisor]), shifted);
-    },
+    compile: (call) => call.holding(1, () => positiveRemainder(call.number(0), call.number(1))),
   }),
   defineFunction({
     signature: 'greatest(first, second, ...)',

@@ -42,16 +42,16 @@ export const patternFunctions = [
     compile: (call) => rlike(call),
   }),
   defineFunction({
-    signature: 'like(text, pattern)',
+    signature: 'like(text, pattern, [escape])',
     summary: 'As LIKE: `%` is any text and `_` any one character.',
     examples: [{ expression: "like('Le Rex', 'Le %')", result: 'true' }],
-    compile: (call) => like(call, false, 1),
+    compile: (call) => like(call, false),
   }),
   defineFunction({
-    signature: 'ilike(text, pattern)',
+    signature: 'ilike(text, pattern, [escape])',
     summary: 'As ILIKE, which ignores case.',
     examples: [{ expression: "ilike('Le Rex', '%REX')", result: 'true' }],
-    compile: (call) => like(call, true, 1),
+    compile: (call) => like(call, true),
   }),
   defineFunction({
     signature: 'regexp_replace(text, pattern, replacement, [start])',

@@ -1,6 +1,6 @@
-import { MAX_PRECISION, exactOf, formatExact, magnitude, toDecimal, unitsAt } from '../../data/decimal.js';
+import { MAX_PRECISION, exactOf, formatExact, toDecimal, unitsAt } from '../../data/decimal.js';
 import type { Exact, Rounding } from '../../data/decimal.js';
-import { DOUBLE, INT, STRING, decimalOf } from '../../data/types.js';
+import { DOUBLE, INT, decimalOf } from '../../data/types.js';
 import { castOf } from '../../data/cast.js';
 import type { Int, Value } from '../../data/values.js';
 import type { Call } from '../call.js';
@@ -9,9 +9,9 @@ import { argumentAs, defineFunction } from '../define-function.js';
 import { checkedInt } from '../operators/integers.js';
 
 /** A double has no digit further from the point than this. */
-const MAX_PLACES = 400;
+export const MAX_PLACES = 400;
 
-function rounded(value: Int | string, places: number, rounding: Rounding): Exact {
+export function rounded(value: Int | string, places: number, rounding: Rounding): Exact {
   const scale = Math.max(-MAX_PLACES, Math.min(places, MAX_PLACES));
   return { units: unitsAt(exactOf(value), scale, rounding), scale };
 }
@@ -22,7 +22,9 @@ function roundDouble(value: number, places: number, rounding: Rounding): number 
   const scaled = Math.abs(value) * 10 ** places;
   const isClear = places >= 0 && places < 16 && scaled < 1e9 && Math.abs((scaled % 1) - 0.5) > 1e-5;
   if (isClear && rounding.startsWith('half')) return (Math.sign(value) * Math.round(scaled)) / 10 ** places + 0;
-  return Number(formatExact(rounded(value, places, rounding)));
+  // Up to one decimal, 0.1 + 0.2 is 0.3 and not 0.4.
+  const digits = rounding.startsWith('half') ? value : formatExact(rounded(value, 15, 'half-up'));
+  return Number(formatExact(rounded(digits, places, rounding)));
 }
 
 function roundTo(call: Call, rounding: Rounding): Compiled {
@@ -50,39 +52,6 @@ function toWhole(call: Call, rounding: 'floor' | 'ceiling'): Compiled {
     castOf(DOUBLE, INT) as (value: Value) => Value,
   ];
   return strict(INT, [number], (value: number) => toInt(whole(value)));
-}
-
-interface NumberFormat {
-  readonly prefix: string;
-  readonly suffix: string;
-  readonly group: number;
-  readonly wholeDigits: number;
-  readonly fewest: number;
-  readonly most: number;
-}
-
-/** Reads a pattern such as `#,##0.00`. */
-function parseNumberFormat(pattern: string): NumberFormat {
-  const [, prefix, whole, fraction = '', suffix] = /^([^#0,.]*)([#0,]*)(?:\.([0#]*))?(.*)$/s.exec(
-    pattern || '#,##0',
-  ) as string[];
-  const zeros = (digits: string): number => digits.replace(/[^0]/g, '').length;
-  const group = whole.includes(',') ? whole.length - whole.lastIndexOf(',') - 1 : 0;
-  const wholeDigits = zeros(whole) || Number(whole !== '' && zeros(fraction) === 0);
-  return { prefix, suffix, group, wholeDigits, fewest: zeros(fraction), most: fraction.length };
-}
-
-function formatNumber(value: Int | string, { prefix, suffix, group, wholeDigits, fewest, most }: NumberFormat): string {
-  if (typeof value === 'number' && !Number.isFinite(value)) return String(value).replace('Infinity', '∞');
-  const percent = (prefix + suffix).includes('%') ? 2 : 0;
-  const { units, scale } = rounded(value, most + percent, 'half-even');
-  const [whole, digits = ''] = formatExact({ units: magnitude(units), scale: scale - percent }).split('.');
-  const fraction = digits.slice(0, fewest) + digits.slice(fewest).replace(/0+$/, '');
-  const padded = (whole === '0' && fraction !== '' ? '' : whole).padStart(wholeDigits, '0');
-  const grouped = Array.from(padded, (digit, at) =>
-    at > 0 && (padded.length - at) % group === 0 ? `,${digit}` : digit,
-  );
-  return `${Number(value) < 0 ? '-' : ''}${prefix}${grouped.join('')}${fraction && '.'}${fraction}${suffix}`;
 }
 
 export const roundingFunctions = [
@@ -114,23 +83,5 @@ export const roundingFunctions = [
     summary: 'Rounds up, by default to a whole number.',
     examples: [{ expression: 'ceil(7.21, 1)', result: '7.3' }],
     compile: (call) => toWhole(call, 'ceiling'),
-  }),
-  defineFunction({
-    signature: 'format_number(number, places)',
-    summary: 'A number with commas between thousands and so many decimals, or by a pattern such as `#,##0.00`.',
-    examples: [
-      { expression: 'format_number(48250.5, 2)', result: '48,250.50' },
-      { expression: "format_number(0.256, '0.0%')", result: '25.6%' },
-    ],
-    compile(call) {
-      const byPattern = call.argument(1).type.kind === 'STRING';
-      const operands = [call.number(0), argumentAs(call, 1, byPattern ? 'STRING' : 'INT32')];
-      return strict(STRING, operands, (value: Int | string, format: string | number) => {
-        if (typeof format === 'string') return formatNumber(value, parseNumberFormat(format));
-        return format < 0
-          ? null
-          : formatNumber(value, parseNumberFormat(`#,##0.${'0'.repeat(Math.min(format, MAX_PLACES))}`));
-      });
-    },
   }),
 ];

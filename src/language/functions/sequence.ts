@@ -7,7 +7,7 @@ import { strict, type Compiled } from '../compiled.js';
 import { defineFunction } from '../define-function.js';
 import { checkElements } from '../generated.js';
 import { addInterval, scaleInterval, type Interval } from '../intervals.js';
-import { intervalAt } from '../operators/dates.js';
+import { heldInterval, intervalAt, isInterval, type HeldInterval } from '../operators/dates.js';
 
 function countSteps(distance: bigint, step: bigint): number {
   if (distance === 0n) return 1;
@@ -39,15 +39,12 @@ function timestamps(start: bigint, stop: bigint, step: Interval): bigint[] {
 }
 
 function ofTimes(call: Call, isDates: boolean): Compiled {
-  const step = call.count > 2 ? (intervalAt(call, 2) ?? call.refuse(2, 'an INTERVAL')) : undefined;
-  if (isDates && step?.hasTime) call.fail('dates need a step of whole days', 2);
-  const ends = [call.argument(0, TIMESTAMP), call.argument(1, TIMESTAMP)];
-  return strict(arrayOf(isDates ? DATE : TIMESTAMP), ends, (start: bigint, stop: bigint) => {
-    const times = timestamps(
-      start,
-      stop,
-      step ?? { months: 0, micros: start <= stop ? MICROS_PER_DAY : -MICROS_PER_DAY },
-    );
+  if (call.count > 2 && !isInterval(call.nodes[2])) call.refuse(2, 'an INTERVAL');
+  const steps = call.count > 2 ? [intervalAt(call, 2)] : [];
+  if (isDates && steps[0]?.hasTime) call.fail('dates need a step of whole days', 2);
+  const operands = [call.argument(0, TIMESTAMP), call.argument(1, TIMESTAMP), ...steps];
+  return strict(arrayOf(isDates ? DATE : TIMESTAMP), operands, (start: bigint, stop: bigint, step?: HeldInterval) => {
+    const times = timestamps(start, stop, heldInterval(step ?? [0, start <= stop ? MICROS_PER_DAY : -MICROS_PER_DAY]));
     return isDates ? times.map(dateOfTimestamp) : times;
   });
 }

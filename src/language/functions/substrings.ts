@@ -110,10 +110,12 @@ export const substringFunctions = [
     summary: 'As instr, with the search text first and a place to start at.',
     examples: [{ expression: "locate('-', '2024-05-17', 6)", result: '8' }],
     compile(call) {
-      const found = simple(['STRING', 'STRING', 'INT32'], 'INT', locate)(call);
-      if (call.count < 3) return found;
-      const start = call.argument(2).evaluate;
-      return { ...found, evaluate: (frame) => (start(frame) === null ? 0 : found.evaluate(frame)) };
+      const find = simple(['STRING', 'STRING', 'INT32'], 'INT', locate);
+      if (call.count < 3) return find(call);
+      return call.holding(2, () => {
+        const [{ type, evaluate }, start] = [find(call), call.argument(2).evaluate];
+        return { type, evaluate: (frame) => (start(frame) === null ? 0 : evaluate(frame)) };
+      });
     },
   }),
   defineFunction({

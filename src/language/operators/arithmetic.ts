@@ -55,8 +55,7 @@ export function arithmetic(sign: Sign, call: Call): Compiled {
     return jsonArithmetic(sign, call.arguments());
   }
   if (sign === '+' && kinds.every((kind) => kind === 'STRING')) {
-    const word = call.arguments().findIndex(({ literal }) => literal !== undefined && !/\d/.test(literal));
-    if (word >= 0) call.fail('+ adds numbers, and this text is none', word, 'join text with // or ||');
+    call.fail('+ adds numbers, but both sides are text', undefined, 'join text with //, or CAST one side to a number');
   }
   return numberArithmetic(sign, [call.number(0), call.number(1)]);
 }

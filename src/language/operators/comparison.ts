@@ -1,7 +1,16 @@
 import { comparatorOf, isPrimitive, type Comparator } from '../../data/compare.js';
 import { compareExact, exactOf } from '../../data/decimal.js';
 import { isNested } from '../../data/cast.js';
-import { BOOLEAN, DOUBLE, TIMESTAMP, formatType, isNumeric, type DataType } from '../../data/types.js';
+import {
+  BOOLEAN,
+  DOUBLE,
+  TIMESTAMP,
+  arrayOf,
+  formatType,
+  isNumeric,
+  structOf,
+  type DataType,
+} from '../../data/types.js';
 import type { Int, Value } from '../../data/values.js';
 import type { Call } from '../call.js';
 import { NO_ROW, strict, type Compiled, type Frame } from '../compiled.js';
@@ -42,6 +51,15 @@ function looseNumbers(operands: readonly Compiled[]): Comparable {
   );
 }
 
+/** Structs are compared field by field in order, whatever the fields' names. */
+function namedLike(type: DataType, model: DataType): DataType {
+  if (type.kind === 'ARRAY' && model.kind === 'ARRAY') return arrayOf(namedLike(type.element, model.element));
+  if (type.kind !== 'STRUCT' || model.kind !== 'STRUCT' || type.fields.length !== model.fields.length) return type;
+  return structOf(
+    model.fields.map((field, index) => ({ ...field, type: namedLike(type.fields[index].type, field.type) })),
+  );
+}
+
 function comparable(call: Call, leftIndex: number, rightIndex: number): Comparable {
   let pair = besideDecimals([call.argument(leftIndex), call.argument(rightIndex)]);
   const kinds = pair.map(({ type }) => type.kind);
@@ -55,7 +73,8 @@ function comparable(call: Call, leftIndex: number, rightIndex: number): Comparab
       (operand) => convert(operand, scalar.kind === 'DATE' ? TIMESTAMP : scalar, argumentConversionOf) ?? operand,
     );
   }
-  const met = unify(pair);
+  if (kinds.includes('MAP')) call.fail('maps cannot be compared', undefined, 'compare their map_entries');
+  const met = unify([pair[0], { ...pair[1], type: namedLike(pair[1].type, pair[0].type) }]);
   if (typeof met !== 'number')
     return { operands: met.operands, compare: comparatorOf(met.type), equal: equalityOf(met.type) };
   const [left, right] = pair.map(({ type }) => formatType(type));
@@ -103,7 +122,7 @@ const onInts: Readonly<Record<Order, (left: Int, right: Int) => boolean>> = {
 export function ordered(order: Order, call: Call, rightIndex = 1): Compiled {
   const { operands, compare } = comparable(call, 0, rightIndex);
   const holds = onInts[order];
-  if (operands.some(({ type }) => type.kind === 'MAP')) call.fail('maps have no order');
+
   if (operands.every(({ type }) => type.kind === 'INT')) return strict(BOOLEAN, operands, holds);
   return strict(BOOLEAN, operands, (left: Value, right: Value) => holds(compare(left, right), 0));
 }

@@ -1,30 +1,63 @@
-import { dateOfTimestamp, daysOfDate, timestampOfDate } from '../../data/calendar.js';
-import { DATE, INT, TIMESTAMP } from '../../data/types.js';
+import { dateOfTimestamp, daysOfDate } from '../../data/calendar.js';
+import { DATE, INT, TIMESTAMP, structOf } from '../../data/types.js';
 import type { Int } from '../../data/values.js';
+import type { Node, NodeOf } from '../ast.js';
 import type { Call } from '../call.js';
-import { strict, type Compiled } from '../compiled.js';
-import { addDays, addInterval, parseInterval, scaleInterval } from '../intervals.js';
+import { constant, strict, type Compiled } from '../compiled.js';
+import { addDays, addInterval, parseInterval, scaleInterval, type Interval } from '../intervals.js';
 
-/** The argument as an interval, if it is written as one. */
-export function intervalAt(call: Call, index: number): ReturnType<typeof parseInterval> | undefined {
+/** An interval is no value that a column can hold, so it travels as a struct of its months and its microseconds. */
+export type HeldInterval = [months: number, micros: bigint];
+
+interface CompiledInterval extends Compiled {
+  /** It may not be a whole number of days. */
+  readonly hasTime: boolean;
+}
+
+const INTERVAL = structOf([]);
+
+export const heldInterval = ([months, micros]: HeldInterval): Interval => ({ months, micros });
+
+export function isInterval(node: Node): boolean {
+  if (node.kind !== 'operator') return node.kind === 'interval';
+  if (node.name === '*') return node.args.some(isInterval);
+  return (node.name === '+' || node.name === '-') && node.args.every(isInterval);
+}
+
+/** An argument of which `isInterval` is true. */
+export function intervalAt(call: Call, index: number): CompiledInterval {
   const node = call.nodes[index];
-  if (node.kind === 'interval') return call.at(index, () => parseInterval(node.text));
-  const inner = node.kind === 'operator' && node.name === '-' && node.args.length === 1 ? node.args[0] : undefined;
-  if (inner?.kind !== 'interval') return undefined;
-  const interval = call.at(index, () => parseInterval(inner.text));
-  return { ...interval, ...scaleInterval(interval, -1) };
+  if (node.kind !== 'operator') {
+    const { months, micros, hasTime } = call.at(index, () => parseInterval((node as NodeOf<'interval'>).text));
+    return { ...constant(INTERVAL, [months, micros]), hasTime };
+  }
+  const inner = call.inner(node);
+  if (node.name === '*') {
+    const side = Number(!isInterval(node.args[0]));
+    const interval = intervalAt(inner, side);
+    const times = ([months, micros]: HeldInterval, count: Int): HeldInterval => [
+      months * Number(count),
+      micros * BigInt(count),
+    ];
+    return { ...strict(INTERVAL, [interval, inner.integer(1 - side)], times), hasTime: interval.hasTime };
+  }
+  const terms = node.args.map((_, at) => intervalAt(inner, at));
+  const sign = node.name === '-' ? -1 : 1;
+  const sum = (left: HeldInterval, right: HeldInterval): HeldInterval => [
+    left[0] + sign * right[0],
+    left[1] + BigInt(sign) * right[1],
+  ];
+  const operands = terms.length === 1 ? [constant(INTERVAL, [0, 0n]), ...terms] : terms;
+  return { ...strict(INTERVAL, operands, sum), hasTime: terms.some(({ hasTime }) => hasTime) };
 }
 
 function shifted(call: Call, index: number, direction: number): Compiled | undefined {
-  const written = intervalAt(call, 1 - index);
-  if (!written) return undefined;
-  const interval = scaleInterval(written, direction);
-  if (call.argument(index).type.kind !== 'DATE' || written.hasTime) {
-    return strict(TIMESTAMP, [call.argument(index, TIMESTAMP)], (time: bigint) => addInterval(time, interval));
-  }
-  return strict(DATE, [call.argument(index)], (date: string) =>
-    dateOfTimestamp(addInterval(timestampOfDate(date), interval)),
+  if (!isInterval(call.nodes[1 - index])) return undefined;
+  const interval = intervalAt(call, 1 - index);
+  const time = strict(TIMESTAMP, [call.argument(index, TIMESTAMP), interval], (start: bigint, held: HeldInterval) =>
+    addInterval(start, scaleInterval(heldInterval(held), direction)),
   );
+  return call.argument(index).type.kind === 'DATE' && !interval.hasTime ? strict(DATE, [time], dateOfTimestamp) : time;
 }
 
 /** `+` (direction 1) or `-` (-1), where dates or intervals take part. */

@@ -4,11 +4,17 @@ import type { Compiled } from '../compiled.js';
 import { arithmetic, bitwise, negate, wholeDivision } from './arithmetic.js';
 import { equals, inConstants, ordered, sameValue } from './comparison.js';
 import { all, any, caseOf, is, not } from './logic.js';
-import { concat, joinAsText, like, rlike } from './text.js';
+import { concat, joinAsText, like, likeAt, rlike } from './text.js';
 
 /** One test for each argument after the first. */
 const each = (call: Call, test: (index: number) => Compiled): Compiled[] =>
   call.nodes.slice(1).map((_, index) => test(index + 1));
+
+/** For an operator that tests its first operand several times. */
+const subjectOnce =
+  (operator: (call: Call) => Compiled) =>
+  (call: Call): Compiled =>
+    call.holding(0, () => operator(call));
 
 /** By the names that the grammar gives them. */
 export const operators: Readonly<Record<string, (call: Call) => Compiled>> = {
@@ -36,8 +42,8 @@ export const operators: Readonly<Record<string, (call: Call) => Compiled>> = {
   '<=': (call) => ordered('<=', call),
   '>': (call) => ordered('>', call),
   '>=': (call) => ordered('>=', call),
-  between: (call) => all([ordered('>=', call, 1), ordered('<=', call, 2)]),
-  in: (call) => inConstants(call) ?? any(each(call, (index) => equals(call, 0, index))),
+  between: subjectOnce((call) => all([ordered('>=', call, 1), ordered('<=', call, 2)])),
+  in: subjectOnce((call) => inConstants(call) ?? any(each(call, (index) => equals(call, 0, index)))),
   'is null': (call) => is(call.argument(0), null),
   'is true': (call) => is(call.argument(0, BOOLEAN), true),
   'is false': (call) => is(call.argument(0, BOOLEAN), false),
@@ -46,14 +52,14 @@ export const operators: Readonly<Record<string, (call: Call) => Compiled>> = {
   and: (call) => all(call.arguments(BOOLEAN)),
   or: (call) => any(call.arguments(BOOLEAN)),
   case: (call) => caseOf(call, 0, (index) => call.argument(index, BOOLEAN)),
-  'case of': (call) => caseOf(call, 1, (index) => equals(call, 0, index)),
-  like: (call) => like(call, false, 1, call.count > 2 ? 2 : undefined),
-  ilike: (call) => like(call, true, 1, call.count > 2 ? 2 : undefined),
+  'case of': subjectOnce((call) => caseOf(call, 1, (index) => equals(call, 0, index))),
+  like: (call) => like(call, false),
+  ilike: (call) => like(call, true),
   rlike: (call) => (call.count > 2 ? call.fail('RLIKE takes no ESCAPE', 2) : rlike(call)),
-  'like any': (call) => any(each(call, (index) => like(call, false, index))),
-  'like all': (call) => all(each(call, (index) => like(call, false, index))),
-  'ilike any': (call) => any(each(call, (index) => like(call, true, index))),
-  'ilike all': (call) => all(each(call, (index) => like(call, true, index))),
-  'rlike any': (call) => any(each(call, (index) => rlike(call, index))),
-  'rlike all': (call) => all(each(call, (index) => rlike(call, index))),
+  'like any': subjectOnce((call) => any(each(call, (index) => likeAt(call, false, index)))),
+  'like all': subjectOnce((call) => all(each(call, (index) => likeAt(call, false, index)))),
+  'ilike any': subjectOnce((call) => any(each(call, (index) => likeAt(call, true, index)))),
+  'ilike all': subjectOnce((call) => all(each(call, (index) => likeAt(call, true, index)))),
+  'rlike any': subjectOnce((call) => any(each(call, (index) => rlike(call, index)))),
+  'rlike all': subjectOnce((call) => all(each(call, (index) => rlike(call, index)))),
 };

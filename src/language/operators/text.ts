@@ -116,7 +116,7 @@ function likeTest(written: string, escape: string): (text: string) => boolean {
 }
 
 /** LIKE or ILIKE between the first argument and the one at `index`. */
-export function like(call: Call, ignoreCase: boolean, index: number, escapeIndex?: number): Compiled {
+export function likeAt(call: Call, ignoreCase: boolean, index: number, escapeIndex?: number): Compiled {
   const escape = escapeIndex === undefined ? '\\' : call.constantText(escapeIndex, 'the escape character');
   if ([...escape].length !== 1) call.fail('the escape must be one character', escapeIndex);
   const folded = (text: string): string => (ignoreCase ? text.toLowerCase() : text);
@@ -124,6 +124,9 @@ export function like(call: Call, ignoreCase: boolean, index: number, escapeIndex
   const operands = [call.argument(0, STRING), call.argument(index, STRING)];
   return strict(BOOLEAN, operands, (text: string, written: string) => testOf(written)(folded(text)));
 }
+
+export const like = (call: Call, ignoreCase: boolean): Compiled =>
+  likeAt(call, ignoreCase, 1, call.count > 2 ? 2 : undefined);
 
 export function rlike(call: Call, index = 1): Compiled {
   const patternOf = preparing(call, index, compilePattern);
