@@ -96,6 +96,7 @@ export interface PartitionedPlan<Detail = unknown> extends Shape {
 /** A writer that passes its rows on. Encoding is pure; the coordinator writes the results in order. */
 export interface EncodedPlan extends Shape {
   readonly kind: 'encoded';
+  /** Bytes that it returns are handed over, and must not be used again. */
   encode(batch: Batch): string | Uint8Array;
   open(context: RunContext): Promise<EncodedSink>;
 }

@@ -38,12 +38,17 @@ describe('init', () => {
       zip: 'STRING',
       dept: 'STRING',
       opened: 'DATE',
-      either: 'STRING',
+      either: 'DATE',
       end: 'STRING',
       lat: 'DOUBLE',
       lon: 'DOUBLE',
       location: 'GEOPOINT',
     });
+  });
+
+  it('leaves as text a date that reads two ways', async () => {
+    const { types } = await drafted('days.csv', 'day,n\n01/02/2020,1\n03/04/2020,2\n');
+    expect(types).to.deep.equal({ day: 'STRING', n: 'INT' });
   });
 
   it('numbers the rows of a file that has no key, and keeps names apart that differ in case', async () => {

@@ -15,7 +15,7 @@ describe('the JSON Schemas', () => {
   it('accept every sample graph, test and ontology', () => {
     const validators = Object.fromEntries(['graph', 'test', 'ontology'].map((kind) => [kind, validatorOf(kind)]));
     for (const folder of ['graphs', 'ontologies']) {
-      for (const name of fs.readdirSync(path.join(root, folder))) {
+      for (const name of fs.readdirSync(path.join(root, folder)).filter((file) => file.endsWith('.json'))) {
         const validate =
           validators[folder === 'ontologies' ? 'ontology' : name.endsWith('.test.json') ? 'test' : 'graph'];
         expect(

@@ -5,7 +5,7 @@ import { packageFolder } from '../../version.js';
 import type { PackedJob, PackedResult, PortableStage } from '../portable-stage.js';
 import type { TakeTurn } from '../stage-work.js';
 import { Stopped } from '../stopped.js';
-import { type FromThread, ownBytes, type ToThread } from './protocol.js';
+import type { FromThread, ToThread } from './protocol.js';
 
 // Nearly all of a job's objects die with it, and a young generation that holds several jobs never has to copy them.
 const YOUNG_GENERATION_MB = 48;
@@ -47,7 +47,8 @@ export class ThreadPool {
           const id = ++this.serial;
           thread.jobs.set(id, { resolve, reject });
           if ('rows' in job) return send(thread, { type: 'job', key, id, job });
-          const bytes = ownBytes(job.partition.bytes);
+          // A copy, since the source may still be reading from the buffer.
+          const bytes = new Uint8Array(job.partition.bytes);
           send(thread, { type: 'job', key, id, job: { ...job, partition: { ...job.partition, bytes } } }, [
             bytes.buffer,
           ]);

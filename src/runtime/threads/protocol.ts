@@ -18,9 +18,3 @@ export type FromThread =
       readonly id: number;
       readonly turn: Parameters<TakeTurn>;
     };
-
-/** Bytes that can be handed over without a copy. A view into a larger buffer would take all of that along. */
-export function ownBytes(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
-  const isWhole = bytes.byteLength === bytes.buffer.byteLength && bytes.buffer instanceof ArrayBuffer;
-  return isWhole ? (bytes as Uint8Array<ArrayBuffer>) : new Uint8Array(bytes);
-}

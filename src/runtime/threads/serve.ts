@@ -2,7 +2,13 @@ import type { MessagePort } from 'node:worker_threads';
 import type { Registry } from '../../graph/registry.js';
 import { type PackedJob, receiveStage } from '../portable-stage.js';
 import { stoppedBy } from '../stopped.js';
-import { type FromThread, ownBytes, type ToThread } from './protocol.js';
+import type { FromThread, ToThread } from './protocol.js';
+
+/** Bytes that can be handed over without a copy. A view into a larger buffer would take all of that along. */
+function ownBytes(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
+  const isWhole = bytes.byteLength === bytes.buffer.byteLength && bytes.buffer instanceof ArrayBuffer;
+  return isWhole ? (bytes as Uint8Array<ArrayBuffer>) : new Uint8Array(bytes);
+}
 
 /** The life of a worker thread: it prepares the stages that it is sent, and takes jobs through them. */
 export function serveStages(port: MessagePort, builtins: Registry): void {
