@@ -1,10 +1,9 @@
-import { z } from 'zod';
+import { unescape } from 'node:querystring';
 import { type Database, IN_MEMORY } from '../../plugin/databases.js';
-import { type CheckContext, Mistake } from '../../plugin/index.js';
+import { type CheckContext, Mistake, param } from '../../plugin/index.js';
 
-export const connectionParam = z
-  .string()
-  .min(1)
+export const connectionParam = param
+  .url()
   .describe('`sqlite:FILE`, `duckdb:FILE` or `postgres://user:password@host:5432/database`.');
 
 // The text itself is never quoted, since it may hold a password.
@@ -22,13 +21,14 @@ function postgresAt(location: string): Database {
 
 export function databaseOf(connection: string, context: CheckContext): Database {
   if (/^postgres(?:ql)?:\/\//i.test(connection)) return postgresAt(connection);
-  const [, engine, file] = /^(sqlite|duckdb):(?:\/\/)?(.+)$/is.exec(connection) ?? [];
+  const [, engine, isUrl, written] = /^(sqlite|duckdb):(\/\/)?(.+)$/is.exec(connection) ?? [];
   if (!engine) {
     throw invalid(
       'the connection names no known database',
       'write sqlite:FILE, duckdb:FILE or postgres://HOST/DATABASE',
     );
   }
+  const file = isUrl ? unescape(written) : written;
   const location = file === IN_MEMORY ? file : context.resolve(file);
   return { engine: engine.toLowerCase() as 'sqlite' | 'duckdb', location, label: file };
 }

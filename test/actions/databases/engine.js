@@ -51,7 +51,9 @@ export async function stagedRow(folder, { patience, secrets = [] } = {}) {
   const node = { id: 'save', waitsFor: new Set(), upstream: new Set(), setCount() {} };
   const schema = [{ name: 'id', type: { kind: 'INT' } }];
   const { database } = folder;
-  const writer = await service.forNode(node).write({ database, table: { name: 'films' }, mode: 'append', schema, key: [] });
+  const writer = await service
+    .forNode(node)
+    .write({ database, table: { name: 'films' }, mode: 'append', schema, key: [] });
   await writer.append({ schema, length: 1, columns: [[7]], origins: { file: 'in', lines: [1] } });
   await writer.close();
   return service;
@@ -74,6 +76,23 @@ export function readsAlike(create) {
     const query = `SELECT $who AS who, '$who;' AS "$it" /* $no */ FROM films WHERE id > $least LIMIT $least; -- $no`;
     const graph = { name: 'test', variables: { who: "x'; --", least: 1 }, nodes: pipeline(folder.reading(query)) };
     expect(await folder.rows(graph)).to.deep.equal([{ who: "x'; --", $it: '$who;' }]);
+  });
+
+  it('lets a text variable stand beside a number or a date', async () => {
+    const folder = await projectWith(
+      create,
+      "CREATE TABLE t (n INT, day DATE); INSERT INTO t VALUES (10, '2024-02-29')",
+    );
+    const nodes = pipeline(folder.reading('SELECT n FROM t WHERE n > $least AND day > $since'));
+    const variables = { least: '9', since: '2024-01-31' };
+    expect(await folder.rows({ name: 'test', variables, nodes })).to.deep.equal([{ n: 10 }]);
+  });
+
+  it('fails, and does not end early, when the database does in the middle of a result', async () => {
+    const folder = await projectWith(create, FILMS);
+    const query = `WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 5000)
+      SELECT abs(-9223372036854770808 - n) AS n FROM up`;
+    expect((await folder.fails(pipeline(folder.reading(query)))).message).to.match(/overflow|out of range/i);
   });
 
   it('binds what an earlier node publishes', async () => {
@@ -103,7 +122,8 @@ export function readsAlike(create) {
     ]) {
       const graph = { name: 'test', variables: { who: 'x' }, nodes: pipeline(folder.reading(query)) };
       const [{ line, column, message }] = (await folder.check(graph)).diagnostics;
-      const pointedAt = folder.read('graph.json').split('\n')[line - 1].slice(column - 1);
+      const lines = folder.read('graph.json').split('\n');
+      const pointedAt = lines[line - 1].slice(column - 1);
       expect(pointedAt.slice(0, word.length), message).to.equal(word);
     }
   });
@@ -149,7 +169,9 @@ export function writesAlike(create) {
       'ARRAY<STRUCT<a: INT>>': ['[{"a":1}]', '[]', '[null]'],
     };
     const names = Object.keys(cells).map((_, index) => `c${index}`);
-    const lines = [0, 1, 2, 3].map((row) => `{${Object.values(cells).map((values, at) => `"c${at}":${values[row] ?? null}`)}}`);
+    const lines = [0, 1, 2, 3].map(
+      (row) => `{${Object.values(cells).map((values, at) => `"c${at}":${values[row] ?? null}`)}}`,
+    );
     const columns = Object.fromEntries(Object.keys(cells).map((type, index) => [names[index], type]));
     const folder = await projectWith(create);
     await folder.succeeds(folder.loading(lines, {}, columns));
@@ -207,7 +229,10 @@ export function writesAlike(create) {
       ['append', { id: 2 }],
     ]) {
       const graph = folder.loading(rows.with(2500, { ...rows[2500], ...fault }), { mode });
-      const { message } = await folder.fails([...graph, { id: 'copy', action: 'writeJSON', from: 'n1', params: { path: 'copy.json' } }]);
+      const { message } = await folder.fails([
+        ...graph,
+        { id: 'copy', action: 'writeJSON', from: 'n1', params: { path: 'copy.json' } },
+      ]);
       expect(message).to.include('node "n1": table "films" refuses in.jsonl:2501');
       expect(folder.exists('copy.json')).to.equal(false);
       expect(await folder.select(ALL_FILMS)).to.deep.equal(OLD_FILMS);
@@ -232,23 +257,33 @@ export function writesAlike(create) {
   it('finds at the check what the table cannot take', async () => {
     const folder = await projectWith(create, FILMS);
     const codes = async (...args) => (await folder.check(folder.loading(...args))).diagnostics.map(({ code }) => code);
-    expect(await codes([{ id: [1], titel: 'x' }])).to.have.members(['type-mismatch', 'unknown-column', 'missing-column']);
+    expect(await codes([{ id: [1], titel: 'x' }])).to.have.members([
+      'type-mismatch',
+      'unknown-column',
+      'missing-column',
+    ]);
     expect(await codes([{ name: 1, NAME: 2 }], { table: 'other' })).to.deep.equal(['duplicate-column']);
     expect(await codes([{ id: 1 }], { mode: 'upsert' })).to.deep.equal(['missing-parameter']);
   });
 
   it('fills a table before those that refer to it, and names a link to nothing', async () => {
     const folder = await projectWith(create, `${FILMS}; CREATE TABLE shows (film BIGINT REFERENCES films (id))`);
-    expect((await folder.fails(folder.loading([{ film: 1 }, { film: 3 }], { table: 'shows' }))).message).to.include(':2');
+    expect((await folder.fails(folder.loading([{ film: 1 }, { film: 3 }], { table: 'shows' }))).message).to.include(
+      ':2',
+    );
     folder.write('film.json', { id: 3, title: 'Alien' });
     const film = ['readJSON', { path: 'film.json' }, { from: undefined, after: ['n1'] }];
-    await folder.succeeds(pipeline(['readJSON', { path: 'in.jsonl' }], folder.writing({ table: 'shows' }), film, folder.writing()));
+    await folder.succeeds(
+      pipeline(['readJSON', { path: 'in.jsonl' }], folder.writing({ table: 'shows' }), film, folder.writing()),
+    );
     expect(await folder.select('SELECT * FROM shows')).to.deep.equal([{ film: 1 }, { film: 3 }]);
   });
 
   it('counts in a dry run, and changes nothing', async () => {
     const folder = await projectWith(create, FILMS);
-    const { n1 } = (await folder.succeeds(folder.loading([{ id: 3, title: 'x' }], { mode: 'replace' }), { dryRun: true })).nodes;
+    const { n1 } = (
+      await folder.succeeds(folder.loading([{ id: 3, title: 'x' }], { mode: 'replace' }), { dryRun: true })
+    ).nodes;
     expect(n1.counts).to.include({ inserted: 1, removed: 2 });
     expect(await folder.select(ALL_FILMS)).to.deep.equal(OLD_FILMS);
   });

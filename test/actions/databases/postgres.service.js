@@ -40,7 +40,9 @@ describe('PostgreSQL', () => {
     it('reads its types without loss, however the database is set up', async () => {
       const folder = await projectWith(create);
       const name = names.at(-1);
-      await folder.sql(`ALTER DATABASE ${name} SET DateStyle = German; ALTER DATABASE ${name} SET TimeZone = 'Asia/Tokyo'`);
+      await folder.sql(
+        `ALTER DATABASE ${name} SET DateStyle = German; ALTER DATABASE ${name} SET TimeZone = 'Asia/Tokyo'`,
+      );
       const query = `SELECT 0.1234567890123456789012 AS n, '2024-02-29 13:05+01'::timestamptz AS at, '13:05'::time AS t,
         ARRAY['2024-02-29'::date, NULL] AS days, ARRAY[1.50] AS ns, ROW(1, 'a') AS pair, $$ $x ' $$ AS d, E'\\' $x' AS e`;
       await folder.succeeds(pipeline(folder.reading(query), ['writeJSON', { path: 'out.jsonl' }]));
@@ -58,10 +60,16 @@ describe('PostgreSQL', () => {
       }
     });
 
-    it('lets a text variable stand beside a date', async () => {
+    it('takes any password from the environment', async () => {
       const folder = await projectWith(create);
-      const nodes = pipeline(folder.reading("SELECT DATE '2024-02-29' > $since AS later"));
-      expect(await folder.rows({ name: 'test', variables: { since: '2024-01-31' }, nodes })).to.deep.equal([{ later: true }]);
+      const [role, password] = [`reader_${process.pid}`, 'a/b@c#d%41 ?'];
+      await folder.sql(`CREATE ROLE ${role} LOGIN PASSWORD '${password}'`);
+      const connection = folder.connection.replace(/\/\/.*@/, `//${role}:\${password}@`);
+      const nodes = pipeline(folder.reading('SELECT 1', { connection }));
+      folder.write('graph.json', { name: 'test', variables: { password: { env: 'PASSWORD' } }, nodes });
+      const { code, stderr } = await folder.cli(['run', 'graph.json'], { env: { PASSWORD: password } });
+      await folder.sql(`DROP ROLE ${role}`);
+      expect(code, stderr).to.equal(0);
     });
 
     it('never shows a password', async () => {
@@ -71,7 +79,9 @@ describe('PostgreSQL', () => {
         folder.write('graph.json', { name: 'test', nodes: pipeline(folder.reading('SELECT 1', { connection })) });
         const { code, stderr } = await folder.cli(['run', 'graph.json']);
         expect(code).to.be.above(0);
-        expect(stderr).to.match(/cannot connect|not a valid URL/).and.not.to.include('4711');
+        expect(stderr)
+          .to.match(/cannot connect|not a valid URL/)
+          .and.not.to.include('4711');
       }
     });
   });
@@ -108,7 +118,9 @@ describe('PostgreSQL', () => {
         const connection = Object.assign(new URL(folder.connection), { username: role, password: 'pw' }).href;
         const graph = folder.loading([{ id: 3, title: 'Up' }], { connection });
         expect((await folder.fails(graph)).hint).to.include('_finishline_runs');
-        await folder.sql(`CREATE TABLE _finishline_runs (run text PRIMARY KEY); GRANT INSERT ON _finishline_runs TO ${role}`);
+        await folder.sql(
+          `CREATE TABLE _finishline_runs (run text PRIMARY KEY); GRANT INSERT ON _finishline_runs TO ${role}`,
+        );
         await folder.succeeds(graph);
       } finally {
         await folder.sql(`DROP OWNED BY ${role}; DROP ROLE ${role}`);

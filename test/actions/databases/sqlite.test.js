@@ -35,13 +35,17 @@ describe('readSQL on SQLite', () => {
   });
 
   it('reads a database in UTF-16', async () => {
-    const folder = await projectWith(create, "PRAGMA encoding = 'UTF-16le'; CREATE TABLE t AS SELECT 'é' AS a, 'b' AS b");
+    const folder = await projectWith(
+      create,
+      "PRAGMA encoding = 'UTF-16le'; CREATE TABLE t AS SELECT 'é' AS a, 'b' AS b",
+    );
     expect(await folder.select('SELECT * FROM t')).to.deep.equal([{ a: 'é', b: 'b' }]);
   });
 
   it('leaves the file unlocked when the run stops in the middle of a result', async () => {
     const folder = await projectWith(create, FILMS);
-    const query = 'WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up) SELECT title FROM up CROSS JOIN films';
+    const query =
+      'WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up) SELECT title FROM up CROSS JOIN films';
     await folder.fails(pipeline(folder.reading(query, { columns: { title: 'INT' } })));
     expect(() => folder.sql('DELETE FROM films')).not.to.throw();
   });
@@ -50,7 +54,10 @@ describe('readSQL on SQLite', () => {
     const folder = await projectWith(create);
     expect((await folder.fails(pipeline(folder.reading('SELECT 1')))).code).to.equal('missing-file');
     await folder.fails(folder.loading([{ id: 1 }, { id: 1 }], { key: 'id' }));
-    expect(fs.readdirSync(folder.folder).filter((name) => name !== '.finishline')).to.deep.equal(['graph.json', 'in.jsonl']);
+    expect(fs.readdirSync(folder.folder).filter((name) => name !== '.finishline')).to.deep.equal([
+      'graph.json',
+      'in.jsonl',
+    ]);
   });
 });
 

@@ -22,7 +22,8 @@ describe('readJSON', () => {
   });
 
   it('keeps every digit and the order of the keys', async () => {
-    const line = '{"z":9007199254740993,"2024":4.0,"huge":123456789012345678901234567890,"p":0.12345678901234567890123}\n';
+    const line =
+      '{"z":9007199254740993,"2024":4.0,"huge":123456789012345678901234567890,"p":0.12345678901234567890123}\n';
     expect(await copied(line)).to.equal(line);
   });
 
@@ -84,7 +85,10 @@ describe('readJSON', () => {
 
   it('names the fields that a schema leaves out', async () => {
     const folder = project({ 'in.json': [{ day: '2024-02-29', at: [{ x: 1, y: 2 }], extra: 3 }] });
-    for (const schema of ['STRUCT<day: DATE, at: ARRAY<STRUCT<x: INT>>>', { day: 'DATE', at: 'ARRAY<STRUCT<x: INT>>' }]) {
+    for (const schema of [
+      'STRUCT<day: DATE, at: ARRAY<STRUCT<x: INT>>>',
+      { day: 'DATE', at: 'ARRAY<STRUCT<x: INT>>' },
+    ]) {
       const { n0 } = (await folder.succeeds(pipeline(read({ schema }), toLines))).nodes;
       expect(folder.read('out.jsonl')).to.equal('{"day":"2024-02-29","at":[{"x":1}]}\n');
       expect(n0.counts.leftOut).to.equal(2);
@@ -134,13 +138,18 @@ describe('writeJSON', () => {
       INT: fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n }).map(String),
       DOUBLE: fc.double().map((each) => `"${each}"`),
       'DECIMAL(38,4)': fc.bigInt({ min: -(10n ** 33n), max: 10n ** 33n }).map((whole) => `${whole}.0625`),
-      TIMESTAMP: fc.date({ min: new Date(0), max: new Date(9e12), noInvalidDate: true }).map((at) => JSON.stringify(at)),
+      TIMESTAMP: fc
+        .date({ min: new Date(0), max: new Date(9e12), noInvalidDate: true })
+        .map((at) => JSON.stringify(at)),
       BINARY: fc.base64String().map((each) => `"${each}"`),
       'MAP<STRING, ARRAY<STRING>>': fc.tuple(text, text).map(([key, item]) => `{${key}:[${item},null]}`),
       JSON: fc.json({ maxDepth: 3 }),
     };
     const types = Object.keys(columns);
-    const rows = fc.sample(fc.tuple(...Object.values(columns).map((cell) => fc.option(cell))), { seed: 4, numRuns: 3000 });
+    const rows = fc.sample(fc.tuple(...Object.values(columns).map((cell) => fc.option(cell))), {
+      seed: 4,
+      numRuns: 3000,
+    });
     const lines = rows.map((row) => `{${row.map((cell, index) => `"c${index}":${cell}`)}}\n`);
     const schema = Object.fromEntries(types.map((type, index) => [`c${index}`, type]));
     const folder = project({ 'in.json': lines.join('') });

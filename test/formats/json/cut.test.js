@@ -8,7 +8,7 @@ import { cutRecords } from '../../../src/formats/json/cut.ts';
 import { parseRecordsPath, recordsOf } from '../../../src/formats/json/records-path.ts';
 
 function* chunksOf(bytes, sizes) {
-  for (let at = 0, turn = 0; at < bytes.length; ) yield bytes.subarray(at, (at += sizes[turn++ % sizes.length]));
+  for (let at = 0, turn = 0; at < bytes.length;) yield bytes.subarray(at, (at += sizes[turn++ % sizes.length]));
 }
 
 /** [text, line, column] for each record, or the message of the Failure. */
@@ -56,7 +56,9 @@ describe('cutting JSON into records', () => {
       async (records, layout, indent, sizes) => {
         const [text, path] = layout(records, indent);
         const found = await texts(text, { sizes, path });
-        expect(found.map((each) => JSON.stringify(JSON.parse(each)))).to.deep.equal(records.map((r) => JSON.stringify(r)));
+        expect(found.map((each) => JSON.stringify(JSON.parse(each)))).to.deep.equal(
+          records.map((r) => JSON.stringify(r)),
+        );
       },
     );
     await fc.assert(property, { seed: 1, numRuns: 300 });

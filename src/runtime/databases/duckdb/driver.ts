@@ -2,7 +2,14 @@ import type { Batch } from '../../../data/batch.js';
 import { Failure, messageOf, Mistake } from '../../../data/problems.js';
 import { textOf } from '../../../data/text.js';
 import { JSON_TYPE, type Schema } from '../../../data/types.js';
-import { type Connection, openDatabase, sqlColumns, sqlName, sqlType } from '../../../formats/duckdb/index.js';
+import {
+  type Connection,
+  openDatabase,
+  parseQueryError,
+  sqlColumns,
+  sqlName,
+  sqlType,
+} from '../../../formats/duckdb/index.js';
 import { conversionOrRefusal } from '../../../formats/sql/conversion.js';
 import { type Statement, statementOf } from '../../../formats/sql/statement.js';
 import { type Database, IN_MEMORY, type Query, type ResultColumn, type TableName } from '../../../plugin/databases.js';
@@ -10,21 +17,14 @@ import { type Cells, type Driver, type OpenOptions, RowRefusal, type Session, ty
 import { whenFree } from '../session.js';
 
 const MEMORY_BYTES = 1024 * 1024 * 1024;
+const DESCRIBE = 'DESCRIBE ';
+
+const isFromDuckdb = (error: unknown): error is Failure => error instanceof Failure && error.code === 'duckdb';
 
 const isBusy = (error: unknown): boolean =>
   /conflicting lock|could not set lock|used by another process/i.test(messageOf(error));
 
 const statementFor = (query: Query): Statement => statementOf(query, (index) => `$${index + 1}`);
-
-/** From an error that DuckDB gave as JSON. Its position counts bytes. */
-function mistakeOf(error: unknown, statement?: Statement): unknown {
-  if (!(error instanceof Failure && error.message.includes('{"'))) return error;
-  const details = JSON.parse(error.message.slice(error.message.indexOf('{"'))) as Record<string, string | undefined>;
-  const [message, ...hints] = (details.exception_message ?? '').split('\n').filter((line) => line !== '');
-  const before = Buffer.from(statement?.sql ?? '').toString('utf8', 0, Number(details.position ?? 0));
-  const hint = hints.map((line) => line.trim()).join(' ') || undefined;
-  return new Mistake('invalid-query', message, { offset: statement?.offsetOf(before.length) ?? 0, hint });
-}
 
 class DuckdbSession implements Session {
   constructor(
@@ -33,17 +33,18 @@ class DuckdbSession implements Session {
   ) {}
 
   async describe(query: Query): Promise<ResultColumn[]> {
-    const statement = statementFor(query);
+    const { sql, offsetOf } = statementFor(query);
     await this.connection.run('SET errors_as_json = true');
-    const describe = (parameters?: Query['values']): Promise<Schema> =>
-      this.connection.describe(statement.sql, parameters).catch((error: unknown) => {
-        throw mistakeOf(error, parameters ? undefined : statement);
-      });
-    // Positions are those of the statement itself only while nothing is bound.
-    const unbound = await describe();
-    const schema = query.values.length > 0 ? await describe(query.values) : unbound;
-    await this.connection.run('RESET errors_as_json');
-    return [...schema];
+    try {
+      // Only DESCRIBE keeps names that repeat as they are.
+      const names = await this.connection.rows(DESCRIBE + sql, query.values);
+      const fields = await this.connection.describe(sql, query.values);
+      return fields.map(({ type }, index) => ({ name: names[index][0] as string, type }));
+    } catch (error) {
+      if (!isFromDuckdb(error)) throw error;
+      const { message, advice, offset = 0, length } = parseQueryError(error, DESCRIBE + sql);
+      throw new Mistake('invalid-query', message, { offset: offsetOf(offset - DESCRIBE.length), length, hint: advice });
+    }
   }
 
   async *read(query: Query, columns: readonly ResultColumn[]): AsyncGenerator<Cells> {
@@ -122,7 +123,7 @@ class DuckdbSession implements Session {
   }
 
   private fail(error: unknown): never {
-    if (!(error instanceof Failure && error.code === 'duckdb')) throw error;
+    if (!isFromDuckdb(error)) throw error;
     const message = error.message.replace(/\s*LINE \d+:.*/s, '');
     const isAboutRows = /^(?:Constraint|Conversion|Invalid Input|Out of Range) Error/.test(message);
     throw isAboutRows ? new RowRefusal(message) : new Failure('database', `${this.label}: ${message}`);
@@ -136,8 +137,7 @@ async function open(database: Database, options: OpenOptions): Promise<Session> 
   try {
     return new DuckdbSession(await whenFree(database, options, isBusy, () => openDatabase(location, settings)), label);
   } catch (error) {
-    const isOwn = error instanceof Failure && error.code === 'duckdb';
-    throw isOwn ? new Failure('database', `${label} cannot be opened: ${error.message}`) : error;
+    throw isFromDuckdb(error) ? new Failure('database', `${label} cannot be opened: ${error.message}`) : error;
   }
 }
 
