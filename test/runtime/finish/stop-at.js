@@ -1,0 +1,30 @@
+// Preloaded into the command line. Numbers the steps from the taking of the commit's lock on, and sends the process
+// STOP_WITH just before step STOP_AT. Without STOP_AT, it lists the steps on standard output.
+import fs from 'node:fs';
+import path from 'node:path';
+import { DuckDBConnection } from '@duckdb/node-api';
+import Libsql from 'libsql';
+import { watchDisk } from './disk-operations.js';
+
+const { STOP_AT, STOP_WITH = 'SIGKILL' } = process.env;
+let count;
+
+function step(description) {
+  if (description === 'create commit.lock') count ??= 0;
+  if (count === undefined) return;
+  if (STOP_AT === undefined) fs.writeSync(1, `${description}\n`);
+  else if (count++ === Number(STOP_AT)) process.kill(process.pid, STOP_WITH);
+}
+
+function watchStatements(engine, prototype, method) {
+  const original = prototype[method];
+  prototype[method] = function (sql, ...rest) {
+    step(`${engine} ${sql.trim().split(/\s+/, 3).join(' ')}`);
+    return original.call(this, sql, ...rest);
+  };
+}
+
+// A kill cannot tell a flush from the operation after it, since the system keeps what was written.
+watchDisk((operation, file) => operation !== 'flush' && step(`${operation} ${path.basename(file)}`));
+watchStatements('sqlite', Libsql.prototype, 'exec');
+watchStatements('duckdb', DuckDBConnection.prototype, 'run');
