@@ -29,6 +29,10 @@ export const readCSV = defineAction({
     ...tableParams,
     delimiter: delimiterParam().optional().describe('Unless given, one of comma, semicolon, tab and `|` is detected.'),
     encoding: encodingParam,
+    quotes: z
+      .boolean()
+      .default(true)
+      .describe('With `false`, no cell is quoted and every `"` is text, as in many tab-separated files.'),
     guardFormulas: z.boolean().default(true).describe("Takes off the `'` that `writeCSV` puts before a formula."),
     ...everyReader,
   }),
@@ -53,8 +57,8 @@ export const readCSV = defineAction({
     },
   ],
   async prepare(params, context): Promise<PartitionedPlan> {
-    const { delimiter, encoding, guardFormulas } = params;
-    const options = { ...(await tableOptions(params, context)), delimiter, encoding, guardFormulas };
+    const { delimiter, encoding, quotes, guardFormulas } = params;
+    const options = { ...(await tableOptions(params, context)), delimiter, encoding, quotes, guardFormulas };
     const source = await prepareTableSource<CsvLayout>(params, context, (file) => inspectCsv(file, options));
     return {
       kind: 'partitioned',

@@ -51,7 +51,7 @@ export async function* cutRecords(window: ByteWindow, options: CutOptions): Asyn
       const place = `${label}:${line + countLineEnds(text.slice(0, open))}`;
       const when = isLost ? 'never closed' : `not closed within the limit of ${formatMegabytes(limits.cellBytes)}`;
       throw new Failure('unclosed-quote', `${place} opens a quote that is ${when}`, {
-        hint: 'close the quote, and write a quote inside a quoted cell as two ("")',
+        hint: 'close it, and double a quote inside a quoted cell; if the file never quotes cells, set "quotes" to false',
       });
     } else if (size > limits.recordBytes) {
       const limit = formatMegabytes(limits.recordBytes);
@@ -68,7 +68,7 @@ function scanRecords(text: string, dialect: Dialect, isLast: boolean): Scan {
   const certain = isLast ? text.length : text.length - dialect.delimiter.length;
   const quoted: number[] = [];
   const before = (limit: number): number => lastRecordEnd(text, limit, quoted);
-  for (let open = text.indexOf('"'); open >= 0 && open < certain;) {
+  for (let open = dialect.hasQuotes ? text.indexOf('"') : -1; open >= 0 && open < certain;) {
     let close = open;
     if (startsCell(text, open, dialect)) {
       close = text.indexOf('"', open + 1);

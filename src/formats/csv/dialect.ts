@@ -2,6 +2,8 @@ export interface Dialect {
   readonly delimiter: string;
   /** A space after a delimiter belongs to it. */
   readonly isPadded: boolean;
+  /** False where a quote is text like any other. */
+  readonly hasQuotes: boolean;
   /** An apostrophe before a formula is no part of the value. */
   readonly isGuarded: boolean;
 }

@@ -1,6 +1,6 @@
 import { namesOf } from '../../data/names.js';
 import { Failure } from '../../data/problems.js';
-import { extentOf, textsOf } from '../table/grid.js';
+import { textsOf } from '../table/grid.js';
 import { findFirstRow, findHeader, holdsNames, TOP_ROWS, type TopRow } from '../table/header.js';
 import { type ByteSource, ByteWindow } from '../text/byte-source.js';
 import { Utf8Stream } from '../text/decode.js';
@@ -26,15 +26,20 @@ export async function findTable(source: ByteSource, options: CsvOptions): Promis
   const { start, sample, announced } = await readOpening(source, options);
   const given = options.delimiter ?? announced;
   const [likeliest = ',', ...others] = given === undefined ? rankDelimiters(sample) : [given];
-  const found = await findWith(likeliest, source, start, options);
   const names = options.header === false ? [] : namesOf(options.columns ?? []);
+  let found = await findWith(likeliest, source, start, options);
+  // One word above `Leeds, UK` is as likely a header as a title. Taken for a header, it cannot lose a row unnoticed.
+  const isList = likeliest === ',' && found.dialect.isPadded && found.first.cells.length === 2;
+  if (isList && found.first.line === 2 && start.line === 1) {
+    found = await findWith(likeliest, source, start, { ...options, skipLines: 0 });
+  }
   if (!holdsNames(found.first.cells, names)) {
     for (const delimiter of others) {
       const other = await findWith(delimiter, source, start, options).catch(ignoreFailure);
       if (other && holdsNames(other.first.cells, names)) return other;
     }
   }
-  if (given !== undefined || found.first.cells.length > 1 || extentOf(found.first.cells) === 0) return found;
+  if (given !== undefined || found.first.cells.length > 1) return found;
   // With one column, a comma is taken for a fault unless the graph has confirmed that column.
   return { ...found, dialect: { ...found.dialect, delimiter: names.length > 0 ? NO_DELIMITER : ',', isPadded: false } };
 }
@@ -83,7 +88,12 @@ async function readOpening(
 
 async function findWith(delimiter: string, source: ByteSource, start: Place, options: CsvOptions): Promise<FoundTable> {
   // Names are trimmed anyway, and a quoted one may follow a space.
-  const dialect = { delimiter, isPadded: delimiter !== ' ', isGuarded: options.guardFormulas !== false };
+  const dialect = {
+    delimiter,
+    isPadded: delimiter !== ' ',
+    hasQuotes: options.quotes !== false,
+    isGuarded: options.guardFormulas !== false,
+  };
   const { rows, lines } = await readTop(source, dialect, start, options);
   const search = { names: namesOf(options.columns ?? []), skipsTitles: options.skipLines === undefined };
   const first = options.header === false ? findFirstRow(rows) : findHeader(rows, search);

@@ -4,6 +4,8 @@ import type { TableOptions } from '../table/survey.js';
 export interface CsvOptions extends TableOptions {
   readonly delimiter?: string;
   readonly encoding?: string;
+  /** False takes every quote for text. */
+  readonly quotes?: boolean;
   /** False leaves the apostrophe before a formula where it is. */
   readonly guardFormulas?: boolean;
 }

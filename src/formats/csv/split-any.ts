@@ -12,6 +12,7 @@ export function splitAny(text: string, dialect: Dialect, firstLine: number): Rec
   const parsed = parse(text, {
     delimiter: isPadded ? [`${delimiter} `, delimiter] : delimiter,
     record_delimiter: ['\r\n', '\n', '\r'],
+    quote: dialect.hasQuotes,
     relax_column_count: true,
     relax_quotes: true,
     raw: true,

@@ -16,7 +16,7 @@ export function createPlainSplitter(): PlainSplitter {
 const hasLoneReturn = (text: string): boolean => text.includes('\r') && /\r(?!\n)/.test(text);
 
 function split(text: string, dialect: Dialect, firstLine: number, bounds: Int32Array): Records | undefined {
-  const { delimiter, isPadded } = dialect;
+  const { delimiter, isPadded, hasQuotes } = dialect;
   const separator = delimiter.charCodeAt(0);
   const { length } = text;
   const rows = [0];
@@ -33,7 +33,7 @@ function split(text: string, dialect: Dialect, firstLine: number, bounds: Int32A
       if (first === separator) {
         bounds[count++] = at;
         bounds[count++] = at;
-      } else if (first === QUOTE) {
+      } else if (first === QUOTE && hasQuotes) {
         let close = text.indexOf('"', at + 1);
         let hasDoubled = false;
         for (; close >= 0 && close + 1 < length && text.charCodeAt(close + 1) === QUOTE; hasDoubled = true) {

@@ -103,5 +103,5 @@ function shapeFault({ schema, leastCells }: Table, grid: Grid, row: number): str
   if (column >= width) return undefined;
   const cells = textsOf(grid, row);
   const extra = cells.slice(schema.length, extentOf(cells));
-  return `the row has ${extentOf(cells)} values but the table has ${schema.length} columns; left over: ${extra.slice(0, 20).map(quote).join(', ')}`;
+  return `the row has ${extentOf(cells)} values but the table has room for ${schema.length}; left over: ${extra.slice(0, 20).map(quote).join(', ')}`;
 }

@@ -20,6 +20,7 @@ const dialect = fc.record({
   delimiter: fc.constantFrom(',', ',', ';', '\t', '€', ',;'),
   isPadded: fc.boolean(),
   isGuarded: fc.boolean(),
+  hasQuotes: fc.constantFrom(true, true, true, false),
 });
 
 /** Mostly well-formed, so that the fast path is taken, with some cells as they come. */

@@ -43,6 +43,12 @@ describe('reading CSV', () => {
     expect((await read('price\n12,5\n8,25\n', { columns: { price: 'DOUBLE' } })).rows).to.deep.equal([[12.5], [8.25]]);
   });
 
+  it('does not take the first of a list of places for a header below a title', async () => {
+    const list = 'place\nLeeds, UK\nCork, IE\n';
+    expect((await read(list)).errors).to.have.length(2);
+    expect((await read(list, { columns: { place: 'STRING' } })).rows).to.deep.equal([['Leeds, UK'], ['Cork, IE']]);
+  });
+
   it('takes a delimiter of several characters', async () => {
     expect((await read('a§|b\n"x§|\ny"§|z|\n', { delimiter: '§|' })).rows).to.deep.equal([['x§|\ny', 'z|']]);
   });
@@ -53,6 +59,10 @@ describe('reading CSV', () => {
       [' 5" disk ', 'say "hi"\r\nthere'],
       ['"Big" Top', null],
     ]);
+  });
+
+  it('takes every quote for text where the file has no quoting', async () => {
+    expect((await read('a\tb\n"Heroes\t"x"\n', { quotes: false })).rows).to.deep.equal([['"Heroes', '"x"']]);
   });
 
   it('skips and counts blank rows, and numbers rows by their first line', async () => {
