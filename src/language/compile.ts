@@ -1,7 +1,7 @@
 import { Mistake, quote } from '../data/problems.js';
 import type { DataType } from '../data/types.js';
 import { checkAs, checkNode } from './check.js';
-import type { Compiled } from './compiled.js';
+import { asBadValue, type Compiled } from './compiled.js';
 import type { FunctionDefinition } from './define-function.js';
 import { environmentOf, type Environment } from './environment.js';
 import type { Expression } from './expression.js';
@@ -18,7 +18,11 @@ export function expressionOf(text: string, { type, evaluate }: Compiled, { colum
       const frame = { columns: batch.columns, row: 0 };
       return (row) => {
         frame.row = row;
-        return evaluate(frame);
+        try {
+          return evaluate(frame);
+        } catch (error) {
+          throw asBadValue(error);
+        }
       };
     },
   };

@@ -28,12 +28,16 @@ export interface Compiled<Type extends DataType = DataType> {
 
 export const constant = (type: DataType, value: Value): Compiled => ({ type, evaluate: () => value, constant: true });
 
+/** JavaScript has limits of its own, such as on the length of a string. A row that reaches one is a bad row. */
+export const asBadValue = (error: unknown): unknown =>
+  error instanceof RangeError ? new BadValue(`the result is past a limit: ${error.message}`) : error;
+
 /** Computes it now if that succeeds. A failure is left to the run, which may never take this branch. */
 export function fold({ type, evaluate }: Compiled): Compiled {
   try {
     return constant(type, evaluate(NO_ROW));
   } catch (error) {
-    if (error instanceof BadValue) return { type, evaluate };
+    if (asBadValue(error) instanceof BadValue) return { type, evaluate };
     throw error;
   }
 }

@@ -139,7 +139,7 @@ TrimStart "a value" = "TRIM"i _ "(" _ @(@$("BOTH"i / "LEADING"i / "TRAILING"i) !
 FunctionName "a value" = !(CastName / TrimStart / Reserved) @$Word _ "("
 DistinctKeyword "a value" = "DISTINCT"i !NamePart !(_ [,)])
 // As in substring(a FROM 2 FOR 3), position(a IN b), extract(YEAR FROM d) and overlay(a PLACING b FROM 2).
-ArgumentSeparator "\",\"" = "," / ("FROM"i / "FOR"i / "IN"i / "PLACING"i) !NamePart
+ArgumentSeparator "\",\"" = "," / ("FROM"i / "FOR"i / "IN"i !(_ "(") / "PLACING"i) !NamePart
 Star "a value" = "*" { return { kind: 'star', ...here() }; }
 
 TypeText "a type" = (("ARRAY"i / "MAP"i / "STRUCT"i) _ TypeArguments / Word (_ "(" [^()]* ")")?) {

@@ -7,6 +7,7 @@ import type { Call } from '../call.js';
 import type { Compiled, Frame } from '../compiled.js';
 import { convert } from '../conversions.js';
 import { defineFunction } from '../define-function.js';
+import { generate } from '../generated.js';
 import { orderOf, type Values } from './arrays.js';
 import { buildMap, checkedMapOf, type Entries } from './maps.js';
 
@@ -96,7 +97,7 @@ export const lambdaFunctions = [
       const array = call.array(0);
       const { type, apply } = call.lambda(1, [array.type.element, INT], 1);
       return over<Values>(arrayOf(type), [array], (frame, items) =>
-        items.map((item, index) => apply(frame, item, index)),
+        generate(items.length, (index) => apply(frame, items[index], index)),
       );
     },
   }),
@@ -152,9 +153,7 @@ export const lambdaFunctions = [
         arrays.map((array) => array.type.element),
       );
       return over<Values>(arrayOf(type), arrays, (frame, left, right) =>
-        Array.from({ length: Math.max(left.length, right.length) }, (_, index) =>
-          apply(frame, left[index] ?? null, right[index]),
-        ),
+        generate(Math.max(left.length, right.length), (index) => apply(frame, left[index] ?? null, right[index])),
       );
     },
   }),

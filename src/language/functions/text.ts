@@ -25,7 +25,8 @@ function pad(text: string, length: number, padding: string, before: boolean): st
   const missing = length - countCharacters(text);
   if (missing <= 0 || padding === '') return sliceCharacters(text, 0, length);
   checkCharacters(length);
-  const fill = sliceCharacters(padding.repeat(Math.ceil(missing / countCharacters(padding))), 0, missing);
+  const size = countCharacters(padding);
+  const fill = padding.repeat(Math.floor(missing / size)) + sliceCharacters(padding, 0, missing % size);
   return before ? fill + text : text + fill;
 }
 

@@ -18,10 +18,11 @@ const INTERVAL = structOf([]);
 
 export const heldInterval = ([months, micros]: HeldInterval): Interval => ({ months, micros });
 
-export function isInterval(node: Node): boolean {
-  if (node.kind !== 'operator') return node.kind === 'interval';
-  if (node.name === '*') return node.args.some(isInterval);
-  return (node.name === '+' || node.name === '-') && node.args.every(isInterval);
+/** It looks only a few levels down, since every step of a long sum asks. */
+export function isInterval(node: Node, levels = 8): boolean {
+  if (node.kind !== 'operator' || levels === 0) return node.kind === 'interval';
+  const holdsOne = (operand: Node): boolean => isInterval(operand, levels - 1);
+  return node.name === '*' ? node.args.some(holdsOne) : '+-'.includes(node.name) && node.args.every(holdsOne);
 }
 
 /** An argument of which `isInterval` is true. */
