@@ -39,7 +39,11 @@ const reasons: Readonly<Record<string, string>> = {
   ELOOP: 'its symbolic links go in a circle',
 };
 
-export const reasonOf = (error: unknown): string => reasons[errorCode(error) ?? ''] ?? messageOf(error);
+export function reasonOf(error: unknown): string {
+  // DuckDB buries the system's words in a long message of its own.
+  if (messageOf(error).includes('No space left on device')) return reasons.ENOSPC;
+  return reasons[errorCode(error) ?? ''] ?? messageOf(error);
+}
 
 /** Turns a system error into a Failure that names the file as the user knows it. */
 export function diskFailure(verb: 'read' | 'write', label: string, error: unknown): unknown {
