@@ -23,6 +23,7 @@ export const textAt = ({ bytes, ends }: Block, index: number): string =>
 // What people and programs write that is JavaScript or Python but not JSON.
 const slips: readonly (readonly [RegExp, string])[] = [
   [/^\/[/*]|^#/, 'JSON has no comments'],
+  [/^```/, 'remove the Markdown fence around the JSON'],
   [/^['‘’“”]/, 'JSON puts text in straight double quotes'],
   [/^(?:NaN|Infinity|None|True|False|undefined)\b/, 'the only bare words in JSON are true, false and null'],
 ];

@@ -27,12 +27,13 @@ export async function surveyFiles(sources: readonly ByteSource[], options?: Json
           survey.add(recordAt(block, index), source.label);
         } catch (error) {
           if (!(error instanceof BadValue)) throw error;
-          firstError ??= `${source.label}:${line}: ${error.message}`;
+          if (survey.isEmpty) firstError ??= `${source.label}:${line}: ${error.message}`;
         }
       });
     }
   }
-  if (survey.isEmpty && firstError) throw new Failure('broken-json', firstError);
+  // Such a file, say an array below a comment, has no columns, and the error would otherwise be that one is unknown.
+  if (firstError && !survey.hasObjects) throw new Failure('broken-json', firstError);
   return survey;
 }
 

@@ -41,8 +41,8 @@ function widen(known: DataType, value: Json): DataType {
 
 /** Finds the layout that holds every record without loss, with the columns in order of first appearance. */
 export class Survey {
+  hasObjects = false;
   private readonly fields = new Map<string, DataType>();
-  private hasObjects = false;
   private others: DataType | undefined;
 
   get isEmpty(): boolean {

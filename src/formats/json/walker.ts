@@ -30,7 +30,12 @@ export class Walker {
   }
 
   *file(): Scan {
-    const { records, shape = (yield* this.cursor.peek()) === OPEN_ARRAY ? 'array' : 'lines' } = this.selection;
+    const first = yield* this.cursor.peek();
+    // JSON Lines may have no lines, but a document with no text is what a failed export leaves.
+    if (first === END && this.selection.shape !== 'lines' && /\.(?:geo)?json(?:\.gz)?$/i.test(this.label)) {
+      throw this.failure('the file is empty', { hint: 'no rows are written as []; for JSON Lines, set "shape" to "lines"' });
+    }
+    const { records, shape = first === OPEN_ARRAY ? 'array' : 'lines' } = this.selection;
     if (!records && shape === 'lines') return yield* this.lines();
     for (let count = 0, byte; (byte = yield* this.cursor.peek()) !== END; count++) {
       if (byte !== OPEN_ARRAY && byte !== OPEN_OBJECT) yield* this.expected(count === 0 ? '"[" or "{"' : 'the end');

@@ -102,6 +102,16 @@ describe('readJSON', () => {
     expect(diagnostics[0]).to.include({ severity: 'warning', hint: 'did you mean "price"?' });
   });
 
+  it('takes an empty file for no rows only as JSON Lines', async () => {
+    expect((await refusal('')).message).to.equal('in.json:1: the file is empty');
+    expect(await copied('', { shape: 'lines' })).to.equal('');
+  });
+
+  it('names a comment above an array, and not the columns that it hides', async () => {
+    const graph = pipeline(read(), ['Select', { columns: ['a'] }]);
+    expect((await project({ 'in.json': '// March\n[{"a":1}]' }).fails(graph)).message).to.include('no comments');
+  });
+
   it('refuses a file that holds no JSON, or is nested too deeply', async () => {
     expect((await refusal('id,name\n1,Rex\n')).message).to.match(/^in.json:1: broken JSON/);
     expect((await refusal(`{"a":${'['.repeat(9999)}${']'.repeat(9999)}}`)).message).to.include('nested too deeply');
@@ -113,7 +123,7 @@ describe('writeJSON', () => {
   const write = (params) => ['writeJSON', { path: 'out.json', ...params }];
 
   it('writes an empty array for no rows', async () => {
-    const folder = project({ 'in.json': '' });
+    const folder = project({ 'in.json': [] });
     await folder.succeeds(pipeline(read(), write()));
     expect(folder.read('out.json')).to.equal('[]\n');
   });
