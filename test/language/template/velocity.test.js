@@ -46,6 +46,7 @@ describe('Velocity templates', () => {
   it('call the clock and expression functions', async () => {
     expect(await render("$function.call('Systimestamp')")).to.equal('02/29/2024 13:05:09.120000');
     expect(await render("$function.call('LPAD', $n, 3, '0')", { n: 7 })).to.equal('007');
+    expect(await render('$s.format("%05d %.2f %s", 1, 2.5, $s)', { s: 'x' })).to.equal('00001 2.50 x');
   });
 
   it('report every name that is not defined, in conditions and macros too', async () => {
