@@ -9,6 +9,9 @@ import { delimiterParam } from './delimiter-param.js';
 import { encodingParam, fileSourceCounts, fileSourceParams } from './file-source.js';
 import { describeSkipped, groupNotes, tableCounts, tableOptions, tableParams } from './table-params.js';
 import { prepareTableSource } from './table-source.js';
+import { lastLineOf, warnOfTotals } from './totals-warning.js';
+
+const TAIL_BYTES = 4096;
 
 const { path, ...everyReader } = fileSourceParams;
 
@@ -69,7 +72,9 @@ export const readCSV = defineAction({
         for await (const { file, index } of source.files(run)) {
           const { dialect, data, skippedLines } = source.tables[index];
           const text = new Utf8Stream(file, encoding);
+          let tail = '';
           for await (const { bytes, offset, line } of chunksFrom(text, file, dialect, data)) {
+            tail = bytes.toString('latin1', Math.max(0, bytes.length - TAIL_BYTES));
             const start = file.isCompressed ? undefined : text.sourceOffset(offset);
             yield {
               bytes,
@@ -77,6 +82,7 @@ export const readCSV = defineAction({
               range: start === undefined ? undefined : { path: file.location, start },
             };
           }
+          warnOfTotals(run, file.label, lastLineOf(tail));
           const found = [`delimiter ${describeDelimiter(dialect.delimiter)}`, text.encoding];
           notes.set(file.label, [...found, ...describeSkipped(skippedLines)].join(', '));
         }

@@ -7,7 +7,7 @@ import { cellText, isFilled } from '../table/grid.js';
 import { findFirstRow, findHeader, holdsNames, TOP_ROWS, type TopRow } from '../table/header.js';
 import { Survey, type Table, type TableOptions } from '../table/survey.js';
 import type { WorkbookSource } from './archive.js';
-import { columnTypes } from './column-types.js';
+import { scanSheet } from './scan-sheet.js';
 import { gridOf, sheetRows, type Span } from './sheet-rows.js';
 import { openWorkbook, type Sheet, type Workbook } from './workbook.js';
 
@@ -22,6 +22,8 @@ export interface ExcelLayout extends Table {
   readonly sheetCount: number;
   readonly span: Span;
   readonly dataLine: number;
+  /** The first cell of the last row that holds something. */
+  readonly lastLabel: string;
 }
 
 /** Reads the whole sheet, so that no later cell can contradict the type of a column that is not declared. */
@@ -31,7 +33,7 @@ export async function inspectExcel(source: WorkbookSource, options: ExcelOptions
     const { sheet, first } = await findSheet(workbook, options);
     const hasHeader = options.header !== false;
     const dataLine = first.line + (hasHeader ? 1 : 0);
-    const types = await columnTypes(sheetRows(workbook, sheet, dataLine, BATCH_ROWS), options.nulls ?? []);
+    const { types, lastLabel } = await scanSheet(sheetRows(workbook, sheet, dataLine, BATCH_ROWS), options.nulls ?? []);
     const columns = Array.from(
       { length: Math.max(types.length, first.cells.length) },
       (_, at) => first.cells[at] ?? '',
@@ -50,7 +52,7 @@ export async function inspectExcel(source: WorkbookSource, options: ExcelOptions
     const schema = table.schema.map((field, index) =>
       options.columns?.includes(field) ? field : { ...field, type: types[left + index] ?? NULL_TYPE },
     );
-    return { ...table, schema, sheet, sheetCount: workbook.sheets.length, span, dataLine };
+    return { ...table, schema, sheet, sheetCount: workbook.sheets.length, span, dataLine, lastLabel };
   } finally {
     workbook.archive.close();
   }

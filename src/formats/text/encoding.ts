@@ -37,17 +37,13 @@ export function withoutLastCharacter(block: Buffer): Buffer {
 
 /** `sample` starts at the first line that is not plain ASCII. */
 export async function detectEncoding(sample: Buffer, isAtStart: boolean): Promise<string> {
-  const text = sample.toString('latin1');
+  const text = (sample.length < SAMPLE_BYTES ? sample : withoutLastCharacter(sample)).toString('latin1');
   const isWide = isAtStart && startsWide(sample);
-  const lineEnd = text.search(/[\r\n]/);
-  const firstLine =
-    lineEnd < 0 && sample.length === SAMPLE_BYTES
-      ? withoutLastCharacter(sample)
-      : sample.subarray(0, lineEnd < 0 ? undefined : lineEnd);
-  // Once a file has shown itself to be UTF-8, a stray byte further on is an error and no reason to garble the rest.
-  if (!isWide && isUtf8(firstLine)) return UTF8;
-  // Codes and numbers drown out the few words that tell one alphabet from another.
+  // Codes and numbers drown out the few cells that tell one alphabet from another.
   const words = text.split(/[\t\r\n",;]/).filter((cell) => /[\x80-\xff]/.test(cell));
+  const sound = words.map((word) => isUtf8(Buffer.from(word, 'latin1')));
+  // In a file that starts as UTF-8 or mostly is, a stray byte is an error and no reason to garble the rest.
+  if (!isWide && (sound[0] !== false || 2 * sound.filter(Boolean).length > sound.length)) return UTF8;
   const { analyse } = await import('chardet');
   const matches = analyse(isWide ? sample : Buffer.from(words.join(' '), 'latin1'));
   const close = matches.filter(({ confidence }) => confidence >= CLOSE_MATCH * matches[0].confidence);

@@ -65,6 +65,12 @@ describe('readCSV', () => {
     expect(stderr).to.include('delimiter ";", windows-1252, skipped 2 lines above the table');
   });
 
+  it('warns of a last row of totals', async () => {
+    const warnings = async (content) => (await project({ 'in.csv': content }).succeeds(pipeline(read()))).diagnostics.map(({ code }) => code);
+    expect(await warnings('town,seats\nAgen,1\nTotal,1\n,\n')).to.deep.equal(['totals-row']);
+    expect(await warnings('town,seats\nAgen,1\nTotal Recall,1\n')).to.deep.equal([]);
+  });
+
   it('reads dates by dateFormat, and still takes ISO dates beside them', async () => {
     const files = project({ 'in.csv': 'day,at,iso\n03/04/24,03/04/2024 10:30,2024-01-02\n' });
     const columns = { day: 'DATE', at: 'TIMESTAMP', iso: 'DATE' };

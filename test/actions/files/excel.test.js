@@ -70,6 +70,11 @@ describe('readExcel', () => {
     expect(rows).to.deep.equal([{ price: 1234.5 }, { price: 1.234 }, { price: 0.3 }]);
   });
 
+  it('warns of a last row of totals', async () => {
+    const files = await workbook({ Data: [['town', 'seats'], ['Agen', 1], ['Total', 1]] });
+    expect((await files.succeeds(read())).diagnostics.map(({ code }) => code)).to.deep.equal(['totals-row']);
+  });
+
   it('lets the last row decide a type too', async () => {
     const values = await valuesIn(
       rawWorkbook(`${'<row><c><v>1</v></c></row>'.repeat(10_500)}<row><c><v>2.5</v></c></row>`),

@@ -55,6 +55,11 @@ describe('decoding text', () => {
     }
   });
 
+  it('does not garble UTF-8 for one stray byte at its start', async () => {
+    const bytes = Buffer.concat([Buffer.from('a\ncaf\xe9\n', 'latin1'), Buffer.from('thé\ncrème\n')]);
+    expect((await refusal(decode(bytes))).message).to.include('in.csv:2');
+  });
+
   it('refuses a file that ends in the middle of a character', async () => {
     expect((await refusal(decode(Buffer.from('é\n€').subarray(0, -1)))).message).to.include('in.csv:2');
     expect((await refusal(decode(Buffer.from('\uFEFFa\nb', 'utf16le').subarray(0, -1)))).message).to.include(

@@ -12,14 +12,16 @@ function typeOf(cell: Cell): DataType {
   return /^-?\d+$/.test(cell.text) && (cell.text.length < 19 || fitsInt(BigInt(cell.text))) ? INT : DOUBLE;
 }
 
-/** The type that holds every cell of each column. A column that holds nothing is left a hole. */
-export async function columnTypes(
+/** Finds the type that holds every cell of each column. A column that holds nothing is left a hole. */
+export async function scanSheet(
   blocks: AsyncIterable<readonly SheetRow[]>,
   nulls: readonly string[],
-): Promise<(DataType | undefined)[]> {
+): Promise<{ types: (DataType | undefined)[]; lastLabel: string }> {
+ let last: SheetRow['cells'] = [];
   const types: (DataType | undefined)[] = [];
   for await (const rows of blocks) {
     for (const { cells } of rows) {
+      last = cells;
       cells.forEach((cell = '', column) => {
         const known = types[column] ?? NULL_TYPE;
         const text = cellText(cell);
@@ -29,5 +31,5 @@ export async function columnTypes(
       });
     }
   }
-  return types;
+  return { types, lastLabel: cellText(last.find((cell) => cell !== undefined) ?? '') };
 }
