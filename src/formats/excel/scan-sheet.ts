@@ -17,7 +17,7 @@ export async function scanSheet(
   blocks: AsyncIterable<readonly SheetRow[]>,
   nulls: readonly string[],
 ): Promise<{ types: (DataType | undefined)[]; lastLabel: string }> {
- let last: SheetRow['cells'] = [];
+  let last: SheetRow['cells'] = [];
   const types: (DataType | undefined)[] = [];
   for await (const rows of blocks) {
     for (const { cells } of rows) {

@@ -66,7 +66,8 @@ describe('readCSV', () => {
   });
 
   it('warns of a last row of totals', async () => {
-    const warnings = async (content) => (await project({ 'in.csv': content }).succeeds(pipeline(read()))).diagnostics.map(({ code }) => code);
+    const warnings = async (content) =>
+      (await project({ 'in.csv': content }).succeeds(pipeline(read()))).diagnostics.map(({ code }) => code);
     expect(await warnings('town,seats\nAgen,1\nTotal,1\n,\n')).to.deep.equal(['totals-row']);
     expect(await warnings('town,seats\nAgen,1\nTotal Recall,1\n')).to.deep.equal([]);
   });

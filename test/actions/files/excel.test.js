@@ -71,7 +71,13 @@ describe('readExcel', () => {
   });
 
   it('warns of a last row of totals', async () => {
-    const files = await workbook({ Data: [['town', 'seats'], ['Agen', 1], ['Total', 1]] });
+    const files = await workbook({
+      Data: [
+        ['town', 'seats'],
+        ['Agen', 1],
+        ['Total', 1],
+      ],
+    });
     expect((await files.succeeds(read())).diagnostics.map(({ code }) => code)).to.deep.equal(['totals-row']);
   });
 
