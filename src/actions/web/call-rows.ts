@@ -1,9 +1,11 @@
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
-import type { HttpClient, HttpReply, HttpRequest } from '../../plugin/http.js';
 import {
   type BadRows,
   BadValue,
   type Batch,
+  type HttpClient,
+  type HttpReply,
+  type HttpRequest,
   type Outcome,
   type RunContext,
   type Schema,

@@ -1,6 +1,15 @@
 import { z } from 'zod';
-import { type HttpClient, httpCounts, type HttpReply } from '../../plugin/http.js';
-import { defineAction, INT, JSON_TYPE, param, STRING, type Value } from '../../plugin/index.js';
+import {
+  defineAction,
+  type HttpClient,
+  httpCounts,
+  type HttpReply,
+  INT,
+  JSON_TYPE,
+  param,
+  STRING,
+  type Value,
+} from '../../plugin/index.js';
 import { checkHeaderName, checkHeaders, clientParams, concurrencyParam, headersParam } from './call-params.js';
 import { type Call, callRows } from './call-rows.js';
 import { checkStatus, jsonOfReply } from './json-reply.js';

@@ -1,6 +1,5 @@
 import { parseJson } from '../../data/json.js';
-import type { HttpClient, HttpReply } from '../../plugin/http.js';
-import { BadValue, type Json } from '../../plugin/index.js';
+import { BadValue, type HttpClient, type HttpReply, type Json } from '../../plugin/index.js';
 
 export function checkStatus(reply: HttpReply, client: HttpClient): void {
   if (reply.status < 200 || reply.status > 299) throw new BadValue(client.describe(reply));

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { httpCounts, isPublicNominatim } from '../../plugin/http.js';
 import {
   type CheckContext,
   defineAction,
   DOUBLE,
   type Expression,
+  httpCounts,
+  isPublicNominatim,
   Mistake,
   param,
   type Plan,

@@ -4,12 +4,12 @@ import { formatJson, parseJson } from '../../data/json.js';
 import { REJECTED_RECORD } from '../../formats/json/file.js';
 import { declaredLayout, type Layout, Survey } from '../../formats/json/layout.js';
 import { rowReaderOf } from '../../formats/json/rows.js';
-import type { HttpClientOptions } from '../../plugin/http.js';
 import {
   BATCH_ROWS,
   type CheckContext,
   consecutiveOrigins,
   type DataType,
+  type HttpClientOptions,
   type Json,
   type LateContext,
   type RunContext,

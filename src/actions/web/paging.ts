@@ -1,13 +1,15 @@
 import { isJsonObject } from '../../data/json.js';
 import { textOf } from '../../data/text.js';
 import { type RecordsPath, recordsOf } from '../../formats/json/records-path.js';
-import type { HttpClient, HttpReply, HttpRequest } from '../../plugin/http.js';
 import {
   BadValue,
   type Batch,
   batchOfRows,
   type Expression,
   Failure,
+  type HttpClient,
+  type HttpReply,
+  type HttpRequest,
   INT,
   type Json,
   JSON_TYPE,

@@ -1,7 +1,15 @@
 import { z } from 'zod';
 import { parseRecordsPath } from '../../formats/json/records-path.js';
-import { httpCounts } from '../../plugin/http.js';
-import { type CheckContext, defineAction, isNumeric, Mistake, NULL_TYPE, param, structOf } from '../../plugin/index.js';
+import {
+  type CheckContext,
+  defineAction,
+  httpCounts,
+  isNumeric,
+  Mistake,
+  NULL_TYPE,
+  param,
+  structOf,
+} from '../../plugin/index.js';
 import { checkHeaders, checkUrl, clientParams, headersParam } from './call-params.js';
 import { oneRow, pageSchema, type Paging } from './paging.js';
 import { bodyOf, pairsPart } from './request-parts.js';

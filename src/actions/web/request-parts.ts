@@ -1,12 +1,12 @@
 import { textOf } from '../../data/text.js';
 import { isJsonArray, isJsonObject, jsonOf, toJson } from '../../data/json.js';
-import type { HttpRequest } from '../../plugin/http.js';
 import {
   BadValue,
   type Batch,
   type CheckContext,
   type DataType,
   type Expression,
+  type HttpRequest,
   type Json,
   JSON_TYPE,
   Mistake,

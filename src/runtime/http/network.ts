@@ -90,7 +90,9 @@ function explain(error: unknown): NoReply {
     return new NoReply('unusable', `sent a reply past the limit of ${formatMegabytes(limits.replyBytes)}`);
   }
   if (code === 'ECONNREFUSED') return new NoReply('refused', 'refused the connection (ECONNREFUSED)');
-  if (/^(ENOTFOUND|EAI_|E(HOST|NET)UNREACH|EPROTO$)|CERT|TLS|SSL|SIGNATURE/.test(code)) {
+  if (code === 'EPROTO')
+    return new NoReply('refused', 'does not take a secure connection; its URL may start with http://');
+  if (/^(ENOTFOUND|EAI_|E(HOST|NET)UNREACH)|CERT|TLS|SSL|SIGNATURE/.test(code)) {
     return new NoReply('refused', `cannot be reached: ${message.trim() || code}`);
   }
   if (code === 'ETIMEDOUT') return new NoReply('timeout', 'timed out while connecting');

@@ -1,13 +1,11 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { nearestIn, treeOf } from '../../../src/actions/web/geocoding/nearest.ts';
-import { metresBetween } from '../../../src/actions/web/geocoding/places.ts';
+import { geoDistance } from '../../../src/data/geopoint.ts';
+
+const pointOf = ([lon, lat]) => ({ lat, lon });
 
 describe('the search for the nearest point', () => {
-  it('measures a degree of the equator as 111,195 m', () => {
-    expect(metresBetween(179.5, 0, -179.5, 0)).to.be.closeTo(111_195, 1);
-  });
-
   it('agrees with a look at every point, at the poles and the 180th meridian too', () => {
     const centre = fc.constantFrom([2.35, 48.85], [180, -17], [0, 89.999], [-70, -75], [0, 0]);
     const offset = fc.tuple(fc.integer({ min: -1000, max: 1000 }), fc.integer({ min: -1000, max: 1000 }));
@@ -18,7 +16,7 @@ describe('the search for the nearest point', () => {
         ((lon + east * step + 540) % 360) - 180,
         Math.max(-90, Math.min(90, lat + north * step)),
       ]);
-      const distances = points.map((point) => metresBetween(...asked, ...point));
+      const distances = points.map((point) => geoDistance(pointOf(asked), pointOf(point)));
       const least = Math.min(...distances);
       fc.pre(Math.abs(least - reach) > 1e-6);
       const id = nearestIn(treeOf(Float64Array.from(points.flat())), reach)(...asked);

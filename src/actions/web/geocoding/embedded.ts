@@ -1,3 +1,4 @@
+import { geoDistance } from '../../../data/geopoint.js';
 import {
   type BadRows,
   type CheckContext,
@@ -10,7 +11,7 @@ import {
   withColumns,
 } from '../../../plugin/index.js';
 import { type AddressBook, checkAddressFiles, loadAddresses, TEXTS_EACH } from './address-book.js';
-import { type Coordinates, countMatches, matchOf, metresBetween, pointsOver, toCentimetres } from './places.js';
+import { type Coordinates, countMatches, matchOf, pointsOver, toCentimetres } from './places.js';
 
 /** The geocoder over an address file. The check reads only its header. */
 export async function embeddedPlan(
@@ -38,7 +39,7 @@ export async function embeddedPlan(
           const point = pointOf(row);
           const id = point ? nearest(point.lon, point.lat) : -1;
           if (point && id >= 0) {
-            distances[row] = toCentimetres(metresBetween(point.lon, point.lat, points[2 * id], points[2 * id + 1]));
+            distances[row] = toCentimetres(geoDistance(point, { lat: points[2 * id + 1], lon: points[2 * id] }));
           }
           return id;
         };

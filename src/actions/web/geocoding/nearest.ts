@@ -1,7 +1,9 @@
 import { around } from 'geokdbush';
 import KDBush from 'kdbush';
-import { EARTH_RADIUS, RADIANS } from './places.js';
+import { geoDistance } from '../../../data/geopoint.js';
 
+const RADIANS = Math.PI / 180;
+const METRES_IN_RADIAN = geoDistance({ lat: 0, lon: 0 }, { lat: 0, lon: 1 }) / RADIANS;
 const GEOKDBUSH_RADIUS = 6371;
 const POINTS_IN_LEAF = 8;
 
@@ -27,7 +29,7 @@ function haversineBelow(degrees: number): number {
 export function nearestIn(data: ArrayBufferLike, maxMetres: number): (lon: number, lat: number) => number {
   const tree = KDBush.from(data);
   const { ids, coords, nodeSize } = tree;
-  const reach = Math.min(maxMetres / EARTH_RADIUS, Math.PI);
+  const reach = Math.min(maxMetres / METRES_IN_RADIAN, Math.PI);
   const farthest = Math.sin(reach / 2) ** 2;
   // A typed array holds the numbers of one search, which as variables of a closure would each be boxed.
   const state = new Float64Array(5);

@@ -39,18 +39,6 @@ export function countMatches(matches: readonly Value[]): Record<string, number> 
   );
 }
 
-/** The mean radius, in metres. */
-export const EARTH_RADIUS = 6_371_008.8;
-export const RADIANS = Math.PI / 180;
-
-/** The great-circle distance. */
-export function metresBetween(lon1: number, lat1: number, lon2: number, lat2: number): number {
-  const north = Math.sin(((lat2 - lat1) * RADIANS) / 2);
-  const east = Math.sin(((lon2 - lon1) * RADIANS) / 2);
-  const haversine = north * north + Math.cos(lat1 * RADIANS) * Math.cos(lat2 * RADIANS) * east * east;
-  return 2 * EARTH_RADIUS * Math.asin(Math.min(1, Math.sqrt(haversine)));
-}
-
 export const toCentimetres = (metres: number): number => Math.round(metres * 100) / 100;
 
 export function checkCoordinate(value: number | null, label: string, limit: number): number | null {

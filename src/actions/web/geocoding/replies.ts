@@ -1,7 +1,14 @@
 import { z } from 'zod';
-import type { HttpClient, HttpReply } from '../../../plugin/http.js';
-import { BadValue, Failure, type GeoPoint, type Value } from '../../../plugin/index.js';
-import { matchOf, metresBetween, nowhere, toCentimetres } from './places.js';
+import { geoDistance } from '../../../data/geopoint.js';
+import {
+  BadValue,
+  Failure,
+  type GeoPoint,
+  type HttpClient,
+  type HttpReply,
+  type Value,
+} from '../../../plugin/index.js';
+import { matchOf, nowhere, toCentimetres } from './places.js';
 
 const streetKeys = ['road', 'pedestrian', 'square', 'footway', 'cycleway', 'path'];
 const cityKeys = ['city', 'town', 'village', 'municipality', 'hamlet'];
@@ -52,7 +59,7 @@ export function valuesOf(place: Place | undefined, asked: GeoPoint | undefined, 
     const value = keys.map((key) => address[key]).find((part) => part !== undefined && part !== null && part !== '');
     return value === undefined ? null : String(value);
   };
-  const metres = asked && lon !== undefined && lat !== undefined ? metresBetween(asked.lon, asked.lat, lon, lat) : null;
+  const metres = asked && lon !== undefined && lat !== undefined ? geoDistance(asked, { lat, lon }) : null;
   const street = first(...streetKeys);
   const num = street === null || (metres ?? 0) > maxDistance ? null : first('house_number');
   const distance = metres === null ? null : toCentimetres(metres);

@@ -1,5 +1,4 @@
-import type { HttpClient } from '../../../plugin/http.js';
-import { BadValue, type Batch, type Expression, type GeoPoint } from '../../../plugin/index.js';
+import { BadValue, type Batch, type Expression, type GeoPoint, type HttpClient } from '../../../plugin/index.js';
 import type { Call } from '../call-rows.js';
 import { onOrigin, withQuery } from '../urls.js';
 import { checkCoordinate, type Coordinates, nowhere, pointsOver } from './places.js';
