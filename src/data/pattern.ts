@@ -22,8 +22,8 @@ export interface Pattern {
   /** Whether it matches the whole text. */
   matches(text: string): boolean;
   findAll(text: string, most?: number): Match[];
-  /** In the replacement, `$1` and `${name}` are groups and a backslash escapes. `from` is an offset in the text. */
-  replace(text: string, replacement: string, options?: { readonly most?: number; readonly from?: number }): string;
+  /** In the replacement, `$1` and `${name}` are groups and a backslash escapes.  */
+  replace(text: string, replacement: string, options?: { readonly most?: number }): string;
   /** As Java splits: at most `limit` parts if that is positive, and no empty parts at the end if it is 0. */
   split(text: string, limit: number): string[];
 }
@@ -57,9 +57,9 @@ export function compilePattern(source: string): Pattern {
     slots[2 * group + 1] < 0 ? undefined : text.slice(slots[2 * group], slots[2 * group + 1]);
 
   /** Visits the matches, each while it is in `slots`, until `visit` says false. */
-  function scan(text: string, from: number, visit: (start: number, end: number) => boolean): void {
+  function scan(text: string, visit: (start: number, end: number) => boolean): void {
     machine.load(text);
-    for (let at = from, count = 0; at <= text.length && machine.search(at) && visit(slots[0], slots[1]); count++) {
+    for (let at = 0, count = 0; at <= text.length && machine.search(at) && visit(slots[0], slots[1]); count++) {
       if (count > limits.generatedElements)
         throw new BadValue(`more matches than the limit of ${limits.generatedElements}`);
       at = slots[1] > slots[0] ? slots[1] : slots[1] + ((text.codePointAt(slots[1]) ?? 0) > 0xffff ? 2 : 1);
@@ -79,16 +79,16 @@ export function compilePattern(source: string): Pattern {
     },
     findAll(text, most = Infinity) {
       const found: Match[] = [];
-      scan(text, 0, (start, end) => {
+      scan(text, (start, end) => {
         const groups: (string | undefined)[] = [];
         for (let group = 0; group <= parsed.groupCount; group++) groups.push(groupOf(text, group));
         return found.push({ start, end, groups }) < most;
       });
       return found;
     },
-    replace(text, replacement, { most = Infinity, from = 0 } = {}) {
+    replace(text, replacement, { most = Infinity } = {}) {
       let [result, copied, count] = ['', 0, 0];
-      scan(text, from, (start, end) => {
+      scan(text, (start, end) => {
         if (replacement !== lastReplacement)
           [parts, lastReplacement] = [parseReplacement(replacement, parsed), replacement];
         result += text.slice(copied, start);
@@ -104,7 +104,7 @@ export function compilePattern(source: string): Pattern {
     split(text, limit) {
       const pieces: string[] = [];
       let copied = 0;
-      scan(text, 0, (start, end) => {
+      scan(text, (start, end) => {
         if (pieces.length === limit - 1) return false;
         if (end > 0) pieces.push(text.slice(copied, start));
         copied = end;

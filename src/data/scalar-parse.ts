@@ -42,7 +42,7 @@ function parseDecimal(text: string, type: DecimalType, lossless: boolean): strin
   return value;
 }
 
-export const parseBoolean = (text: string): boolean | undefined =>
+const parseBoolean = (text: string): boolean | undefined =>
   /^(?:t|true|y|yes|1)$/i.test(text) ? true : /^(?:f|false|n|no|0)$/i.test(text) ? false : undefined;
 
 const dateThenRest = /^\+?(\d{4})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](.*))?)?)?$/s;
@@ -51,7 +51,7 @@ const timeThenZone = /^(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)? ?([A-Za-z+-].
 const dateOfMatch = ([, year, month = '1', day = '1']: string[]): string | undefined =>
   makeDate(Number(year), Number(month), Number(day));
 
-export function parseDate(text: string): string | undefined {
+function parseDate(text: string): string | undefined {
   const match = dateThenRest.exec(text);
   return match ? dateOfMatch(match) : undefined;
 }
@@ -69,7 +69,7 @@ export function parseTimestamp(text: string): bigint | undefined {
   return zone && checkTimestamp(instantOf(local, zone));
 }
 
-export function parseGeoPoint(text: string): GeoPoint | undefined {
+function parseGeoPoint(text: string): GeoPoint | undefined {
   const [lat, lon, ...more] = text.split('_', 3).map((part) => parseDouble(part.trim()));
   return lat === undefined || lon === undefined || more.length > 0 ? undefined : makeGeoPoint(lat, lon);
 }

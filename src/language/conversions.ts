@@ -82,7 +82,7 @@ function besideText(left: DataType, right: DataType): DataType | undefined {
 export const meetingType = (left: DataType, right: DataType): DataType | undefined =>
   commonType(left, right, besideText);
 
-export function meetIn(source: Compiled, type: DataType): Compiled | undefined {
+function meetIn(source: Compiled, type: DataType): Compiled | undefined {
   return convert(source, type, source.type.kind === 'STRING' && type.kind === 'INT' ? coercionOf : castOf);
 }
 

@@ -1,3 +1,4 @@
+import { limits } from '../data/limits.js';
 import { closestName, findField, findName, nameHint, namesOf } from '../data/names.js';
 import { Mistake, quote } from '../data/problems.js';
 import { quoteName } from '../data/types.js';
@@ -69,7 +70,7 @@ function isOwnName(root: Node, environment: Environment): boolean {
 export function scopedPathOf(node: NodeOf<'field'>, environment: Environment): Compiled | undefined {
   const fields: Word[] = [];
   let root: Node = node;
-  for (; root.kind === 'field'; root = root.target) fields.push(root.name);
+  for (; root.kind === 'field' && fields.length < limits.nesting; root = root.target) fields.push(root.name);
   if (findLocal(root, environment)) return undefined;
   if (root.kind === 'variable') {
     return isOwnName(root, environment) ? undefined : variableOf(root, fields.reverse(), environment);

@@ -12,6 +12,7 @@ import { lambdaFunctions } from './lambdas.js';
 import { mapFunctions } from './maps.js';
 import { nullFunctions } from './nulls.js';
 import { numberFunctions } from './numbers.js';
+import { paddingFunctions } from './padding.js';
 import { patternFunctions } from './patterns.js';
 import { roundingFunctions } from './rounding.js';
 import { sequence } from './sequence.js';
@@ -20,7 +21,7 @@ import { textFunctions } from './text.js';
 
 const groups: Readonly<Record<string, readonly FunctionDefinition[]>> = {
   General: [...nullFunctions, ...castFunctions],
-  Text: [...textFunctions, ...substringFunctions],
+  Text: [...textFunctions, ...paddingFunctions, ...substringFunctions],
   Patterns: patternFunctions,
   Encodings: encodingFunctions,
   Numbers: [...roundingFunctions, ...formatFunctions, ...numberFunctions],

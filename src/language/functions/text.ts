@@ -1,34 +1,10 @@
-import { BINARY, INT, STRING } from '../../data/types.js';
+import { BINARY, INT, STRING, arrayOf } from '../../data/types.js';
 import type { Value } from '../../data/values.js';
 import { strict } from '../compiled.js';
-import { defineFunction, simple } from '../define-function.js';
+import { defineFunction } from '../define-function.js';
 import { checkCharacters } from '../generated.js';
 import { concat, flatten } from '../operators/text.js';
-import { countCharacters, sliceCharacters } from './characters.js';
-
-function trim(text: string, characters: string, sides: 'start' | 'end' | 'both'): string {
-  const unwanted = characters === ' ' ? [' '] : [...characters];
-  let [start, end] = [0, text.length];
-  const leading = (): string | undefined => unwanted.find((character) => text.startsWith(character, start));
-  const trailing = (): string | undefined => unwanted.find((character) => text.endsWith(character, end));
-  for (let found; sides !== 'end' && (found = leading());) start += found.length;
-  for (let found; sides !== 'start' && end > start && (found = trailing());) end -= found.length;
-  return text.slice(start, end);
-}
-
-const trimming = (sides: 'start' | 'end' | 'both'): ReturnType<typeof simple> =>
-  simple(['STRING', 'STRING'], 'STRING', (first, second?) =>
-    second === undefined ? trim(first, ' ', sides) : trim(second, first, sides),
-  );
-
-function pad(text: string, length: number, padding: string, before: boolean): string {
-  const missing = length - countCharacters(text);
-  if (missing <= 0 || padding === '') return sliceCharacters(text, 0, length);
-  checkCharacters(length);
-  const size = countCharacters(padding);
-  const fill = padding.repeat(Math.floor(missing / size)) + sliceCharacters(padding, 0, missing % size);
-  return before ? fill + text : text + fill;
-}
+import { countCharacters } from './characters.js';
 
 function replace(text: string, search: string, replacement = ''): string {
   let at = search === '' ? -1 : text.indexOf(search);
@@ -72,8 +48,7 @@ export const textFunctions = [
         .arguments()
         .map(
           ({ type }, index) =>
-            call.argument(index, index > 0 && type.kind === 'ARRAY' ? { kind: 'ARRAY', element: STRING } : STRING)
-              .evaluate,
+            call.argument(index, index > 0 && type.kind === 'ARRAY' ? arrayOf(STRING) : STRING).evaluate,
         );
       return {
         type: STRING,
@@ -121,48 +96,6 @@ export const textFunctions = [
     parameters: ['STRING'],
     returns: 'STRING',
     run: (text) => text.toLowerCase().split(' ').map(capitalise).join(' '),
-  }),
-  defineFunction({
-    signature: 'trim([characters], text)',
-    summary: "Removes spaces, or these characters, from both ends. Also `trim(BOTH 'x' FROM text)`.",
-    examples: [{ expression: "trim('  Rex ')", result: 'Rex' }],
-    compile: trimming('both'),
-  }),
-  defineFunction({
-    signature: 'ltrim([characters], text)',
-    summary: 'Removes spaces, or these characters, from the start.',
-    examples: [{ expression: "ltrim('0', '00750')", result: '750' }],
-    compile: trimming('start'),
-  }),
-  defineFunction({
-    signature: 'rtrim([characters], text)',
-    summary: 'Removes spaces, or these characters, from the end.',
-    examples: [{ expression: "rtrim('.!', 'Done!.')", result: 'Done' }],
-    compile: trimming('end'),
-  }),
-  defineFunction({
-    signature: 'btrim(text, [characters])',
-    summary: 'As trim, with the text first.',
-    examples: [{ expression: "btrim('[draft]', '[]')", result: 'draft' }],
-    parameters: ['STRING', 'STRING'],
-    returns: 'STRING',
-    run: (text, characters = ' ') => trim(text, characters, 'both'),
-  }),
-  defineFunction({
-    signature: 'lpad(text, length, [padding])',
-    summary: 'Pads the start, by default with spaces. Longer text is cut to the length.',
-    examples: [{ expression: "lpad(1000, 5, '0')", result: '01000' }],
-    parameters: ['STRING', 'INT32', 'STRING'],
-    returns: 'STRING',
-    run: (text, length, padding = ' ') => pad(text, length, padding, true),
-  }),
-  defineFunction({
-    signature: 'rpad(text, length, [padding])',
-    summary: 'Pads the end, by default with spaces. Longer text is cut to the length.',
-    examples: [{ expression: "rpad('Total', 8, '.')", result: 'Total...' }],
-    parameters: ['STRING', 'INT32', 'STRING'],
-    returns: 'STRING',
-    run: (text, length, padding = ' ') => pad(text, length, padding, false),
   }),
   defineFunction({
     signature: 'replace(text, search, [replacement])',
