@@ -34,20 +34,3 @@ export type Node = Shape & Span;
 export type NodeOf<Kind extends Node['kind']> = Extract<Node, { readonly kind: Kind }>;
 
 export const spanOf = ({ offset, length }: Span): Span => ({ offset, length });
-
-export function childrenOf(node: Node): readonly Node[] {
-  switch (node.kind) {
-    case 'field':
-    case 'cast':
-      return [node.target];
-    case 'index':
-      return [node.target, node.index];
-    case 'call':
-    case 'operator':
-      return node.args;
-    case 'lambda':
-      return [node.body];
-    default:
-      return [];
-  }
-}
