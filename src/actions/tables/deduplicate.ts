@@ -50,7 +50,7 @@ export const deduplicate = defineAction({
               keys.map((key) => key.of(batch)),
             ),
           );
-          table.finish();
+          await table.finish();
           const keptPlaces = database.batches(query, { schema: positionalSchema([INT]) });
           for await (const { batch, start, answers } of replay(keptPlaces)) {
             const isKept = new Array<boolean>(batch.length).fill(false);

@@ -81,9 +81,9 @@ async function createGroupTable(database: Database, { by, calls }: Grouping, sch
     FROM input ORDER BY first_place, place`;
   return {
     add: (batch) => table.add(batch, [...batch.columns, ...keys.map((key) => key.of(batch))]),
-    byGroup() {
-      table.finish();
-      return table.read(query, [...types, INT]);
+    async *byGroup() {
+      await table.finish();
+      yield* table.read(query, [...types, INT]);
     },
   };
 }

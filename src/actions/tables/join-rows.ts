@@ -56,13 +56,13 @@ export async function joinRows(shape: JoinShape, database: Database, context: Ru
   const replay = await holdRows(context, context.input('left'), schemas.left, (batch) =>
     left.add(batch, keysOf('left', batch)),
   );
-  left.finish();
+  await left.finish();
   const carriedTypes = carried.map((index) => schemas.right[index].type);
   const right = await createScratchTable(database, 'right_rows', [...keyTypes, ...carriedTypes]);
   for await (const batch of context.input('right')) {
     right.add(batch, [...keysOf('right', batch), ...carried.map((index) => batch.columns[index])]);
   }
-  right.finish();
+  await right.finish();
 
   const join = { ...shape, database, context, tables: { left, right }, carried };
   const multiplicities = shape.expect?.split('-to-') ?? [];

@@ -36,8 +36,8 @@ export async function withScratchDatabase(
       });
     }
     if (!isOutOfMemory(error)) throw error;
-    throw new Failure('out-of-memory', `node "${context.node}" needs more than its ${memory} MB of memory`, {
-      hint: `give it more, such as "memory": ${memory * 4}`,
+    throw new Failure('out-of-memory', `node "${context.node}" has run out of memory`, {
+      hint: `raise its limit of ${memory} MB, as with "memory": ${memory * 4}`,
     });
   }
 }

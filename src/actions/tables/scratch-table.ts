@@ -9,7 +9,7 @@ export interface ScratchTable {
   /** Stores `columns`, which have one value for each of `rows`. */
   add(rows: Batch, columns: readonly Column[]): void;
   /** Before the first query. */
-  finish(): void;
+  finish(): Promise<void>;
   /** Streams a query that gives columns of these types and then a `file` and a `line`, which become the origins. */
   read(sql: string, types: readonly DataType[]): AsyncGenerator<Batch>;
 }
@@ -45,7 +45,10 @@ export async function createScratchTable(
       appender.append(withColumns(rows, schema, [...columns, places, files, lines]));
       size += rows.length;
     },
-    finish: () => appender.close(),
+    finish() {
+      appender.close();
+      return database.makeRoomToSort(appender.rowBytes());
+    },
     async *read(sql, selected) {
       const wanted = positionalSchema(selected);
       for await (const { length, columns } of database.batches(sql, {

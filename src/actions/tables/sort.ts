@@ -60,7 +60,7 @@ export const sort = defineAction({
               stored.map((index) => batch.columns[index]),
             );
           }
-          table.finish();
+          await table.finish();
 
           const query = `SELECT ${[...wanted.map(nameOf), 'file', 'line'].join()} FROM input
             ORDER BY ${keys.map(({ index, term }) => term(nameOf(index))).join()}, place`;

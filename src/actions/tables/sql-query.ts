@@ -12,11 +12,10 @@ import { type DataType, formatType, INT, Mistake, type Schema } from '../../plug
 
 type Inputs = ReadonlyMap<string, Schema>;
 
-/** Gives the database an empty table for each input, and then nothing more to reach. */
+/** Gives the database an empty table for each input, and errors that carry their position. */
 export async function createInputs(database: Database, inputs: Inputs): Promise<void> {
   for (const [name, schema] of inputs) await database.run(`CREATE TABLE ${sqlName(name)} (${sqlColumns(schema)})`);
   await database.run('SET errors_as_json = true');
-  await database.seal();
 }
 
 /** Text is left without a type, as a literal is, so that it can meet a number or a date. */

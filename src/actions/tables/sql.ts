@@ -58,6 +58,7 @@ export const sql = defineAction({
     const schema = await context.remember('schema', () =>
       withDatabase(':memory:', { threads: 1 }, async (database) => {
         await createInputs(database, inputs);
+        await database.seal();
         return describeQuery(database, query.preliminary, inputs);
       }),
     );
@@ -78,7 +79,9 @@ export const sql = defineAction({
             const appender = await database.appender(name, input);
             for await (const batch of run.input(name)) appender.append(batch);
             appender.close();
+            await database.makeRoomToSort(appender.rowBytes());
           }
+          await database.seal();
           const bound = query.bound();
           const { sql, offsetOf } = statementFor(bound);
           try {

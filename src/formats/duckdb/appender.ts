@@ -1,8 +1,9 @@
 import { type DuckDBAppender, DuckDBDataChunk } from '@duckdb/node-api';
 import duckdb from '@duckdb/node-bindings';
-import { type Batch, originOf, sliceRows } from '../../data/batch.js';
+import { type Batch, originOf, rowOf, sliceRows } from '../../data/batch.js';
 import { Failure } from '../../data/problems.js';
 import type { Schema } from '../../data/types.js';
+import type { Value } from '../../data/values.js';
 import { duckTypeOf } from './parameters.js';
 import type { TextStorage } from './sql.js';
 import { writeVector } from './write-vector.js';
@@ -12,6 +13,27 @@ export interface Appender {
   append(batch: Batch): void;
   /** Until then, queries may not see the rows. */
   close(): void;
+  /** About how many bytes a row has taken, on average. */
+  rowBytes(): number;
+}
+
+// DuckDB buffers some 200,000 rows however wide they are, outside its memory limit.
+const FLUSH_BYTES = 16 * 1024 * 1024;
+const SAMPLED_ROWS = 16;
+
+function bytesOf(value: Value | undefined): number {
+  if (typeof value === 'string' || value instanceof Uint8Array) return 16 + value.length;
+  if (!(Array.isArray(value) || value instanceof Map)) return 8;
+  let bytes = 16;
+  for (const member of value) bytes += bytesOf(member as Value);
+  return bytes;
+}
+
+function estimatedBytes(batch: Batch): number {
+  const step = Math.ceil(batch.length / SAMPLED_ROWS);
+  let bytes = 0;
+  for (let row = 0; row < batch.length; row += step) bytes += bytesOf(rowOf(batch, row));
+  return bytes * step;
 }
 
 export function appenderOf(
@@ -22,6 +44,7 @@ export function appenderOf(
 ): Appender {
   const capacity = duckdb.vector_size();
   const chunk = DuckDBDataChunk.create(schema.map(({ type }) => duckTypeOf(type, text)));
+  let [rows, bytes, flushedBytes] = [0, 0, 0];
 
   function appendChunk(batch: Batch): void {
     chunk.reset();
@@ -34,6 +57,11 @@ export function appenderOf(
     });
     chunk.rowCount = batch.length;
     target.appendDataChunk(chunk);
+    rows += batch.length;
+    bytes += estimatedBytes(batch);
+    if (bytes - flushedBytes < FLUSH_BYTES) return;
+    target.flushSync();
+    flushedBytes = bytes;
   }
 
   function explaining(act: () => void): void {
@@ -52,5 +80,6 @@ export function appenderOf(
         }
       }),
     close: () => explaining(() => target.closeSync()),
+    rowBytes: () => bytes / Math.max(1, rows),
   };
 }

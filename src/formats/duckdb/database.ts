@@ -1,3 +1,4 @@
+import { totalmem } from 'node:os';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { Failure, messageOf } from '../../data/problems.js';
 import { Connection } from './connection.js';
@@ -16,9 +17,13 @@ export interface DatabaseOptions {
   readonly settings?: Readonly<Record<string, string>>;
 }
 
+// Each thread of a sort merges 122,880 rows at a time and cannot spill them. It holds keys and copies beside them.
+const ROWS_HELD_BY_A_SORT = 3 * 122_880;
+
 /** An open database, and the first connection to it. */
 export class Database extends Connection {
   readonly #others: Connection[] = [];
+  #widestRow = 0;
 
   private constructor(
     private readonly instance: DuckDBInstance,
@@ -53,6 +58,17 @@ export class Database extends Connection {
     const connection = new Connection(await this.instance.connect(), this.options.signal);
     this.#others.push(connection);
     return connection;
+  }
+
+  /** Lets rows of this size be sorted: on fewer threads and, where one would still run out, with a higher limit. */
+  async makeRoomToSort(rowBytes: number): Promise<void> {
+    const { memoryLimit = Infinity, threads = 1 } = this.options;
+    const perThread = Math.min(rowBytes * ROWS_HELD_BY_A_SORT, totalmem() / 2);
+    if (perThread * threads <= memoryLimit || rowBytes <= this.#widestRow) return;
+    this.#widestRow = rowBytes;
+    await this.run(`
+      SET threads = ${Math.max(1, Math.floor(memoryLimit / perThread))};
+      SET memory_limit = '${Math.ceil(Math.max(memoryLimit, perThread))}B'`);
   }
 
   /** From now on, statements reach no extension, setting or network, and no file but these. */

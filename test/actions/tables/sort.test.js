@@ -99,6 +99,23 @@ describe('Sort', () => {
     );
   });
 
+  it('sorts wide rows that exceed its memory', async () => {
+    const count = 12_000;
+    const folder = project({ 'in.csv': csvOf('n', count, (n) => (n * 7919) % count) });
+    const rows = await folder.rows(
+      pipeline(
+        ['readCSV', { path: 'in.csv', columns: { n: 'INT' } }],
+        ['Calculator', { columns: { text: "rpad(CAST(n AS STRING), 8000, ' ')" } }],
+        ['Sort', { by: ['n'], memory: 64 }],
+        ['Select', { columns: { n: 'CAST(substring(text, 1, 5) AS INT)' } }],
+      ),
+    );
+    assert.deepEqual(
+      rows.map(({ n }) => n),
+      [...new Array(count).keys()],
+    );
+  });
+
   it('reports every wrong key', async () => {
     const by = ['nmae DESC', 'upper(nope)', "parse_json('1')"];
     const mistakes = await mistakesOf(pipeline(inline([{ name: 'a' }]), ['Sort', { by }]));
