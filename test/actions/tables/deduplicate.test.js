@@ -18,7 +18,7 @@ describe('Deduplicate', () => {
         const expected = twice.filter((_, row) => keys.indexOf(keys[row]) === row);
         assert.deepEqual(await valuesThrough(batch, ['Deduplicate']), expected);
       }),
-      { seed: 9, numRuns: Number(process.env.RUNS ?? 15) },
+      { seed: 9, numRuns: 15 },
     ));
 
   it('tells NULL from empty text, and 7 from 007', async () => {

@@ -42,7 +42,7 @@ describe('Sort', () => {
           assert.deepEqual(await valuesThrough(numbered(type, values), ['Sort', { by }]), expected);
         },
       ),
-      { seed: 8, numRuns: Number(process.env.RUNS ?? 20) },
+      { seed: 8, numRuns: 20 },
     ));
 
   it('takes -0 for 0 and NaN for the greatest, and changes neither', async () => {

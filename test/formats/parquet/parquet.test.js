@@ -37,7 +37,7 @@ describe('Parquet', () => {
         await write(file, new Array(copies).fill(batch));
         assert.deepEqual(await read(file), { schema, rows: new Array(copies).fill(rows).flat() });
       }),
-      { seed: 4, numRuns: Number(process.env.RUNS ?? 100) },
+      { seed: 4, numRuns: 100 },
     );
   });
 
