@@ -33,7 +33,9 @@ export class Walker {
     const first = yield* this.cursor.peek();
     // JSON Lines may have no lines, but a document with no text is what a failed export leaves.
     if (first === END && this.selection.shape !== 'lines' && /\.(?:geo)?json(?:\.gz)?$/i.test(this.label)) {
-      throw this.failure('the file is empty', { hint: 'no rows are written as []; for JSON Lines, set "shape" to "lines"' });
+      throw this.failure('the file is empty', {
+        hint: 'no rows are written as []; for JSON Lines, set "shape" to "lines"',
+      });
     }
     const { records, shape = first === OPEN_ARRAY ? 'array' : 'lines' } = this.selection;
     if (!records && shape === 'lines') return yield* this.lines();

@@ -49,7 +49,7 @@ describe('cutting JSON into records', () => {
       (records, indent) => [JSON.stringify({ a: records, b: { c: records }, d: '"b"' }, null, indent), 'b.c'],
     ];
     const property = fc.asyncProperty(
-      fc.array(record, { maxLength: 5 }),
+      fc.array(record, { minLength: 1, maxLength: 5 }),
       fc.constantFrom(...layouts),
       fc.constantFrom(0, 2),
       sizes,

@@ -137,7 +137,11 @@ async function open(database: Database, options: OpenOptions): Promise<Session> 
   try {
     return new DuckdbSession(await whenFree(database, options, isBusy, () => openDatabase(location, settings)), label);
   } catch (error) {
-    throw isFromDuckdb(error) ? new Failure('database', `${label} cannot be opened: ${error.message}`) : error;
+    if (!isFromDuckdb(error)) throw error;
+    const reason = error.message.includes('sqlite_scanner')
+      ? 'it is a SQLite file, so write sqlite:FILE'
+      : error.message;
+    throw new Failure('database', `${label} cannot be opened: ${reason}`);
   }
 }
 

@@ -123,6 +123,8 @@ class PostgresSession implements Session {
       this.fail(new Failure('database', `cannot connect to ${this.database.label}: ${reason || errorCode(error)}`));
     });
     await this.run(`${SETTINGS}; SET lock_timeout = ${Math.ceil(this.options.patience)}`);
+    // Ends the query of a run that has gone, on the servers that know this setting.
+    await this.client.query('SET client_connection_check_interval = 1000').catch(() => undefined);
     if (this.options.access === 'read') await this.run('BEGIN READ ONLY');
   }
 
