@@ -29,6 +29,25 @@ const revealWith = (text: string, valueOf: (env: string) => string | undefined):
     return value === undefined || !Object.hasOwn(spellings, spelling) ? reference : spellings[spelling](value);
   });
 
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** A pattern for one character, since servers that echo a secret each choose which characters to escape, and how. */
+function anySpellingOf(character: string): string {
+  if (/[A-Za-z0-9]/.test(character)) return character;
+  const hex = (code: number, digits: number): string =>
+    code
+      .toString(16)
+      .padStart(digits, '0')
+      .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  const inUrl = [...Buffer.from(character)].map((byte) => `%(?:25)?${hex(byte, 2)}`).join('');
+  const inJson = character
+    .split('')
+    .map((unit) => `\\\\u${hex(unit.charCodeAt(0), 4)}`)
+    .join('');
+  const itself = ' +'.includes(character) ? '[ +]|%20' : `\\\\?${escaped(character)}`;
+  return `(?:${inUrl}|${inJson}|${itself})`;
+}
+
 export function secretsOf(secrets: readonly Secret[]): Secrets {
   const references = new Map<string, string>();
   for (const [name, spell] of Object.entries(spellings)) {
@@ -39,14 +58,23 @@ export function secretsOf(secrets: readonly Secret[]): Secrets {
   }
   // Longest first, so that no secret is left half hidden by a shorter one inside it.
   const texts = [...references.keys()].sort((left, right) => right.length - left.length);
-  const anySecret = new RegExp(texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  const loose = secrets
+    .filter(({ value }) => value !== '')
+    .sort((left, right) => right.value.length - left.value.length)
+    .map(({ env, value }) => ({ env, pattern: [...value].map(anySpellingOf).join('') }));
+  const anySecret = new RegExp([...loose.map(({ pattern }) => pattern), ...texts.map(escaped)].join('|'), 'g');
+  // A spelling of a server's own comes back as the usual one of its kind.
+  const looseReference = (found: string): string => {
+    const secret = loose.find(({ pattern }) => new RegExp(`^${pattern}$`).test(found));
+    return secret ? `{{secret:${secret.env}:${found.includes('\\') ? 'json' : 'url'}}}` : MASK;
+  };
   const replace = (text: string, by: (found: string) => string): string =>
     texts.length === 0 ? text : text.replace(anySecret, by);
   return {
     mask: (text) => replace(text, () => MASK),
     conceal(text) {
       for (const { env, value } of secrets) concealed.set(env, value);
-      return replace(text, (found) => references.get(found) ?? MASK);
+      return replace(text, (found) => references.get(found) ?? looseReference(found));
     },
     reveal: (text) => revealWith(text, (env) => secrets.find((secret) => secret.env === env)?.value),
   };
