@@ -15,6 +15,7 @@ import { registerEval } from './commands/eval.js';
 import { registerPreview } from './commands/preview.js';
 import { registerRun } from './commands/run.js';
 import { registerStore } from './commands/store.js';
+import { registerWorker } from './commands/worker.js';
 import { printDiagnostics } from './diagnostics.js';
 import { resolveHome } from './options.js';
 
@@ -29,6 +30,7 @@ const commands = [
   registerReference,
   registerEval,
   registerStore,
+  registerWorker,
 ];
 
 const program = new Command('finishline')
@@ -37,8 +39,8 @@ const program = new Command('finishline')
   .showHelpAfterError('(add --help to see how it is used)')
   .exitOverride()
   .hook('preAction', async (_, command) => {
-    // A run does this itself.
-    if (['run', 'preview'].includes(command.name())) return;
+    // A run does this itself, and a worker has no home.
+    if (['run', 'preview', 'worker'].includes(command.name())) return;
     for (const line of await recover(resolveHome(command.optsWithGlobals()), appliers)) console.error(line);
   });
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
+import { Mistake } from '../data/problems.js';
 
 export const homeOption = (): Option =>
   new Option('--home <folder>', 'where the store and the caches live (default: $FINISHLINE_HOME, else ./.finishline)');
@@ -26,4 +27,10 @@ export const variableOption = (): Option =>
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
   return Number(text);
+}
+
+export function redisUrl(text: string): string {
+  // Not commander's own error, which would repeat the text and any password in it.
+  if (/^rediss?:\/\//.test(text) && URL.canParse(text)) return text;
+  throw new Mistake('bad-option', '--queue takes a URL such as redis://localhost:6379');
 }

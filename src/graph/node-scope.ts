@@ -13,6 +13,8 @@ export interface Usage {
   /** The ids of the nodes whose variables or tables it reads. */
   readonly nodes: Set<string>;
   readsSecret: boolean;
+  /** Known only once rows have flowed. */
+  readsClock?: boolean;
   /** Lookups that found nothing since this was last cleared; absent when the node looks nothing up. */
   misses?: number;
 }
@@ -106,7 +108,10 @@ export function scopeOf(
       usage.nodes.add(prefix + first);
       return { type, read: () => live.variable(prefix + first, second), used: 2 };
     },
-    now: () => live.now,
+    now() {
+      usage.readsClock = true;
+      return live.now;
+    },
     useColumn: (index) => void usage.columns.add(schema[index].name),
     explainMissing: (name) => spec.lostColumns.get(name.toLowerCase()),
   };

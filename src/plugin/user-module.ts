@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { register } from 'node:module';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Mistake } from '../data/problems.js';
 import { packageFolder } from '../version.js';
 
@@ -19,13 +19,22 @@ export function resolve(specifier, context, next) {
 
 let isHooked = false;
 
-/** Imports a module of the user's. */
-export async function importUserModule(url: string): Promise<Record<string, unknown>> {
+function hook(): void {
   if (!isHooked) {
     const api = pathToFileURL(path.join(packageFolder, 'dist/index.js')).href;
     register(`data:text/javascript,${encodeURIComponent(resolveHook(api))}`);
     isHooked = true;
   }
+}
+
+/** The file that a `moduleUrl` stands for. */
+export function fileOfModule(url: string): string {
+  hook();
+  return fileURLToPath(import.meta.resolve(url));
+}
+
+export async function importUserModule(url: string): Promise<Record<string, unknown>> {
+  hook();
   return (await import(url)) as Record<string, unknown>;
 }
 

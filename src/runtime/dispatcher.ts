@@ -6,7 +6,11 @@ export interface RunningStage {
   /** The bytes behind a source's partitions; nothing when the jobs are batches. */
   readonly size?: number;
   readonly takeTurn: TakeTurn;
+  /** Its code or its rows may hold a secret, so it must not leave this process. */
+  readonly holdsSecret: boolean;
   portable(): PortableStage;
+  /** A line for the summary. */
+  note(text: string): void;
 }
 
 /** Decides where the jobs of a stage are done. */
@@ -15,7 +19,7 @@ export interface Dispatcher {
   readonly canTakeTurns: boolean;
   /** How many threads have taken rows. */
   readonly threads: number;
-  /** One result for each job, in the jobs' order. A result must not wait for a later job to arrive. */
+  /** One result for each job, in the jobs' order. */
   execute(stage: RunningStage, jobs: AsyncIterable<Job>): AsyncIterable<JobResult>;
   /** Always called, after the finish line or the failure. */
   close(succeeded: boolean): Promise<void>;

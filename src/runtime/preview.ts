@@ -6,7 +6,7 @@ import type { Report } from './report.js';
 import { execute, type RunOptions } from './run.js';
 import type { RunState } from './run-state.js';
 
-export interface PreviewOptions extends Omit<RunOptions, 'dryRun' | 'threads' | 'watch'> {
+export interface PreviewOptions extends Omit<RunOptions, 'dryRun' | 'threads' | 'watch' | 'queue' | 'shared' | 'wait'> {
   /** 10 by default. */
   readonly limit?: number;
 }

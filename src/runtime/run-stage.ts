@@ -66,6 +66,20 @@ async function* jobsOf({ plan, spec }: PreparedNode, context: RunContext): Async
   }
 }
 
+function holdsSecret(stage: Stage, { checker, services }: RunState): boolean {
+  const behind = new Set(stage.map(({ id }) => id));
+  for (const id of behind) {
+    for (const other of [...checker.relationsOf(id).upstream, ...(checker.prepared.get(id)?.usage.nodes ?? [])])
+      behind.add(other);
+  }
+  return [...behind].some((id) => {
+    const node = checker.prepared.get(id);
+    // A connection's password stays in the node that uses it. Any other parameter may end up in the rows.
+    const params = JSON.stringify({ ...node?.spec.node.params, connection: undefined, headers: undefined });
+    return node?.usage.readsSecret || services.setting.secrets.mask(params) !== params;
+  });
+}
+
 /** Cuts the stage's input into jobs, has them done, and takes their results in order. */
 export async function runStage(stage: Stage, needs: Needs, state: RunState, dispatcher: Dispatcher): Promise<void> {
   const [root] = stage;
@@ -78,6 +92,8 @@ export async function runStage(stage: Stage, needs: Needs, state: RunState, disp
     steps,
     size: root.plan.kind === 'partitioned' ? root.plan.size : undefined,
     takeTurn: inJobOrder((step, question) => anchors[step].answerer?.answer(question)),
+    holdsSecret: holdsSecret(stage, state),
+    note: anchors[0].context.note,
     portable: () => ({
       now: state.services.setting.now,
       plugins: state.graph.plugins,

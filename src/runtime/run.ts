@@ -21,16 +21,21 @@ export interface RunOptions extends WorldOptions, Listeners {
   readonly dryRun?: boolean;
   /** The most threads to use. By default one for each core, up to eight. */
   readonly threads?: number;
+  /** The Redis URL of a cluster, whose workers then take the pure stages. */
+  readonly queue?: string;
+  /** With `queue`: the folder through which rows travel. By default, `cluster` in the home folder. */
+  readonly shared?: string;
+  /** With `queue`: how many seconds to wait for Redis or for a worker. 15 by default. */
+  readonly wait?: number;
   /** Stops the run, which then commits nothing, unless its commit has begun. */
   readonly signal?: AbortSignal;
 }
 
-/** What previews, graph tests and the cluster add. */
+/** What previews and graph tests add. */
 export interface ExecuteOptions extends RunOptions {
   readonly mode: Mode;
   /** Ends a preview early, as a success. */
   readonly enough?: AbortSignal;
-  dispatcher?(setting: Setting, graph: Graph): Promise<Dispatcher>;
   /** Gets the files of a run that commits nothing, before they are removed. */
   inspectOutputs?(outputs: readonly StagedOutput[]): Promise<void>;
   /** Gets the state of a run once it has ended. */
@@ -41,6 +46,12 @@ const PROGRESS_MILLISECONDS = 100;
 
 const cancelled = (): Stopped =>
   new Stopped({ severity: 'error', code: 'cancelled', message: 'the run was cancelled' });
+
+async function dispatcherFor(setting: Setting, { queue, shared, wait, threads }: RunOptions): Promise<Dispatcher> {
+  if (queue === undefined) return threadDispatcher(threads ?? defaultThreads(), setting.signal);
+  const { clusterDispatcher } = await import('./cluster/dispatcher.js');
+  return clusterDispatcher(setting, { queue, shared, wait });
+}
 
 /** Never throws for what goes wrong in the run: the report says it. */
 export async function execute(graph: Graph, options: ExecuteOptions): Promise<Report> {
@@ -68,8 +79,7 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
     await state.checker.checkAll();
     signal.throwIfAborted();
     if (!holdsError(state.checker.diagnostics)) {
-      dispatcher = await (options.dispatcher?.(setting, graph) ??
-        threadDispatcher(options.threads ?? defaultThreads(), signal));
+      dispatcher = await dispatcherFor(setting, options);
       onEvent?.({ type: 'started', run: setting.run });
       timer = setInterval(showProgress, PROGRESS_MILLISECONDS);
       await runNodes(state, dispatcher, controller);

@@ -1,9 +1,10 @@
 import { type Batch, originOf, withColumns } from '../data/batch.js';
 import { Failure } from '../data/problems.js';
-import type { Schema } from '../data/types.js';
-import { MAIN_PORT, REJECTS_PORT } from '../graph/graph.js';
+import { type GraphDocument, MAIN_PORT, REJECTS_PORT } from '../graph/graph.js';
 import { type PreparedNode, REJECT_COLUMNS } from '../graph/prepare.js';
 import type { Outcome, Rejected } from '../plugin/outcome.js';
+import { secretsOf } from './secrets.js';
+import type { Secrets } from './service.js';
 
 /** What one node made of one batch. `Rows` is a batch, or its packed form between threads. */
 export interface StepResult<Rows = Batch> {
@@ -15,28 +16,39 @@ export interface StepResult<Rows = Batch> {
   readonly notes?: readonly string[];
   /** By port. None is empty. */
   readonly rows: Readonly<Record<string, Rows>>;
+  /** It holds only for this run's clock. */
+  readonly readsClock?: boolean;
   /** What a writer encoded. */
   readonly bytes?: Uint8Array;
 }
 
-function rejectsBatch(id: string, schema: Schema, { rows, errors }: Rejected): Batch {
-  const kept = rows.columns.filter((_, index) => !REJECT_COLUMNS.includes(rows.schema[index].name));
-  return withColumns(rows, schema, [
-    ...kept,
-    errors,
-    errors.map(() => id),
-    errors.map((_, row) => originOf(rows, row)),
-  ]);
+const knownSecrets = new WeakMap<GraphDocument, Secrets>();
+
+/** From the node's own file, which is all that a thread has. */
+function secretsIn(document: GraphDocument): Secrets {
+  const secrets =
+    knownSecrets.get(document) ??
+    secretsOf([...document.variables].flatMap(([env, { isSecret, text }]) => (isSecret ? { env, value: text } : [])));
+  knownSecrets.set(document, secrets);
+  return secrets;
 }
 
-export function resultOf({ id, ports, usage }: PreparedNode, outcome: Outcome, taken: number): StepResult {
+function rejectsBatch({ id, ports, spec }: PreparedNode, { rows, errors }: Rejected): Batch {
+  const { mask } = secretsIn(spec.node.document);
+  const kept = rows.columns.filter((_, index) => !REJECT_COLUMNS.includes(rows.schema[index].name));
+  const added = [errors.map(mask), errors.map(() => id), errors.map((_, row) => mask(originOf(rows, row)))];
+  return withColumns(rows, ports.get(REJECTS_PORT) ?? [], [...kept, ...added]);
+}
+
+export function resultOf(node: PreparedNode, outcome: Outcome, taken: number): StepResult {
+  const { ports, usage } = node;
   const { out, rejected, accepted, notes } = outcome;
   const counts = { ...outcome.counts };
   for (const [port, batch] of Object.entries(outcome.ports ?? {})) counts[port] ??= batch.length;
   if (usage.misses) [counts.misses, usage.misses] = [usage.misses, 0];
 
   const rows: Record<string, Batch> = {};
-  const rejects = rejected && rejectsBatch(id, ports.get(REJECTS_PORT) ?? [], rejected);
+  const rejects = rejected && rejectsBatch(node, rejected);
   for (const [port, batch] of Object.entries({ [MAIN_PORT]: out, ...outcome.ports, [REJECTS_PORT]: rejects })) {
     if (!batch?.length) continue;
     const schema = ports.get(port);
@@ -51,5 +63,5 @@ export function resultOf({ id, ports, usage }: PreparedNode, outcome: Outcome, t
     }
     rows[port] = batch.schema === schema ? batch : { ...batch, schema };
   }
-  return { taken, out: out?.length ?? 0, accepted, counts, notes, rows };
+  return { taken, out: out?.length ?? 0, accepted, counts, notes, rows, readsClock: usage.readsClock };
 }

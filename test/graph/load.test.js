@@ -132,6 +132,19 @@ describe('variables', () => {
     expect((await mistake(show({ day: 'x' }, ['id']), {}, { variables: { dey: 'y' } })).hint).to.contain('"day"');
   });
 
+  it('hide a secret in the error of a rejected row', async () => {
+    const nodes = pipeline(
+      ['InlineTable', { rows: [{ t: '1' }, { t: null }] }],
+      ['Filter', { where: 'CAST(coalesce(t, $token) AS INT) > 0' }],
+      ['logRows', {}, { from: 'n1.rejects' }],
+    );
+    const [{ _error }] = await project().rows(
+      { variables: { token: { env: 'MADE_UP' } }, nodes },
+      { variables: { token: 'hush-77' } },
+    );
+    expect(_error).to.contain('***').and.not.contain('hush-77');
+  });
+
   it('hide a secret in messages and in kept rejects', async () => {
     const p = project();
     const nodes = pipeline(

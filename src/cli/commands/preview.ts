@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { rowsToJson } from '../../data/json-rows.js';
 import { formatBatches } from '../../formats/terminal-table.js';
 import { formatType, preview } from '../../index.js';
+import { secretsOf } from '../../runtime/secrets.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { exitCodeOf, graphCommand, type GraphFlags, loadWithFlags, untilInterrupted } from '../graph-command.js';
 import { clearanceOption, positiveInteger } from '../options.js';
@@ -32,6 +33,6 @@ export function registerPreview(program: Command): void {
       if (report.status === 'failed') return;
       const header = schema.map(({ name, type }) => `${name}\n${formatType(type)}`);
       const lines = flags.json ? batches.flatMap(rowsToJson) : [formatBatches(schema, batches, header)];
-      process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+      process.stdout.write(secretsOf(graph.secrets).mask(lines.map((line) => `${line}\n`).join('')));
     });
 }

@@ -5,7 +5,7 @@ import { messageOf, Mistake } from '../../data/problems.js';
 import { run, type RunEvent } from '../../index.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { exitCodeOf, graphCommand, type GraphFlags, loadWithFlags, untilInterrupted } from '../graph-command.js';
-import { clearanceOption, positiveInteger } from '../options.js';
+import { clearanceOption, positiveInteger, redisUrl } from '../options.js';
 import { progressBar } from '../progress.js';
 import { formatCounts, formatVerdict } from '../summary.js';
 
@@ -18,6 +18,9 @@ interface Flags extends GraphFlags {
   readonly record?: string;
   readonly replay?: string;
   readonly clearance: string[];
+  readonly queue?: string;
+  readonly shared?: string;
+  readonly wait?: number;
   readonly quiet?: boolean;
 }
 
@@ -70,6 +73,9 @@ export function registerRun(program: Command): void {
     .addOption(new Option('--record <file>', 'write every HTTP exchange to a file').conflicts('replay'))
     .option('--replay <file>', 'answer requests from a recording')
     .addOption(clearanceOption())
+    .option('--queue <url>', 'hand the pure stages to the workers on this Redis', redisUrl)
+    .option('--shared <folder>', 'with --queue: the folder through which rows travel (default: cluster in the home)')
+    .option('--wait <seconds>', 'with --queue: how long to wait for Redis or a worker (default: 15)', positiveInteger)
     .option('-q, --quiet', 'show no progress, and no summary unless the run fails')
     .action(runGraph);
 }
