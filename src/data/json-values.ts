@@ -11,7 +11,7 @@ import { fitsInt, toInt, type Int, type Json, type Value } from './values.js';
 type Reader = (json: Json) => Value;
 
 export interface JsonReading {
-  /** Refuses to round a DECIMAL. */
+  /** Refuses to round a DECIMAL, or to drop a time from a DATE. */
   readonly lossless?: boolean;
   /** Reads the values of some types in its own way, and leaves the others by giving undefined. */
   readonly special?: (type: DataType, usual: Reader) => Reader | undefined;
@@ -55,7 +55,7 @@ function mapReader(type: MapType, options: JsonReading): Reader {
 }
 
 function readerOf(type: DataType, options: JsonReading): Reader {
-  const parse = scalarParserOf(type, options.lossless || type.kind !== 'DECIMAL');
+  const parse = scalarParserOf(type, options.lossless || type.kind === 'INT' || type.kind === 'DOUBLE');
   const fromText: Reader = (json) => parse(jsonText(json));
   switch (type.kind) {
     case 'JSON':

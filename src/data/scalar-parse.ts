@@ -1,4 +1,4 @@
-import { checkTimestamp, makeDate, makeTimestamp } from './calendar.js';
+import { checkTimestamp, makeDate, makeTimestamp, timestampOfDate } from './calendar.js';
 import { compareExact, exactOf, parseExact, toDecimal, unitsAt } from './decimal.js';
 import { makeGeoPoint } from './geopoint.js';
 import { BadValue, quote } from './problems.js';
@@ -69,6 +69,20 @@ export function parseTimestamp(text: string): bigint | undefined {
   return zone && checkTimestamp(instantOf(local, zone));
 }
 
+/** Refuses `2024` and `2024-02`, which would be given a day. */
+const parseFullTimestamp = (text: string): bigint | undefined =>
+  /^\+?\d+-\d+-/.test(text) ? parseTimestamp(text) : undefined;
+
+/** A date, perhaps with the time of midnight. Any other time would be lost. */
+function parseDay(text: string): string | undefined {
+  if (/^\d{4}-\d\d-\d\d$/.test(text)) return parseDate(text);
+  const timestamp = parseFullTimestamp(text);
+  if (timestamp === undefined) return undefined;
+  const date = parseDate(text) as string;
+  if (timestampOfDate(date) === timestamp) return date;
+  throw new BadValue(`${quote(text)} has a time of day, which a DATE would lose; use TIMESTAMP, or CAST it`);
+}
+
 function parseGeoPoint(text: string): GeoPoint | undefined {
   const [lat, lon, ...more] = text.split('_', 3).map((part) => parseDouble(part.trim()));
   return lat === undefined || lon === undefined || more.length > 0 ? undefined : makeGeoPoint(lat, lon);
@@ -82,7 +96,7 @@ function reader(parse: (text: string) => Value | undefined, wanted: string): (te
   };
 }
 
-/** Reads text as a value that is not nested. `lossless` takes `12.0` for an INT, and refuses to round a DECIMAL. */
+/** Reads text as a value that is not nested. `lossless` takes `12.0` for an INT, and refuses to drop or invent a part. */
 export function scalarParserOf(type: DataType, lossless = false): (text: string) => Value {
   switch (type.kind) {
     case 'INT':
@@ -97,9 +111,9 @@ export function scalarParserOf(type: DataType, lossless = false): (text: string)
     case 'BOOLEAN':
       return reader(parseBoolean, 'a BOOLEAN such as true or false');
     case 'DATE':
-      return reader(parseDate, 'a DATE such as 2024-02-29');
+      return reader(lossless ? parseDay : parseDate, 'a DATE such as 2024-02-29');
     case 'TIMESTAMP':
-      return reader(parseTimestamp, 'a TIMESTAMP such as 2024-02-29 13:05:09');
+      return reader(lossless ? parseFullTimestamp : parseTimestamp, 'a TIMESTAMP such as 2024-02-29 13:05:09');
     case 'GEOPOINT':
       return reader(parseGeoPoint, 'a GEOPOINT such as 48.85_2.35 (latitude first)');
     case 'BINARY':

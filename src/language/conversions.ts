@@ -67,7 +67,7 @@ export function tryCastOf(from: DataType, to: DataType): Conversion | undefined 
 export function argumentConversionOf(from: DataType, to: DataType): Conversion | undefined {
   const casts =
     (isNumeric(from) && isNumeric(to)) ||
-    (from.kind === 'TIMESTAMP' && to.kind === 'DATE') ||
+    (['STRING', 'JSON', 'TIMESTAMP'].includes(from.kind) && (to.kind === 'DATE' || to.kind === 'TIMESTAMP')) ||
     (from.kind === 'STRING' && to.kind === 'BINARY');
   return casts ? castOf(from, to) : coercionOf(from, to);
 }

@@ -40,6 +40,7 @@ describe('values as text', () => {
 describe('conversions without CAST', () => {
   it('read text as what it spells', () => {
     expect(coercion('STRING', 'INT')('12.0')).to.equal(12);
+    expect(coercion('STRING', 'DATE')('2025-05-17 00:00:00')).to.equal('2025-05-17');
     expect(coercion('STRING', 'INT')('9007199254740993')).to.equal(9007199254740993n);
     expect(coercion('STRING', 'GEOPOINT')('48.5_2')).to.eql({ lat: 48.5, lon: 2 });
   });
@@ -47,6 +48,9 @@ describe('conversions without CAST', () => {
   for (const [from, to, value] of [
     ['STRING', 'INT', '12.5'],
     ['STRING', 'DOUBLE', '12d'],
+    ['STRING', 'DATE', '2025-05-17T20:45:00Z'],
+    ['JSON', 'DATE', '0044-03-15 BC'],
+    ['STRING', 'TIMESTAMP', '2025'],
     ['STRING', 'DECIMAL(9,2)', '1.005'],
     ['INT', 'DOUBLE', 9007199254740993n],
     ['INT', 'DECIMAL(3,1)', 100],

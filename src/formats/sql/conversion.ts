@@ -1,8 +1,7 @@
-import { dateOfTimestamp, MICROS_PER_DAY } from '../../data/calendar.js';
 import { castOf, coercionOf, type Conversion, isNested, unchanged } from '../../data/cast.js';
 import { fromJson, parseJson } from '../../data/json.js';
 import { BadValue, quote } from '../../data/problems.js';
-import { parseTimestamp, scalarParserOf } from '../../data/scalar-parse.js';
+import { scalarParserOf } from '../../data/scalar-parse.js';
 import { textOf } from '../../data/text.js';
 import { type DataType, formatType, isNumeric, sameType } from '../../data/types.js';
 
@@ -10,15 +9,7 @@ import { type DataType, formatType, isNumeric, sameType } from '../../data/types
 export const isDocument = (type: DataType): boolean =>
   isNested(type) || type.kind === 'JSON' || type.kind === 'GEOPOINT';
 
-function parseDay(text: string): string {
-  const micros = /^\d{4}-\d\d?-\d/.test(text) ? parseTimestamp(text) : undefined;
-  if (micros === undefined) throw new BadValue(`${quote(text)} is not a DATE such as 2024-02-29`);
-  if (micros % MICROS_PER_DAY !== 0n) throw new BadValue(`${quote(text)} has a time of day, which a DATE would lose`);
-  return dateOfTimestamp(micros);
-}
-
 function fromText(to: DataType): Conversion {
-  if (to.kind === 'DATE') return parseDay as Conversion;
   const readJson = fromJson(to, true);
   const readDocument: Conversion = (text) => readJson(parseJson(text as string));
   if (to.kind === 'JSON' || isNested(to)) return readDocument;
