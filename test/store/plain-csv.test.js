@@ -15,8 +15,8 @@ import { ontology, storeProject } from './support.js';
 const properties = {
   text: [
     'STRING',
-    ['a', ' b ', 'é😀', 'x,y', 'say "hi"', '=1', '#', '\\', 'NULL'],
-    ["'=1", "''=1", "'a", 'a\nb', 'a\rb', 'a\0'],
+    ['a', ' b ', 'é😀', 'x,y', 'say "hi"', '=1', '#', '\\', 'NULL', "'=1", "''=é", "'t Hof"],
+    ["'-a(", "'-1", "''@a|b", 'a\nb', 'a\rb', 'a\0'],
   ],
   int: [
     'INT',

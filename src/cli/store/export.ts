@@ -25,6 +25,9 @@ function writeRows(rows: ExportedRows, { folder }: Desk, flags: Flags<RowFormat>
   if (flags.format === 'parquet' && flags.output === undefined && process.stdout.isTTY) {
     throw new Mistake('usage', 'Parquet is not for a terminal', { hint: 'name a file with --output' });
   }
+  if (flags.format === 'geojson' && !rows.schema.some(({ type }) => type.kind === 'GEOPOINT')) {
+    console.error('There is no GEOPOINT here, so the features have no geometry.');
+  }
   return deliver(encodeRows(rows, { ...flags, folder }), flags);
 }
 

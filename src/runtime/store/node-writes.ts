@@ -11,7 +11,7 @@ import type { ObjectWriter, StagedObjects, WriteOptions } from '../../plugin/sto
 import type { KeptFile } from '../../store/write/commit.js';
 import type { Part, Release } from '../../store/write/propose.js';
 import { stageFile, type StageFileOptions } from '../../store/write/stage-file.js';
-import type { Staged } from '../../store/write/staged.js';
+import { Staging } from '../../store/write/staging.js';
 import type { Workbench } from '../../store/write/workbench.js';
 import { inputFile } from '../files/input-file.js';
 import { onDisk } from '../finish/disk.js';
@@ -31,11 +31,21 @@ async function sha256Of(file: string): Promise<string> {
   return hash.digest('hex');
 }
 
+/** The labels in rejected rows, as `--clearance` would be given them. A JSON record is rejected as its text. */
+function labelsIn({ schema, columns }: Batch): string[] {
+  const index = findField(schema, MARKING_COLUMN);
+  const texts = (index < 0 ? columns[0] : columns[index]).filter((value) => typeof value === 'string');
+  const labels = index < 0 ? texts.flatMap((record) => /"_marking"\s*:\s*"([^"]*)"/i.exec(record)?.[1] ?? []) : texts;
+  return labels.flatMap((label) => label.split(',').map((part) => part.trim())).filter(Boolean);
+}
+
 /** What one node has staged. */
 export class NodeWrites implements ObjectWriter {
+  /** One for each ontology, once the node has settled. */
   readonly parts: Part[] = [];
   /** `markings` holds only those of the rows that were rejected before they were staged. */
-  readonly files = new Map<Part, KeptFile & { readonly hasRejects: boolean }>();
+  readonly files: (KeptFile & { readonly hasRejects: boolean })[] = [];
+  private readonly stagings = new Map<string, Staging>();
 
   constructor(
     readonly node: NodeView,
@@ -43,8 +53,8 @@ export class NodeWrites implements ObjectWriter {
     private readonly run: Surroundings,
   ) {}
 
-  async stage(ontology: Ontology, batches: AsyncIterable<Batch>): Promise<StagedObjects> {
-    return this.handleOf(this.add(ontology, await this.run.workbench.stage(ontology, batches)));
+  stage(ontology: Ontology, batches: AsyncIterable<Batch>): Promise<StagedObjects> {
+    return this.adding(ontology, (staging) => staging.append(batches));
   }
 
   async stageFile(ontology: Ontology, file: InputFile, options: StageFileOptions): Promise<StagedObjects> {
@@ -59,35 +69,39 @@ export class NodeWrites implements ObjectWriter {
     let hasRejects = false;
     const reject: StageFileOptions['reject'] = (bad) => {
       hasRejects = true;
-      const labels = bad.rows.columns[findField(bad.rows.schema, MARKING_COLUMN)] ?? [];
-      for (const label of labels)
-        if (typeof label === 'string') label.split(',').forEach((part) => markings.add(part.trim()));
+      for (const label of labelsIn(bad.rows)) markings.add(label);
       return options.reject(bad);
     };
     const rules = this.options.mode === 'merge' ? partialOf(ontology) : ontology;
+    const reading = { ...options, reject, openReader: () => workbench.openReader() };
     const [staged, sha256] = await Promise.all([
-      stageFile(workbench, source, rules, { ...options, reject }),
+      this.adding(ontology, (staging) => stageFile(staging, source, rules, reading)),
       sha256Of(copy),
     ]);
-    const part = this.add(ontology, staged);
-    const kept = { ontology: ontology.name, name: file.label, sha256, size: source.size, copy };
-    this.files.set(part, { ...kept, markings: [...markings].filter(Boolean), hasRejects });
-    return this.handleOf(part);
+    const { label: name, size } = source;
+    this.files.push({ ontology: ontology.name, name, sha256, size, copy, markings: [...markings], hasRejects });
+    return staged;
   }
 
-  settle(): Promise<void> {
-    return this.run.settle();
-  }
-
-  private add(ontology: Ontology, staged: Staged): Part {
+  async settle(): Promise<void> {
     const { mode, declassify } = this.options;
-    const part = { id: this.run.nextPartId(), ontology, staged, mode, declassify, released: this.run.released() };
-    this.parts.push(part);
-    return part;
+    const released = this.run.released();
+    for (const staging of this.stagings.values()) {
+      const staged = await staging.finish();
+      this.parts.push({ id: this.run.nextPartId(), ontology: staging.ontology, staged, mode, declassify, released });
+    }
+    await this.run.settle();
   }
 
-  private handleOf(part: Part): StagedObjects {
-    return { rows: part.staged.rows, rejects: () => this.run.workbench.rejectsOf(part) };
+  private async adding(ontology: Ontology, add: (staging: Staging) => Promise<void>): Promise<StagedObjects> {
+    const { workbench } = this.run;
+    const staging = this.stagings.get(ontology.name) ?? new Staging(await workbench.connect(), ontology, workbench);
+    this.stagings.set(ontology.name, staging);
+    const start = staging.rows;
+    await add(staging);
+    const end = staging.rows;
+    const part = (): Part => this.parts.find((settled) => settled.ontology === staging.ontology) as Part;
+    return { rows: end - start, rejects: () => workbench.rejectsOf(part(), start, end) };
   }
 }
 

@@ -167,9 +167,15 @@ export class StoreRun {
 
   private async keptFiles(session: Session, review: Review): Promise<KeptFile[]> {
     const kept: KeptFile[] = [];
-    for (const [part, file] of this.settled.flatMap(({ files }) => [...files])) {
-      const labels = await labelsOf(session, review, part, file.hasRejects || review.rejected.has(part.id));
-      kept.push({ ...file, markings: [...new Set([PUBLIC, ...labels, ...file.markings])].sort() });
+    for (const { parts, files } of this.settled) {
+      for (const part of files.length > 0 ? parts : []) {
+        const own = files.filter(({ ontology }) => ontology === part.ontology.name);
+        const flawed = own.filter(({ hasRejects }) => hasRejects).map(({ name }) => name);
+        const labelsIn = await labelsOf(session, review, part, flawed);
+        for (const file of own) {
+          kept.push({ ...file, markings: [...new Set([PUBLIC, ...labelsIn(file.name), ...file.markings])].sort() });
+        }
+      }
     }
     return kept;
   }

@@ -102,7 +102,8 @@ export async function pageOf(
   const query = `SELECT ${keySql(family, 'page')}, ${objectColumnsSql(selection)}
     FROM (FROM ${sql} ORDER BY ${order} LIMIT ${wholeNumber(limit)} OFFSET ${wholeNumber(offset)}) page ORDER BY ${order}`;
   const rows = await rowsOf(session.database.batches(query, { parameters, schema: [KEY, ...schema] }));
-  const [[matches]] = await session.database.rows(`SELECT count(*) FROM ${sql}`, parameters);
+  const isAll = offset === 0 && rows.length < limit;
+  const [[matches]] = isAll ? [[rows.length]] : await session.database.rows(`SELECT count(*) FROM ${sql}`, parameters);
   const { withheld } = await countSelection(session, selection);
   const objects = rows.map(([key, ...values]) => ({ key: key as string[], values }));
   return { schema, objects, matches: matches as number, withheld };

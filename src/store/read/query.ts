@@ -3,7 +3,7 @@ import type { Batch } from '../../data/batch.js';
 import { Failure, messageOf, Mistake } from '../../data/problems.js';
 import type { Schema } from '../../data/types.js';
 import { type Database, distinctNames, sqlName } from '../../formats/duckdb/index.js';
-import { objectSchema, type Ontologies } from '../../ontology/ontology.js';
+import { findOntology, objectSchema, type Ontologies } from '../../ontology/ontology.js';
 import type { Clearance } from '../clearance.js';
 import { columnsSql } from '../family.js';
 import { countOf, openWorkspace, type Session } from '../session.js';
@@ -33,9 +33,12 @@ interface View {
 
 /** Copying an ontology takes time, so only those are copied that the text names; all of them, if it names none. */
 function namedIn(sql: string, ontologies: Ontologies): Ontologies {
-  const isNamed = (name: string): boolean =>
-    new RegExp(`(?<![\\p{L}\\p{N}_])${name.replaceAll('.', '\\.')}(?![\\p{L}\\p{N}_])`, 'iu').test(sql);
-  const named = ontologies.filter(({ name }) => isNamed(name));
+  // The longest first, so that POI-CINEMA is not also taken for POI.
+  const names = ontologies
+    .map(({ name }) => name.replaceAll('.', '\\.'))
+    .sort((left, right) => right.length - left.length);
+  const found = sql.match(new RegExp(`(?<![\\p{L}\\p{N}_])(?:${names.join('|')})(?![\\p{L}\\p{N}_])`, 'giu')) ?? [];
+  const named = ontologies.filter((ontology) => found.some((name) => findOntology([ontology], name)));
   return named.length > 0 ? named : ontologies;
 }
 
@@ -67,7 +70,7 @@ async function describeSelect(database: Database, sql: string, names: readonly s
   );
   if (isRefused ? kind !== 'parser' : statements !== 1) {
     throw new Mistake('bad-query', 'a query must be one SELECT statement', {
-      hint: 'only runs and rollbacks change the store',
+      hint: 'only runs and rollbacks change the store; a PIVOT needs its values listed with IN',
     });
   }
   try {

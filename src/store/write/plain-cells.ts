@@ -31,8 +31,11 @@ export function plainCellOf(
   });
   switch (type.kind) {
     case 'STRING':
-      // An apostrophe may guard a formula.
-      return { value: cell, isPlain: `NOT starts_with(${cell}, '''')` };
+      // Apostrophes may guard a formula. Only the reader knows whether they do before a sign.
+      return {
+        value: `CASE WHEN starts_with(${cell}, '''') AND starts_with(ltrim(${cell}, ''''), '=') THEN ${cell}[2:] ELSE ${cell} END`,
+        isPlain: `CASE WHEN starts_with(${cell}, '''') THEN NOT regexp_matches(${cell}, '^''+[-+@]') ELSE true END`,
+      };
     case 'INT':
       return { value: cast, isPlain: `${value}::VARCHAR = ${cell}` };
     case 'DOUBLE':

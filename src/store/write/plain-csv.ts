@@ -57,11 +57,17 @@ function querySql(ontology: Ontology, file: string, { schema, conventions, diale
     WHERE CASE WHEN ${conditions.join(' AND ')} THEN true ELSE error('not plain') END`;
 }
 
-/** Undefined where the file is not plain. `layout` is what the reader made of its start, in UTF-8. */
+export interface PlainCsv {
+  readonly location: string;
+  /** What the reader made of its start. */
+  readonly layout: CsvLayout;
+}
+
+/** Undefined where the file is not plain UTF-8 with nothing but valid rows. */
 export async function stagePlainCsv(
   database: Connection,
   ontology: Ontology,
-  { location, layout }: { readonly location: string; readonly layout: CsvLayout },
+  { location, layout }: PlainCsv,
   file: string,
 ): Promise<Staged | undefined> {
   const { delimiter, isPadded } = layout.dialect;

@@ -28,7 +28,7 @@ export interface Release {
   readonly marking: string;
 }
 
-/** The rows that one node brings for one ontology, from one file or from its input. */
+/** The rows that one node brings for one ontology. */
 export interface Part {
   readonly id: number;
   readonly ontology: Ontology;

@@ -1,13 +1,17 @@
 import { type Batch, filterRows, takeRows } from '../../data/batch.js';
 import { findField } from '../../data/names.js';
 import { Failure, Mistake } from '../../data/problems.js';
+import type { Database } from '../../formats/duckdb/index.js';
 import type { ParquetSource } from '../../formats/parquet/read.js';
 import { conformerOf } from '../../ontology/conform.js';
 import type { Ontology } from '../../ontology/ontology.js';
 import { type BadRecords, type FileOptions, type FileRows, withFileRows } from './file-rows.js';
-import { stagePlainCsv } from './plain-csv.js';
-import type { Staged } from './staged.js';
-import type { Workbench } from './workbench.js';
+import type { Staging } from './staging.js';
+
+/** A smaller file is read sooner than DuckDB plans its query. */
+const PLAIN_BYTES = 256 * 1024;
+
+type Source = ParquetSource & { readonly size: number };
 
 export interface StageFileOptions extends FileOptions {
   /** Gets the bad rows in the file's order, with whatever columns they have. */
@@ -15,7 +19,7 @@ export interface StageFileOptions extends FileOptions {
   note(text: string): void;
 }
 
-/** Each run of consecutive bad rows from one of the lists, by line. */
+/** The lists differ in their columns, so they are merged row by row. */
 function inLineOrder(lists: readonly BadRecords[]): BadRecords[] {
   if (lists.length < 2) return [...lists];
   const single = lists.flatMap(({ rows, errors }) =>
@@ -25,21 +29,18 @@ function inLineOrder(lists: readonly BadRecords[]): BadRecords[] {
 }
 
 async function stageRows(
-  workbench: Workbench,
-  source: ParquetSource,
+  staging: Staging,
+  source: Source,
   ontology: Ontology,
   file: FileRows,
   options: StageFileOptions,
-): Promise<Staged> {
+): Promise<void> {
   const conform = conformerOf(file.schema, ontology, { subject: source.label, ignoresOthers: options.ignoresOthers });
   const absent = ontology.properties.filter(({ name }) => findField(file.schema, name) < 0).map(({ name }) => name);
-  if (absent.length > 0) options.note(`${source.label} has no column for ${absent.join(', ')}`);
+  if (absent.length > 0) options.note(`no column for ${absent.join(', ')} of ${ontology.name}`);
   const isAsSaved = !source.isCompressed && [options.encoding, options.nulls, options.readDate].every((set) => !set);
-  if (file.csv && isAsSaved) {
-    const plain = { location: source.location, layout: file.csv };
-    const staged = await stagePlainCsv(await workbench.connect(), ontology, plain, workbench.newFile());
-    if (staged) return staged;
-  }
+  const plain = file.csv && isAsSaved && source.size >= PLAIN_BYTES && { location: source.location, layout: file.csv };
+  if (plain && (await staging.appendPlain(plain, ontology))) return;
   async function* objects(): AsyncGenerator<Batch> {
     for await (const { out, rejected, bad = new Map<number, string>() } of file.pieces) {
       const conformed = conform(out, bad);
@@ -50,21 +51,18 @@ async function stageRows(
       yield bad.size > 0 ? filterRows(conformed, (row) => !bad.has(row)) : conformed;
     }
   }
-  return workbench.stage(ontology, objects());
+  return staging.append(objects());
 }
 
-/** Validates a CSV, JSON or Parquet file, and stages its good rows. */
+/** Validates a CSV, JSON or Parquet file against `ontology`, and stages its good rows. */
 export async function stageFile(
-  workbench: Workbench,
-  source: ParquetSource,
+  staging: Staging,
+  source: Source,
   ontology: Ontology,
-  options: StageFileOptions,
-): Promise<Staged> {
+  options: StageFileOptions & { openReader(): Promise<Database> },
+): Promise<void> {
   try {
-    const reading = { ...options, openReader: () => workbench.openReader() };
-    return await withFileRows(source, ontology, reading, (file) =>
-      stageRows(workbench, source, ontology, file, options),
-    );
+    await withFileRows(source, ontology, options, (file) => stageRows(staging, source, ontology, file, options));
   } catch (error) {
     // The file is data, so what is wrong with it is no mistake in the graph.
     if (!(error instanceof Mistake)) throw error;

@@ -3,15 +3,15 @@ import type { Batch } from '../../data/batch.js';
 import { Failure } from '../../data/problems.js';
 import { INT, STRING } from '../../data/types.js';
 import type { Connection, Database } from '../../formats/duckdb/index.js';
-import { objectSchema, type Ontology, PUBLIC } from '../../ontology/ontology.js';
-import { columnsSql, familyOf, latestSql, sameKeySql } from '../family.js';
+import { objectSchema, PUBLIC } from '../../ontology/ontology.js';
+import { columnsSql, familyOf, latestSql, sameKeySql, unionSql } from '../family.js';
 import { createQueue } from '../queue.js';
-import { openWorkspace, readingStore, type Session } from '../session.js';
+import { countOf, openWorkspace, readingStore, type Session } from '../session.js';
 import type { GroupedSet } from './change-set.js';
 import { CREATE_REJECTIONS } from './judge.js';
 import { incomingSql, type Part } from './propose.js';
 import type { Review } from './review.js';
-import { copyToParquet, parquetSql, stageBatches, type Staged } from './staged.js';
+import { copyToParquet, parquetSql } from './staged.js';
 
 /** Staged rows that were found bad beside the others and the store, in their order. */
 export interface LateRejects {
@@ -53,29 +53,29 @@ export class Workbench {
     return openWorkspace(this.newFile(), this.signal);
   }
 
-  /** `batches` hold valid objects. */
-  async stage(ontology: Ontology, batches: AsyncIterable<Batch>): Promise<Staged> {
-    return stageBatches(await this.connect(), ontology, batches, { table: this.newName(), file: this.newFile() });
-  }
-
   withStore<Result>(use: (session: Session) => Promise<Result>): Promise<Result> {
     return this.queue(() => readingStore(this.database, this.home, use));
   }
 
-  /** The part's rows that were rejected in time. */
-  async *rejectsOf({ id, ontology, staged }: Part): AsyncGenerator<LateRejects> {
+  /** The part's rows that were rejected in time, from the ordinal `start` up to `end`. */
+  async *rejectsOf({ id, ontology, staged }: Part, start: number, end: number): AsyncGenerator<LateRejects> {
+    const rejected = `rejections WHERE part = ${id} AND in_time AND ordinal >= ${start} AND ordinal < ${end}`;
+    if ((await this.queue(() => countOf({ database: this.database }, rejected))) === 0) return;
     const schema = objectSchema(ontology);
-    const extras = ['file', 'line', 'ordinal', 'error'].map((name, at) => ({ name, type: at % 3 ? INT : STRING }));
+    const extras = Object.entries({ file: STRING, line: INT, ordinal: INT, error: STRING }).map(([name, type]) => ({
+      name,
+      type,
+    }));
     const query = `
       SELECT ${ontology.properties.map((_, index) => `p${index}`).join(', ')}, marking, file, line, ordinal, error
-      FROM ${staged.sql} JOIN (SELECT ordinal, error FROM rejections WHERE part = ${id} AND in_time)
+      FROM ${staged.sql} JOIN (SELECT ordinal, error FROM ${rejected})
       USING (ordinal) ORDER BY ordinal`;
     const connection = await this.connect();
     for await (const { columns, length } of connection.batches(query, { schema: [...schema, ...extras] })) {
       const [file, lines, ordinals, errors] = columns.slice(schema.length) as [string[], number[], number[], string[]];
       yield {
         rows: { schema, length, columns: columns.slice(0, schema.length), origins: { file, lines } },
-        ordinals,
+        ordinals: ordinals.map((ordinal) => ordinal - start),
         errors,
       };
     }
@@ -118,20 +118,28 @@ export async function refuseLateRejects({ database }: Session, { id }: Part, nod
   }
 }
 
-/** The labels of the objects that a part's file speaks of. A rejected row may speak of any object in the family. */
+/**
+ * By the name of each of a part's files, the labels of the objects that it speaks of. A rejected row may speak of any
+ * object in the family. `flawed` names the files with rows that were rejected before they were staged.
+ */
 export async function labelsOf(
   { database }: Session,
   review: Review,
   part: Part,
-  hasRejects: boolean,
-): Promise<string[]> {
+  flawed: readonly string[],
+): Promise<(file: string) => string[]> {
   const family = familyOf(review.evolution.catalog, part.ontology);
   const marked = `(SELECT marking, ${columnsSql(family.key)} FROM ${latestSql(family)} WHERE marking <> '${PUBLIC}') old`;
-  const within = `SEMI JOIN ${incomingSql(family, part)} new ON ${sameKeySql(family, 'new', 'old')}`;
-  const rows = await database.rows(`
-    SELECT marking FROM ${marked} ${hasRejects ? '' : within}
-    UNION SELECT marking FROM ${part.staged.sql} WHERE marking IS NOT NULL`);
-  const written = review.sets.filter((set) => set.part === part && !set.removes).flatMap(({ groups }) => groups);
-  const unseen = hasRejects ? [part.ontology.marking, ...part.released.map(({ marking }) => marking)] : [];
-  return [...rows.map(([label]) => label as string), ...written.map(({ marking }) => marking), ...unseen];
+  const written = review.sets.filter((set) => set.part === part && !set.removes);
+  const known = await database.rows(`
+    SELECT file, list(DISTINCT marking) FROM ${unionSql([
+      `SELECT file, old.marking FROM ${marked} JOIN ${incomingSql(family, part)} new ON ${sameKeySql(family, 'new', 'old')}`,
+      ...[part.staged, ...written].map(({ sql }) => `SELECT file, marking FROM ${sql} WHERE marking <> '${PUBLIC}'`),
+    ])} GROUP BY file`);
+  const late = await database.rows(`SELECT DISTINCT file FROM rejections WHERE part = ${part.id}`);
+  const withRejects = new Set([...flawed, ...late.flat()]);
+  const stored = withRejects.size > 0 ? await database.rows(`SELECT DISTINCT marking FROM ${marked}`) : [];
+  const any = [...(stored.flat() as string[]), part.ontology.marking, ...part.released.map(({ marking }) => marking)];
+  const byFile = new Map(known as [string, string[]][]);
+  return (file) => [...(byFile.get(file) ?? []), ...(withRejects.has(file) ? any : [])];
 }

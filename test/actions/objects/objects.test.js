@@ -120,6 +120,21 @@ describe('ingestAndStoreFiles', () => {
     expect(message).to.match(/in\.csv:3.*"size".*"-5"/);
   });
 
+  it('keeps the lines of large and small files apart', async () => {
+    const p = storeProject(item);
+    const file = (start, count, last) =>
+      `id,size\n${Array.from({ length: count }, (_, row) => `${start + row},1\n`).join('')}${last}\n`;
+    p.write('in/a.csv', file(0, 2, 'a,1'));
+    p.write('in/b.csv', file(100_000, 40_000, '1,1'));
+    p.write('in/c.csv', file(200_000, 40_000, 'c,-1'));
+    p.write('in/d.csv', file(10, 1, '100001,1'));
+    const [files, save] = p.ingesting('ITEM', '');
+    files.params.rows[0].C1 = 'in/*.csv';
+    expect((await p.succeeds([files, save, rejectsTo('save')])).nodes.save.counts.added).to.equal(80_004);
+    expect(p.rejected().map(({ _source }) => _source)).to.eql(['in/c.csv:40002', 'in/b.csv:40002', 'in/d.csv:3']);
+    expect(p.rejected()[2]._error).to.contain('in/b.csv:3');
+  });
+
   it('drops no column unasked', async () => {
     const p = storeProject(town);
     expect((await p.refuses('TOWN', 'code,mayor\n01,X\n')).message).to.contain('"mayor"');
