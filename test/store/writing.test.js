@@ -99,7 +99,7 @@ describe('writing objects', () => {
         source: 'in.csv:2',
         differences: [{ property: 'name', before: 'Aisne', after: 'New' }],
       },
-      { change: 'removed', key: '01', source: undefined, differences: [] },
+      { change: 'removed', key: '01', differences: [] },
     ]);
     expect(fs.readFileSync(p.at('.finishline/store/objects.duckdb')).equals(before)).to.equal(true);
   });

@@ -21,6 +21,9 @@ export function createStore(
       async ({ StoreRun }) => (run = await StoreRun.open(setting, writers, promised)),
     ));
 
+  const masking = (_: string, value: unknown): unknown =>
+    typeof value === 'string' ? setting.secrets.mask(value) : value;
+
   const forNode = (node: NodeView): Store => ({
     followsWriter: writers.some(({ id }) => node.waitsFor.has(id)),
     writesOnly: (ontology) => void promised.set(node.id, ontology),
@@ -38,7 +41,7 @@ export function createStore(
         return commit ? [{ kind: 'store', ...commit }] : [];
       },
     },
-    plan: () => run?.plans ?? [],
+    plan: () => JSON.parse(JSON.stringify(run?.plans ?? [], masking)) as StorePlan[],
     close: async () => (await opening?.catch(() => undefined))?.close(),
   };
 }

@@ -170,6 +170,9 @@ export async function evolve(session: Session, defined: Ontologies, written: rea
     if (before && catalogJson(before) === catalogJson(ontology)) continue;
     const { layout, phrases, statements: migrating } = await migrate(session, ontology, `versions_${layouts.size + 1}`);
     layouts.set(ontology.name, layout);
+    if (before && before.marking !== ontology.marking) {
+      phrases.push(`new objects are marked ${ontology.marking}, and stored ones keep their markings`);
+    }
     if (before) changes.set(ontology.name, phrases.length > 0 ? phrases : ['its rules or descriptions change']);
     const texts = [ontology.name, catalogJson(ontology.declaration), catalogJson(layout)].map(sqlText);
     statements.push(...migrating, `INSERT INTO store.definitions VALUES (${catalog.last + 1}, ${texts.join(', ')})`);
