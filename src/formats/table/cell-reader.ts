@@ -7,7 +7,7 @@ import { type DataType, type Field, isNumeric, TIMESTAMP } from '../../data/type
 import type { Value } from '../../data/values.js';
 import { type Choice, choiceOf, type Convention, describeConvention, judge } from './conventions.js';
 import { type Cell, isFilled, type TypedCell } from './grid.js';
-import { type DecimalMark, smallInteger } from './numbers.js';
+import { type DecimalMark, isPointFraction, smallInteger } from './numbers.js';
 
 /** What the user, or the kind of file, says about how values are spelled. */
 export interface Spelling {
@@ -105,7 +105,7 @@ function spelledParser(field: Field, choice: Choice, known: Convention | null, s
     }
   }
 
-  if (isNumber) return (text) => (known === '.' && /^-?\d+\.\d+$/.test(text) ? parse(text) : readSpelled(text));
+  if (isNumber) return (text) => (known === '.' && isPointFraction(text) ? parse(text) : readSpelled(text));
   const isIso = (text: string): boolean => /^\d{4}-\d\d-\d\d(?:$|[ T]\d[\d:.]*Z?$)/.test(text);
   if (!readDate) return (text) => (isIso(text) ? parse(text) : readSpelled(text));
   return (text) => {

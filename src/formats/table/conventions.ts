@@ -2,7 +2,7 @@ import { Mistake, quote } from '../../data/problems.js';
 import { parseWholeNumber } from '../../data/scalar-parse.js';
 import { type Field, isNumeric } from '../../data/types.js';
 import { type DateOrder, plainDate } from './dates.js';
-import { type DecimalMark, plainNumber } from './numbers.js';
+import { type DecimalMark, isPointFraction, plainNumber } from './numbers.js';
 
 /** How a column spells what could be read in two ways. */
 export type Convention = DecimalMark | DateOrder;
@@ -72,6 +72,7 @@ export class Evidence {
   ) {}
 
   add(text: string, line: number): void {
+    if (this.seen.spelling.has('.') && isPointFraction(text)) return;
     const verdict = judge(text, this.field, this.choice);
     if (verdict === 'either') return;
     if (verdict === 'ambiguous') {

@@ -20,6 +20,8 @@ export function plainNumber(text: string, mark: DecimalMark): string | undefined
   return `${negative ? '-' : ''}${whole.replace(/\D/g, '') || '0'}${fraction ? `.${fraction}` : ''}${exponent}`;
 }
 
+export const isPointFraction = (text: string): boolean => /^-?\d+\.\d+$/.test(text);
+
 /** The commonest case by far, without a pattern: up to 15 digits and nothing else. */
 export function smallInteger(text: string): number | undefined {
   if (text.length > 15) return undefined;
