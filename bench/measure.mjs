@@ -30,10 +30,11 @@ export function timed(command, args, { stdout = 'ignore' } = {}) {
   });
 }
 
-/** Also gives the process's peak resident memory. */
+/** Also gives the process's peak resident memory and its CPU time. */
 export async function node(...args) {
-  const { seconds, stderr } = await timed(process.execPath, ['--require', inProject('bench/peak-memory.cjs'), ...args]);
-  return { seconds, megabytes: Number(/^peak (\d+)$/m.exec(stderr)[1]) / 1024 };
+  const { seconds, stderr } = await timed(process.execPath, ['--require', inProject('bench/usage.cjs'), ...args]);
+  const [, kilobytes, microseconds] = /^usage (\d+) (\d+)$/m.exec(stderr);
+  return { seconds, megabytes: kilobytes / 1024, cpuSeconds: microseconds / 1e6 };
 }
 
 export const variables = (values) => Object.entries(values).flatMap(([name, value]) => ['--var', `${name}=${value}`]);

@@ -230,7 +230,7 @@ describe('a cluster', function () {
     });
 
     it('when a worker cannot see the shared folder', async () => {
-      await workerWithout(/\/cluster\//);
+      await workerWithout(/\/cluster\/run-/);
       expect(await errorOf()).to.match(/worker-folder.*cannot see the shared folder/);
       expect(leftInRedis()).to.deep.equal([]);
     });
