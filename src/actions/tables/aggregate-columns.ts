@@ -7,7 +7,8 @@ import { type Compiled, constant } from '../../language/compiled.js';
 import { environmentOf } from '../../language/environment.js';
 import { parseExpression } from '../../language/parse.js';
 import { BOOLEAN, type CheckContext, type Expression, Mistake, NULL_TYPE, type Schema } from '../../plugin/index.js';
-import { type AggregateFunction, aggregateFunctions } from './aggregate-functions.js';
+import { aggregateFunctions } from './aggregate-functions.js';
+import type { AggregateFunction } from './fold.js';
 import type { AggregateCall } from './groups.js';
 
 export interface AggregateColumn {

@@ -1,99 +1,11 @@
 import { comparatorOf } from '../../data/compare.js';
-import { divideRounded, exactOf, MAX_PRECISION, powerOfTen, toDecimal } from '../../data/decimal.js';
 import { limits } from '../../data/limits.js';
-import {
-  arrayOf,
-  BadValue,
-  BOOLEAN,
-  type DataType,
-  decimalOf,
-  DOUBLE,
-  fitsInt,
-  INT,
-  type Int,
-  STRING,
-  toInt,
-  type Value,
-} from '../../plugin/index.js';
-
-/** Goes through a group's values in the order of the input, so the result is the same on every run. */
-export interface Fold<State = unknown> {
-  readonly type: DataType;
-  start(): State;
-  /** `value` is NULL only for a function that `takesNull`. */
-  add(state: State, value: Value, second: Value): State;
-  /** Throws BadValue. */
-  finish(state: State): Value;
-}
-
-export interface AggregateFunction {
-  /** What each argument is converted to. `number` leaves numbers as they are and reads anything else as a DOUBLE. */
-  readonly parameters: readonly (DataType | 'any' | 'number')[];
-  readonly lastIsOptional?: boolean;
-  readonly takesNull?: boolean;
-  /** Its state grows with the group. */
-  readonly holdsValues?: boolean;
-  readonly isDistinct?: boolean;
-  fold(...types: DataType[]): Fold;
-}
-
-const fold = <State>(definition: Fold<State>): Fold => definition as Fold;
-
-/** A copy. A piece of text keeps alive the whole block of the file that it was cut from. */
-export function detached(value: Value): Value {
-  if (typeof value === 'string') return ` ${value}`.slice(1);
-  return typeof value === 'object' && value !== null ? structuredClone(value) : value;
-}
+import { arrayOf, BadValue, BOOLEAN, type DataType, INT, STRING, type Value } from '../../plugin/index.js';
+import { type AggregateFunction, detached, type Fold, fold } from './fold.js';
+import { average, percentile, spread, sum } from './numeric-folds.js';
 
 const counting = (counts: (value: Value) => boolean): Fold =>
   fold({ type: INT, start: () => 0, add: (count, value) => count + Number(counts(value)), finish: (count) => count });
-
-function addIntegers(left: Int, right: Int): Int {
-  if (typeof left === 'number' && typeof right === 'number' && Number.isSafeInteger(left + right)) return left + right;
-  return BigInt(left) + BigInt(right);
-}
-
-/** Adds INT and DECIMAL values exactly, the latter as units of their scale. */
-function totalling(of: DataType, type: DataType, finish: (total: Int, count: number) => Value): Fold {
-  const add: (total: Int, value: never) => Int =
-    of.kind === 'DOUBLE'
-      ? (total, value: number) => (total as number) + value
-      : of.kind === 'DECIMAL'
-        ? (total, value: string) => BigInt(total) + exactOf(value).units
-        : addIntegers;
-  return fold({
-    type,
-    start: () => ({ total: 0 as Int, count: 0 }),
-    add(state, value) {
-      state.total = add(state.total, value as never);
-      state.count++;
-      return state;
-    },
-    finish: ({ total, count }) => (count === 0 ? null : finish(total, count)),
-  });
-}
-
-function sum(of: DataType): Fold {
-  if (of.kind === 'DOUBLE') return totalling(of, DOUBLE, (total) => total);
-  if (of.kind === 'DECIMAL') {
-    const type = decimalOf(Math.min(MAX_PRECISION, of.precision + 10), of.scale);
-    return totalling(of, type, (total) => toDecimal({ units: BigInt(total), scale: of.scale }, type));
-  }
-  return totalling(of, INT, (total) => {
-    if (!fitsInt(BigInt(total))) throw new BadValue(`the sum ${total} overflows INT`);
-    return toInt(BigInt(total));
-  });
-}
-
-function average(of: DataType): Fold {
-  if (of.kind !== 'DECIMAL') return totalling(of, DOUBLE, (total, count) => Number(total) / count);
-  const more = Math.min(4, MAX_PRECISION - of.precision);
-  const type = decimalOf(of.precision + more, of.scale + more);
-  return totalling(of, type, (total, count) => {
-    const units = divideRounded(BigInt(total) * powerOfTen(more), BigInt(count), 'half-up');
-    return toDecimal({ units, scale: type.scale }, type);
-  });
-}
 
 /** The value of the first row with the least or the greatest rank, which is the second argument or else the value. */
 const extreme = (sign: 1 | -1, parameters: 1 | 2): AggregateFunction => ({
@@ -128,23 +40,6 @@ const picking = (which: 'first' | 'last'): AggregateFunction => ({
     }),
 });
 
-/** Welford's method, which stays accurate where the values are large and close together. */
-const spread = (lostDegrees: 0 | 1, finish: (variance: number) => number): AggregateFunction => ({
-  parameters: [DOUBLE],
-  fold: () =>
-    fold({
-      type: DOUBLE,
-      start: () => ({ count: 0, mean: 0, squares: 0 }),
-      add(state, value) {
-        const distance = (value as number) - state.mean;
-        state.mean += distance / ++state.count;
-        state.squares += distance * ((value as number) - state.mean);
-        return state;
-      },
-      finish: ({ count, squares }) => (count > lostDegrees ? finish(squares / (count - lostDegrees)) : null),
-    }),
-});
-
 const logical = (combine: (left: boolean, right: boolean) => boolean): AggregateFunction => ({
   parameters: [BOOLEAN],
   fold: () =>
@@ -176,36 +71,6 @@ function joinTexts(texts: Value[], separator: Value): Value {
   if (length <= limits.generatedCharacters) return texts.length > 0 ? texts.join(String(separator ?? '')) : null;
   throw new BadValue(`the text would be longer than the limit of ${limits.generatedCharacters} characters`);
 }
-
-/** Interpolates between the two nearest values. A typed array lies outside the heap, which a large group would fill. */
-const percentile = (fixed?: number): AggregateFunction => ({
-  parameters: fixed === undefined ? [DOUBLE, DOUBLE] : [DOUBLE],
-  holdsValues: true,
-  fold: () =>
-    fold({
-      type: DOUBLE,
-      start: () => ({ values: new Float64Array(8), count: 0, share: 0 }),
-      add(state, value, share) {
-        if (state.count === state.values.length) {
-          const grown = new Float64Array(state.count * 2);
-          grown.set(state.values);
-          state.values = grown;
-        }
-        state.values[state.count++] = value as number;
-        state.share = fixed ?? (share as number | null) ?? NaN;
-        return state;
-      },
-      finish({ values, count, share }) {
-        if (count === 0) return null;
-        if (!(share >= 0 && share <= 1)) throw new BadValue(`a percentile is between 0 and 1, and ${share} is not`);
-        const sorted = values.subarray(0, count).sort();
-        const position = (count - 1) * share;
-        const [below, above] = [Math.floor(position), Math.ceil(position)];
-        if (sorted[below] === sorted[above]) return sorted[below];
-        return (above - position) * sorted[below] + (position - below) * sorted[above];
-      },
-    }),
-});
 
 const collectList: AggregateFunction = {
   parameters: ['any'],

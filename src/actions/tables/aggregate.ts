@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Batch, defineAction, Failure, originOf, param, rowOf, withColumns } from '../../plugin/index.js';
+import { type Batch, defineAction, Failure, Mistake, originOf, param, rowOf, withColumns } from '../../plugin/index.js';
 import { prepareAggregateColumns } from './aggregate-columns.js';
 import { columnOf, withComputed } from './computed-columns.js';
 import { foldGroups } from './fold-groups.js';
@@ -55,6 +55,9 @@ export const aggregate = defineAction({
     const by = keyIndexes.map((index) => context.input[index]);
     const { columns, calls, args } = prepareAggregateColumns(by, context);
     const schema = [...by, ...columns.map(({ name, expression }) => ({ name, type: expression.type }))];
+    if (schema.length === 0) {
+      throw new Mistake('no-columns', 'the output would have no columns', { hint: 'give "by", "columns" or both' });
+    }
     const picked = [...keyIndexes, ...args.map((_, index) => context.input.length + index)];
 
     function narrowed(batch: Batch): Batch {

@@ -1,7 +1,7 @@
 import { keyOf } from '../../data/compare.js';
 import { type BadRows, type Batch, fileOf, filterRows, type Schema, type Value } from '../../plugin/index.js';
-import { type AggregateFunction, detached, type Fold } from './aggregate-functions.js';
 import { labelledColumn } from './computed-columns.js';
+import { type AggregateFunction, detached, type Fold } from './fold.js';
 
 export interface AggregateCall {
   readonly text: string;

@@ -67,7 +67,7 @@ export const sql = defineAction({
     return {
       kind: 'whole',
       schema,
-      // Without a parser of its own for the query, this is as near as lineage gets.
+      // The query is not parsed here, so a new column is traced to every column that the query mentions.
       lineage: Object.fromEntries(
         schema.map(({ name }) => [name, { columns: columns.includes(name) ? [name] : named }]),
       ),
