@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Batch, rowOf } from '../data/batch.js';
 import { Failure, messageOf } from '../data/problems.js';
+import type { Value } from '../data/values.js';
 import { type Connection, type Database, openDatabase, sqlText } from '../formats/duckdb/index.js';
 import { type Catalog, emptyCatalog, readCatalog } from './catalog.js';
 import { databaseFileOf, FORMAT } from './format.js';
@@ -100,4 +102,11 @@ export const writingStore = (database: Connection, home: string, use: () => Prom
 export async function countOf({ database }: Pick<Session, 'database'>, relation: string): Promise<number> {
   const [[count]] = await database.rows(`SELECT count(*) FROM ${relation}`);
   return count as number;
+}
+
+/** All of a small result whose schema is known. */
+export async function rowsOf(batches: AsyncIterable<Batch>): Promise<Value[][]> {
+  const rows: Value[][] = [];
+  for await (const batch of batches) for (let row = 0; row < batch.length; row++) rows.push(rowOf(batch, row));
+  return rows;
 }

@@ -3,7 +3,8 @@ export function portablePattern(pattern: string | undefined): string | undefined
   if (pattern === undefined || /\\[pP]|&&/.test(pattern)) return undefined;
   try {
     // Compiled only to see whether it can be, and never run.
-    return new RegExp(pattern, 'u') && pattern;
+    new RegExp(pattern, 'u');
+    return pattern;
   } catch {
     return undefined;
   }

@@ -1,4 +1,3 @@
-import { type Batch, rowOf } from '../../data/batch.js';
 import { findField, nameHint, namesOf } from '../../data/names.js';
 import { Mistake } from '../../data/problems.js';
 import { arrayOf, DOUBLE, type Schema, STRING } from '../../data/types.js';
@@ -7,7 +6,7 @@ import type { Parameters } from '../../formats/duckdb/index.js';
 import { objectSchema, type Ontology } from '../../ontology/ontology.js';
 import type { Clearance } from '../clearance.js';
 import { columnsSql, type Family, familyOf, type Slot, slotsOf } from '../family.js';
-import type { Session } from '../session.js';
+import { rowsOf, type Session } from '../session.js';
 import { linkedSql, linksOf, pointsAtSql, targetOf } from '../write/links.js';
 import { keyFilterOf } from './history.js';
 import { countSelection, objectColumnsSql, type Selection, selectObjects } from './objects.js';
@@ -62,12 +61,6 @@ const keySql = ({ key }: Family, alias: string): string =>
   `[${key.map(({ column }) => `${alias}.${column}::VARCHAR`).join(', ')}]`;
 
 const wholeNumber = (value: number): number => Math.max(0, Math.trunc(Math.min(value, Number.MAX_SAFE_INTEGER)) || 0);
-
-async function rowsOf(batches: AsyncIterable<Batch>): Promise<Value[][]> {
-  const rows: Value[][] = [];
-  for await (const batch of batches) for (let row = 0; row < batch.length; row++) rows.push(rowOf(batch, row));
-  return rows;
-}
 
 function matchesOf(
   { family, ontology, visible }: Selection,

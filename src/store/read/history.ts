@@ -1,4 +1,3 @@
-import { rowOf } from '../../data/batch.js';
 import { BadValue, Mistake } from '../../data/problems.js';
 import { scalarParserOf } from '../../data/scalar-parse.js';
 import { BOOLEAN, type Field, INT, type Schema, STRING, TIMESTAMP } from '../../data/types.js';
@@ -7,7 +6,7 @@ import type { TypedValue } from '../../formats/duckdb/index.js';
 import { membersOf, requireStored } from '../../ontology/ontology.js';
 import { type Clearance, isCleared } from '../clearance.js';
 import { columnsSql, type Family, familyOf, slotsOf, versionsSql } from '../family.js';
-import type { Session } from '../session.js';
+import { rowsOf, type Session } from '../session.js';
 import type { Change } from '../write/change-set.js';
 
 export interface Version {
@@ -69,11 +68,8 @@ async function retiredValues(
   const schema = retired.map(({ property, type }) => ({ name: `${property} (dropped)`, type }));
   const query = `SELECT ${retired.map(({ column }) => column).join(', ')} FROM store.${layout.table}
     WHERE since = ${since} AND ${isKey.join(' AND ')}`;
-  const found: [Field, Value][] = [];
-  for await (const batch of database.batches(query, { parameters, schema })) {
-    for (const [index, value] of rowOf(batch, 0).entries()) if (value !== null) found.push([schema[index], value]);
-  }
-  return found;
+  const [values] = await rowsOf(database.batches(query, { parameters, schema }));
+  return schema.map((field, index): [Field, Value] => [field, values[index]]).filter(([, value]) => value !== null);
 }
 
 const HEAD: Schema = [INT, STRING, TIMESTAMP, BOOLEAN, STRING, STRING, STRING].map((type) => ({ name: 'head', type }));
@@ -100,11 +96,9 @@ export async function historyOf(
   const query = `
     SELECT since::BIGINT, run, time, removed, ontology, marking, file || ':' || line, ${columnsSql(family.slots)}
     FROM ${versionsSql(family)} JOIN store.runs ON number = since WHERE ${filter.sql} ORDER BY since`;
-  const rows: Value[][] = [];
+
   const schema = [...HEAD, ...family.slots];
-  for await (const batch of session.database.batches(query, { parameters: filter.parameters, schema })) {
-    for (let row = 0; row < batch.length; row++) rows.push(rowOf(batch, row));
-  }
+  const rows = await rowsOf(session.database.batches(query, { parameters: filter.parameters, schema }));
   const versions: Version[] = [];
   for (const row of rows) {
     const [since, run, time, removed, ontology, marking, source] = row as Head;

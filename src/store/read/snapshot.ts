@@ -35,4 +35,7 @@ export const snapshotBatches = (database: Connection, { ontology, table }: Snaps
 
 /** With one more column: the name of each object's own ontology, which may extend the one asked for. */
 export const classifiedBatches = (database: Connection, { ontology, table }: Snapshot): AsyncIterable<Batch> =>
-  database.batches(`FROM ${table}`, { schema: [...objectSchema(ontology), { name: 'ontology', type: STRING }] });
+  database.batches(`FROM ${table}`, {
+    schema: [...objectSchema(ontology), { name: 'ontology', type: STRING }],
+    label: ontology.name,
+  });

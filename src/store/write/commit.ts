@@ -6,7 +6,7 @@ import { Failure } from '../../data/problems.js';
 import { sqlText, withDatabase } from '../../formats/duckdb/index.js';
 import type { Catalog, Layout } from '../catalog.js';
 import { sqlList } from '../clearance.js';
-import type { Family } from '../family.js';
+import { type Slot, slotsOf } from '../family.js';
 import { CREATE_STORE, databaseFileOf, filesFolderOf, keptFileOf, storeFolderOf } from '../format.js';
 import type { StorePlan } from '../plan.js';
 import { countOf, openWorkspace, readingStore, writingStore } from '../session.js';
@@ -53,18 +53,17 @@ export interface CommitContent {
 }
 
 /** For each current column of the ontology's table, the slot that holds its values. */
-function columnPairs({ slots, members }: Family, name: string, { columns }: Layout): [string, string][] {
-  const own = slots.filter(({ declaredBy }) =>
-    members.find((member) => member.name === name)?.ancestry.includes(declaredBy),
-  );
+function columnPairs(own: readonly Slot[], { columns }: Layout): [string, string][] {
   return columns.flatMap(({ column, property, retired }) =>
     own.filter((slot) => slot.name === property && !retired).map((slot): [string, string] => [column, slot.column]),
   );
 }
 
 function versionStatements({ family, sql, groups }: GroupedSet, number: number): string[] {
-  return [...family.catalog.layouts].flatMap(([name, layout]) => {
-    const pairs = columnPairs(family, name, layout);
+  return family.members.flatMap((member) => {
+    const { name } = member;
+    const layout = family.catalog.layouts.get(name) as Layout;
+    const pairs = columnPairs(slotsOf(family, member), layout);
     const sameKey = pairs
       .filter(([, slot]) => family.key.some(({ column }) => column === slot))
       .map(([column, slot]) => `old.${column} = new.${slot}`);

@@ -1,4 +1,3 @@
-import { rowOf } from '../../data/batch.js';
 import { type Field, STRING } from '../../data/types.js';
 import type { Value } from '../../data/values.js';
 import type { Connection } from '../../formats/duckdb/index.js';
@@ -6,6 +5,7 @@ import { MARKING_COLUMN } from '../../ontology/ontology.js';
 import { type Clearance, clearedSql, isCleared } from '../clearance.js';
 import { columnsSql, keyTextSql, latestSql, sameKeySql } from '../family.js';
 import type { Counts, Difference, Sample, StorePlan } from '../plan.js';
+import { rowsOf } from '../session.js';
 import { shownText } from '../shown-text.js';
 import { type Change, type ChangeGroup, type GroupedSet, sumOf } from './change-set.js';
 
@@ -41,15 +41,13 @@ async function sample(database: Connection, set: GroupedSet, change: Change, cle
       FROM ${set.sql} new WHERE change = '${change}' AND ${clearedSql(clearance)}
         AND ${clearedSql(clearance, 'coalesce(old_marking, marking)')} ${order('new')} LIMIT ${SAMPLES}
     ) new LEFT JOIN ${latestSql(family)} old ON ${sameKeySql(family, 'new', 'old')} ${order('new')}`;
-  const samples: Sample[] = [];
-  for await (const batch of database.batches(query, { schema: [text('key'), text('source'), ...fields, ...fields] })) {
-    for (let row = 0; row < batch.length; row++) {
-      const [key, source, ...values] = rowOf(batch, row);
-      const differences = change === 'changed' ? differencesOf(fields, values, values.slice(fields.length)) : [];
-      samples.push({ change, key: key as string, source: (source as string | null) ?? undefined, differences });
-    }
-  }
-  return samples;
+  const rows = await rowsOf(database.batches(query, { schema: [text('key'), text('source'), ...fields, ...fields] }));
+  return rows.map(([key, source, ...values]) => ({
+    change,
+    key: key as string,
+    source: (source as string | null) ?? undefined,
+    differences: change === 'changed' ? differencesOf(fields, values, values.slice(fields.length)) : [],
+  }));
 }
 
 /** A few of each kind of change, among the objects that are within the clearance both before and after. */

@@ -29,7 +29,7 @@ export class Staging {
     private readonly scratch: Scratch,
   ) {
     this.schema = [
-      ...ontology.properties.map(({ type }, index) => ({ name: `p${index}`, type })),
+      ...ontology.properties,
       { name: 'marking', type: STRING },
       { name: 'file', type: STRING },
       { name: 'line', type: INT },
@@ -41,7 +41,9 @@ export class Staging {
     const { schema } = this;
     if (!this.open) {
       this.open = { table: this.scratch.newName(), first: this.rows };
-      await this.database.run(`CREATE TABLE ${this.open.table} (${sqlColumns(schema)})`);
+      const { length } = this.ontology.properties;
+      const columns = schema.map(({ name, type }, index) => ({ name: index < length ? `p${index}` : name, type }));
+      await this.database.run(`CREATE TABLE ${this.open.table} (${sqlColumns(columns)})`);
     }
     const appender = await this.database.appender(this.open.table, schema);
     try {
