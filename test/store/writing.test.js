@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { openRunFolder } from '../../src/runtime/finish/run-folder.ts';
+
 import { applyStoreStep, createStore } from '../../src/runtime/store/index.ts';
 import { batchOfRows, consecutiveOrigins } from '../../src/data/batch.ts';
 import { loadOntologies } from '../../src/ontology/load.ts';
@@ -233,7 +233,7 @@ describe('writing objects', () => {
   describe('at the finish line', () => {
     /** Stages rows through the service alone, so that another run can come between its steps. */
     async function staged(p, name, rows) {
-      const { folder } = openRunFolder(p.at('elsewhere'), 'own');
+      const folder = async (label) => fs.mkdtempSync(p.at(label));
       const { signal } = new AbortController();
       const store = createStore({
         run: 'own',
