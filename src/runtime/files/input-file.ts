@@ -4,6 +4,7 @@ import type { InputFile } from '../../plugin/files.js';
 import { diskFailure, onDisk } from '../finish/disk.js';
 import { isGzipName, unpack } from '../finish/gzip.js';
 
+const BLOCK_BYTES = 512 * 1024;
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
 /** A file that grows meanwhile is read up to the size that it has now, so that every reading sees the same rows. */
@@ -20,7 +21,7 @@ export const inputFile = (path: string, label: string, location: string): Promis
     async function* open(): AsyncGenerator<Uint8Array> {
       try {
         if (isCompressed) yield* unpack(location, size, label);
-        else if (size > 0) yield* createReadStream(location, { end: size - 1 });
+        else if (size > 0) yield* createReadStream(location, { end: size - 1, highWaterMark: BLOCK_BYTES });
       } catch (error) {
         throw diskFailure('read', label, error);
       }

@@ -9,19 +9,23 @@ import type { FromThread, ToThread } from './protocol.js';
 
 // Nearly all of a job's objects die with it, and a young generation that holds several jobs never has to copy them.
 const YOUNG_GENERATION_MB = 48;
+const JOBS_QUEUED_FOR_EACH_THREAD = 6;
 
 interface Thread {
   readonly worker: Worker;
-  readonly stages: Set<number>;
+  /** The stages that it has prepared. */
+  readonly ready: Set<number>;
   readonly jobs: Map<number, { resolve(result: PackedResult): void; reject(error: unknown): void }>;
 }
 
 export interface PooledStage {
+  /** Some thread is ready for the stage, and short of work. */
+  hasRoom(): boolean;
   submit(job: PackedJob): Promise<PackedResult>;
   forget(): void;
 }
 
-/** Worker threads, each started when the others are all busy. */
+/** Worker threads, started with the first stage. */
 export class ThreadPool {
   private readonly threads: Thread[] = [];
   private readonly turns = new Map<number, TakeTurn>();
@@ -37,13 +41,16 @@ export class ThreadPool {
   add(stage: PortableStage, takeTurn: TakeTurn): PooledStage {
     const key = ++this.serial;
     this.turns.set(key, takeTurn);
+    while (!this.failure && this.threads.length < this.size) this.start();
+    for (const thread of this.threads) send(thread, { type: 'stage', key, stage });
+    const load = ({ ready, jobs }: Thread): number => jobs.size + (ready.has(key) ? 0 : JOBS_QUEUED_FOR_EACH_THREAD);
     return {
+      // After a failure, `submit` is what reports it.
+      hasRoom: () => this.failure !== undefined || this.threads.some((thread) => load(thread) < JOBS_QUEUED_FOR_EACH_THREAD),
       submit: (job) =>
         new Promise((resolve, reject) => {
           if (this.failure) throw this.failure;
-          const thread = this.leastBusy();
-          if (!thread.stages.has(key)) send(thread, { type: 'stage', key, stage });
-          thread.stages.add(key);
+          const thread = this.threads.reduce((best, other) => (load(other) < load(best) ? other : best));
           const id = ++this.serial;
           thread.jobs.set(id, { resolve, reject });
           if ('rows' in job) return send(thread, { type: 'job', key, id, job });
@@ -55,7 +62,7 @@ export class ThreadPool {
         }),
       forget: () => {
         this.turns.delete(key);
-        for (const thread of this.threads) if (thread.stages.delete(key)) send(thread, { type: 'forget', key });
+        for (const thread of this.threads) send(thread, { type: 'forget', key });
       },
     };
   }
@@ -71,18 +78,14 @@ export class ThreadPool {
     for (const { jobs } of this.threads) for (const { reject } of jobs.values()) reject(this.failure);
   }
 
-  private leastBusy(): Thread {
-    const [best] = this.threads.toSorted((left, right) => left.jobs.size - right.jobs.size);
-    return best && (best.jobs.size === 0 || this.threads.length >= this.size) ? best : this.start();
-  }
-
-  private start(): Thread {
+  private start(): void {
     const worker = new Worker(path.join(packageFolder, 'dist/thread.js'), {
       execArgv: [],
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
     });
-    const thread: Thread = { worker, stages: new Set(), jobs: new Map() };
+    const thread: Thread = { worker, ready: new Set(), jobs: new Map() };
     worker.on('message', (message: FromThread) => {
+      if (message.type === 'ready') return void thread.ready.add(message.key);
       if (message.type === 'question') {
         const reply = (answer: unknown): void => send(thread, { type: 'answer', id: message.id, answer });
         return void this.turns
@@ -99,7 +102,6 @@ export class ThreadPool {
     });
     worker.on('exit', (code) => this.fail(new Failure('thread', `a thread ended early, with the code ${code}`)));
     this.threads.push(thread);
-    return thread;
   }
 }
 

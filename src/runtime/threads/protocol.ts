@@ -10,6 +10,7 @@ export type ToThread =
   | { readonly type: 'forget'; readonly key: number };
 
 export type FromThread =
+  | { readonly type: 'ready'; readonly key: number }
   | { readonly type: 'result'; readonly id: number; readonly result: PackedResult }
   | { readonly type: 'failure'; readonly id: number; readonly diagnostic: Diagnostic }
   | {

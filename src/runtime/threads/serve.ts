@@ -39,8 +39,8 @@ export function serveStages(port: MessagePort, builtins: Registry): void {
               send({ type: 'question', key: message.key, id: asked, turn });
             }),
         );
-        // Its jobs report the error.
-        stage.catch(() => {});
+        // If it could not be prepared, its jobs say why.
+        void stage.catch(() => {}).then(() => send({ type: 'ready', key: message.key }));
         return void stages.set(message.key, stage);
       }
       case 'job':
