@@ -1,5 +1,5 @@
+import { counted } from '../data/counts.js';
 import type { RunEvent } from '../index.js';
-import { counted } from './summary.js';
 
 export interface ProgressBar {
   show(progress: Extract<RunEvent, { type: 'progress' }>): void;

@@ -1,10 +1,10 @@
+import { formatCount } from '../data/counts.js';
 import { quote } from '../data/problems.js';
 import { printable } from '../formats/terminal-table.js';
 import type { Sample, StorePlan } from '../store/plan.js';
 
 const signs = { added: '+', changed: '~', removed: '-' } as const;
 
-const number = (count: number): string => count.toLocaleString('en-US');
 const shown = (text: string | null): string => (text === null ? 'NULL' : quote(text));
 
 const sampleLines = ({ change, key, source, differences }: Sample): string[] => [
@@ -13,17 +13,19 @@ const sampleLines = ({ change, key, source, differences }: Sample): string[] => 
 ];
 
 function planLines(plan: StorePlan, detailed: boolean): string[] {
-  const counts = (['added', 'changed', 'unchanged', 'removed'] as const).map((name) => `${number(plan[name])} ${name}`);
+  const counts = (['added', 'changed', 'unchanged', 'removed'] as const).map(
+    (name) => `${formatCount(plan[name])} ${name}`,
+  );
   const details = [
     ...plan.definition.map((change) => `definition: ${change}`),
-    ...plan.markings.map(({ from, to, objects }) => `marking ${from} → ${to}: ${number(objects)}`),
+    ...plan.markings.map(({ from, to, objects }) => `marking ${from} → ${to}: ${formatCount(objects)}`),
     ...plan.brokenLinks.map(
       ({ property, target, rows, source }) =>
-        `broken links from ${property} to ${target}: ${number(rows)}, the first at ${source}`,
+        `broken links from ${property} to ${target}: ${formatCount(rows)}, the first at ${source}`,
     ),
   ];
   if (detailed) details.push(...plan.samples.flatMap(sampleLines));
-  if (detailed && plan.withheld > 0) details.push(`withheld from these samples: ${number(plan.withheld)}`);
+  if (detailed && plan.withheld > 0) details.push(`withheld from these samples: ${formatCount(plan.withheld)}`);
   const title = `${detailed ? 'Plan for' : 'Stored'} ${plan.ontology}: ${counts.join(', ')}`;
   return [title, ...details.map((line) => `  ${line}`)];
 }

@@ -1,14 +1,13 @@
+import { counted, formatCount } from '../data/counts.js';
 import { formatTable, printable } from '../formats/terminal-table.js';
 import type { NodeReport, Report } from '../index.js';
 import { paint } from './diagnostics.js';
 import { formatStorePlan } from './store-plan.js';
 
-const number = (count: number): string => count.toLocaleString('en-US');
-
-export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
-
 function remarksOf({ status, counts }: NodeReport): string {
-  const others = Object.entries(counts).flatMap(([name, count]) => (count === 0 ? [] : `${name}: ${number(count)}`));
+  const others = Object.entries(counts).flatMap(([name, count]) =>
+    count === 0 ? [] : `${name}: ${formatCount(count)}`,
+  );
   const state = {
     succeeded: [],
     waiting: ['not started'],
@@ -25,9 +24,9 @@ export function formatCounts({ nodes }: Report): string {
   const rows = entries.map(([id, node]) => [
     id,
     node.action,
-    number(node.in),
-    number(node.out),
-    number(node.rejected),
+    formatCount(node.in),
+    formatCount(node.out),
+    formatCount(node.rejected),
     remarksOf(node),
   ]);
   const table = formatTable(['node', 'action', 'in', 'out', 'rejected', ''], rows, [false, false, true, true, true]);

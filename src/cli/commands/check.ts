@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { counted } from '../../data/counts.js';
 import { check } from '../../index.js';
 import { paint, printDiagnostics } from '../diagnostics.js';
 import { graphCommand, type GraphFlags, loadWithFlags } from '../graph-command.js';
-import { counted } from '../summary.js';
 
 export function registerCheck(program: Command): void {
   graphCommand(program, 'check', 'report every mistake in a graph, without running it')

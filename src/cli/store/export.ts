@@ -1,3 +1,4 @@
+import { formatCount } from '../../data/counts.js';
 import { type Batch, sliceRows } from '../../data/batch.js';
 import { Mistake } from '../../data/problems.js';
 import { formatBatches } from '../../formats/terminal-table.js';
@@ -10,7 +11,7 @@ import { type Desk, readStore, withDesk } from '../../store/read/desk.js';
 import { selectAsOf } from '../../store/read/objects.js';
 import { type QueryResult, withQuery } from '../../store/read/query.js';
 import { classifiedBatches, takeSnapshot } from '../../store/read/snapshot.js';
-import { deliver, number, printLines, sayWithheld, type StoreFlags } from './output.js';
+import { deliver, printLines, sayWithheld, type StoreFlags } from './output.js';
 
 const TABLE_ROWS = 1000;
 
@@ -68,7 +69,9 @@ async function printTable({ schema, batches }: QueryResult, flags: StoreFlags): 
   }
   await printLines([formatBatches(schema, shown)], flags);
   if (rows > TABLE_ROWS)
-    console.error(`These are the first ${number(TABLE_ROWS)} of ${number(rows)} rows; --format csv gives all.`);
+    console.error(
+      `These are the first ${formatCount(TABLE_ROWS)} of ${formatCount(rows)} rows; --format csv gives all.`,
+    );
 }
 
 export function query(sql: string, flags: Flags<RowFormat | 'table'>): Promise<void> {

@@ -1,12 +1,13 @@
 import { createReadStream } from 'node:fs';
 import path from 'node:path';
+import { formatCount } from '../../data/counts.js';
 import { nameHint } from '../../data/names.js';
 import { Failure, Mistake } from '../../data/problems.js';
 import { formatTable } from '../../formats/terminal-table.js';
 import { onDisk } from '../../runtime/finish/disk.js';
 import { keptFileOf } from '../../store/format.js';
 import { type IngestedFile, listFiles, readStore } from '../../store/read/index.js';
-import { deliver, number, printLines, type StoreFlags } from './output.js';
+import { deliver, printLines, type StoreFlags } from './output.js';
 
 const SHORT_HASH = 12;
 
@@ -24,7 +25,7 @@ export async function files(flags: StoreFlags): Promise<void> {
     run,
     ontology,
     name,
-    number(size),
+    formatCount(size),
     sha256.slice(0, SHORT_HASH),
     needs.join(', '),
   ]);

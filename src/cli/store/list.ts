@@ -1,7 +1,8 @@
+import { formatCount } from '../../data/counts.js';
 import { formatIsoTimestamp } from '../../data/calendar.js';
 import { formatTable } from '../../formats/terminal-table.js';
 import { type ListedOntology, listOntologies, listRuns, readStore, type StoredRun } from '../../store/read/index.js';
-import { number, printLines, type StoreFlags, timeText } from './output.js';
+import { printLines, type StoreFlags, timeText } from './output.js';
 
 const COUNTS = ['added', 'changed', 'unchanged', 'removed'] as const;
 
@@ -12,8 +13,8 @@ const ontologyTable = (ontologies: readonly ListedOntology[]): string =>
       name,
       ancestry[1] ?? '',
       key.join(', '),
-      number(objects),
-      number(withheld),
+      formatCount(objects),
+      formatCount(withheld),
     ]),
     [false, false, false, true, true],
   );
@@ -25,7 +26,7 @@ const runTable = (runs: readonly StoredRun[]): string =>
       counts.map((count, index) => [
         ...(index > 0 ? ['', '', ''] : [run, timeText(time), graph ?? `rollback of ${undoes}`]),
         count.ontology,
-        ...COUNTS.map((name) => number(count[name])),
+        ...COUNTS.map((name) => formatCount(count[name])),
       ]),
     ),
     [false, false, false, false, true, true, true, true],

@@ -2,6 +2,7 @@ import { createWriteStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { formatCount } from '../../data/counts.js';
 import { formatTimestamp } from '../../data/calendar.js';
 import { onDisk, STAGING_PREFIX, statIfPresent } from '../../runtime/finish/disk.js';
 import type { Clearance } from '../../store/clearance.js';
@@ -40,13 +41,13 @@ export const printLines = (lines: readonly string[], flags: StoreFlags): Promise
     flags,
   );
 
-export const number = (count: number): string => count.toLocaleString('en-US');
-
 /** To the second, in UTC. */
 export const timeText = (time: bigint): string => formatTimestamp(time).slice(0, 19);
 
 /** `noun` is in the singular. */
 export function sayWithheld(count: number, noun: string, ontology: string): void {
   if (count === 0) return;
-  console.error(`Withheld ${number(count)} marked ${noun}${count === 1 ? '' : 's'} of ${ontology}; see --clearance.`);
+  console.error(
+    `Withheld ${formatCount(count)} marked ${noun}${count === 1 ? '' : 's'} of ${ontology}; see --clearance.`,
+  );
 }

@@ -10,7 +10,7 @@ import { isStandardOutput, labelOf, realPathOf, STANDARD } from './paths.js';
 import type { Stage } from './staging.js';
 import type { Part } from './targets.js';
 import { requireWritable } from './writable.js';
-import { createWriter, fileSink, pipeSink, type Writer } from './writer.js';
+import { createWriter, fileSink, pipeSink, stagedSink, type Writer } from './writer.js';
 
 export interface Outputs {
   create(node: NodeView, file: string, options?: CreateOptions): Promise<OutputFile>;
@@ -72,7 +72,7 @@ export function createOutputs(setting: Setting, stage: Stage, stdout: NodeJS.Wri
 
   async function openStaged(node: NodeView, file: string, { append = false, header }: CreateOptions): Promise<Writer> {
     const part = await partFor(node, file);
-    const writer = open(node, file, () => fileSink(part.file));
+    const writer = open(node, file, () => stagedSink(part.file));
     parts.push({ ...part, append, header, writer });
     return writer;
   }

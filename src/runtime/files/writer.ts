@@ -1,6 +1,8 @@
 import { createWriteStream } from 'node:fs';
+import fs from 'node:fs/promises';
 import { Writable } from 'node:stream';
 import { finished, pipeline } from 'node:stream/promises';
+import { callbackify } from 'node:util';
 import { createGzip } from 'node:zlib';
 import { errorCode } from '../../data/problems.js';
 import type { OutputFile } from '../../plugin/files.js';
@@ -21,9 +23,44 @@ interface Channel {
 }
 
 const BUFFER_BYTES = 1024 * 1024;
+const FLUSH_BYTES = 16 * BUFFER_BYTES;
 
 export const fileSink = (file: string): Writable =>
   createWriteStream(file, { flags: 'a', highWaterMark: BUFFER_BYTES });
+
+/** Has the disk take a large file as it grows, so that the flush at the finish line finds little left to wait for. */
+export function stagedSink(file: string): Writable {
+  let handle: fs.FileHandle;
+  let unflushed = 0;
+  let flushed = Promise.resolve();
+
+  async function append(chunks: readonly Buffer[]): Promise<void> {
+    const { bytesWritten } = await handle.writev(chunks);
+    const size = chunks.reduce((sum, { length }) => sum + length, 0);
+    if (bytesWritten < size) await handle.appendFile(Buffer.concat(chunks).subarray(bytesWritten));
+    if ((unflushed += size) < FLUSH_BYTES) return;
+    // The system reports a lost write only once, so the last flush is always waited for.
+    await flushed;
+    unflushed = 0;
+    (flushed = handle.datasync()).catch(ignore);
+  }
+
+  return new Writable({
+    highWaterMark: BUFFER_BYTES,
+    construct: callbackify(async () => void (handle = await fs.open(file, 'a'))),
+    writev: (entries, done) =>
+      callbackify(append)(
+        entries.map(({ chunk }) => chunk as Buffer),
+        done,
+      ),
+    final: callbackify(() => flushed),
+    destroy: (error, done) =>
+      void Promise.resolve(handle?.close()).then(
+        () => done(error),
+        (later: Error) => done(error ?? later),
+      ),
+  });
+}
 
 /** Writes to a stream that stays open, such as standard output. Once its reader has left, the rest is dropped. */
 export function pipeSink(pipe: NodeJS.WritableStream): Writable {

@@ -1,3 +1,4 @@
+import { formatCount } from '../../../data/counts.js';
 import { findField, namesOf } from '../../../data/names.js';
 import { quote } from '../../../data/problems.js';
 import { chunksFrom } from '../../../formats/csv/chunks.js';
@@ -144,6 +145,6 @@ export async function loadAddresses(files: readonly InputFile[], context: RunCon
   const labels = files.map(({ label }) => label).join(', ');
   if (points.length === 0) throw new Failure('no-addresses', `${labels} holds no address with coordinates`);
   const leftOut = skipped > 0 ? `; left out ${skipped} without coordinates` : '';
-  context.note(`${(points.length / 2).toLocaleString('en')} addresses in ${labels}${leftOut}`);
+  context.note(`${formatCount(points.length / 2)} addresses in ${labels}${leftOut}`);
   return { tree: treeOf(points), points, cells: joined(cellParts, Uint32Array), texts: [...places.keys()] };
 }
