@@ -1,30 +1,31 @@
-import { findField, nameHint, namesOf } from '../data/names.js';
+import { nameHint, namesOf } from '../data/names.js';
 import { Mistake } from '../data/problems.js';
 import { formatType } from '../data/types.js';
 import type { Checker } from '../graph/checker.js';
-import { MAIN_PORT, parsePort, portName } from '../graph/graph.js';
+import { type Graph, MAIN_PORT, type Port, portName } from '../graph/graph.js';
 import { type Lineage, lineageOf } from '../graph/lineage.js';
-import { portsOf } from '../graph/registry.js';
+import { findAction, portsOf } from '../graph/registry.js';
+import { findNode, findPort } from '../graph/slice.js';
 
 /** Takes `NODE.COLUMN` or `NODE.PORT.COLUMN`. A column's own name may hold dots. */
-export function findLineage({ graph, prepared, deferred }: Checker, target: string): Lineage {
-  const { node: id, port: rest } = parsePort(target);
+export function findColumn(graph: Graph, target: string): Port & { readonly column: string } {
+  const [id, ...rest] = target.split('.');
+  const node = findNode(graph, id);
+  const action = node && findAction(graph.registry, node.action);
+  const ports = [...(action ? portsOf(action) : []), ...Object.keys(node?.outputs ?? {})];
+  const port = rest.length > 1 && ports.includes(rest[0]) ? rest.shift() : undefined;
+  return { ...findPort(graph, portName(id, port ?? MAIN_PORT)), column: rest.join('.') };
+}
+
+export function findLineage(checker: Checker, target: string): Lineage {
+  const { graph, prepared, deferred } = checker;
+  const { node: id, port, column } = findColumn(graph, target);
   const node = prepared.get(id);
   if (!node) {
-    const reason = deferred.get(id);
-    if (reason) throw new Mistake('deferred', `the columns of "${id}" are not known before the run: ${reason}`);
-    throw new Mistake('unknown-node', `there is no node "${id}"`, {
-      hint: nameHint(
-        id,
-        graph.nodes.map((other) => other.id),
-        'nodes',
-      ),
-    });
+    const cause = [...deferred].find(([other]) => other === id || checker.relationsOf(id).upstream.has(other));
+    const hint = cause && `node "${cause[0]}" is the cause: ${cause[1]}`;
+    throw new Mistake('deferred', `the columns of "${id}" are not known before the run`, { hint });
   }
-  const inner = parsePort(rest);
-  const isPort =
-    findField(node.plan.schema, rest) < 0 && rest.includes('.') && portsOf(node.action).includes(inner.node);
-  const [port, column] = isPort ? [inner.node, inner.port] : [MAIN_PORT, target.includes('.') ? rest : ''];
   const lineage = lineageOf(prepared, { node: id, port, column });
   if (lineage) return lineage;
   const message = column ? `node "${id}" has no column "${column}"` : `name a column too, as ${id}.COLUMN`;

@@ -19,7 +19,7 @@ function remarksOf({ status, counts }: NodeReport): string {
 }
 
 /** The table of rows in, out and rejected, and what the nodes noted. */
-export function formatCounts({ nodes }: Report): string {
+export function formatCounts({ nodes }: Report, width = process.stderr.columns || Infinity): string {
   const entries = Object.entries(nodes);
   const rows = entries.map(([id, node]) => [
     id,
@@ -29,9 +29,19 @@ export function formatCounts({ nodes }: Report): string {
     formatCount(node.rejected),
     remarksOf(node),
   ]);
-  const table = formatTable(['node', 'action', 'in', 'out', 'rejected', ''], rows, [false, false, true, true, true]);
+  const tableOf = (header: string[]): string =>
+    formatTable(
+      header,
+      rows.map((row) => row.slice(0, header.length)),
+      [false, false, true, true, true],
+    );
+  const header = ['node', 'action', 'in', 'out', 'rejected'];
+  const whole = tableOf([...header, '']);
+  // A table that the terminal wraps cannot be read, so the remarks then go below it.
+  const remarks = rows.filter((row) => row[header.length]).map((row) => `${row[0]}: ${row[header.length]}`);
+  const table = whole.indexOf('\n') <= width ? [whole] : [tableOf(header), ...remarks];
   const notes = entries.flatMap(([id, node]) => node.notes.map((note) => paint('dim', printable(`${id}: ${note}`))));
-  return [table, ...notes].join('\n');
+  return [...table, ...notes].join('\n');
 }
 
 function outcomeOf({ status, mode, cause, diagnostics, run, seconds, threads }: Report): string {

@@ -7,7 +7,7 @@ import type { Scope } from '../language/scope.js';
 import { parseType } from '../language/parse-type.js';
 import { loadOntologies } from '../ontology/load.js';
 import type { CheckContext, Code } from '../plugin/check-context.js';
-import { brokenExpression, withContext } from './node-expression.js';
+import { brokenExpression, quotedColumns, withContext } from './node-expression.js';
 import { offerOf, publishesOf, scopeOf, type Usage } from './node-scope.js';
 import { type CheckWorld, Deferred, type LiveValues, type NodeSpec, Uncheckable } from './node-spec.js';
 import { readSourceFile } from './source-file.js';
@@ -66,6 +66,7 @@ export function checkContextOf(
   const textAt = (param: ParamPath): string =>
     param.reduce((value, step) => (value as Record<string, unknown> | undefined)?.[step], params) as string;
   const report = (mistake: Mistake): void => void diagnostics.push(diagnose(spec, mistake));
+  const warn = (mistake: Mistake): void => void diagnostics.push({ ...diagnose(spec, mistake), severity: 'warning' });
   const scope = (schema = input): Scope => scopeOf(spec, schema, { functions, live, usage });
 
   async function remember<Fact>(key: string, learn: () => Promise<Fact>): Promise<Fact> {
@@ -83,7 +84,7 @@ export function checkContextOf(
     scope,
     remember,
     report,
-    warn: (mistake) => void diagnostics.push({ ...diagnose(spec, mistake), severity: 'warning' }),
+    warn,
     ontologies: () => remember('@ontologies', () => loadOntologies(document.ontologyFolder)),
     resolve: (text) => resolvePath(path.dirname(document.file), text),
     type: (param) => placedAt(param, () => parseType(textAt(param))),
@@ -96,6 +97,7 @@ export function checkContextOf(
 
     expression(param, { schema = input, as, label = String(param.at(-1)) } = {}) {
       try {
+        for (const mistake of quotedColumns(textAt(param), schema)) warn(at(param, mistake));
         const lookups: string[] = [];
         const names = scope(schema);
         const lookup: Scope['lookup'] = (id) => {

@@ -3,7 +3,7 @@ import { type Diagnostic, Mistake } from '../data/problems.js';
 import type { Schema } from '../data/types.js';
 import type { ReadableFiles } from '../plugin/files.js';
 import { diagnose } from './check-context.js';
-import { type Graph, type GraphNode, holdsError, REJECTS_PORT } from './graph.js';
+import { type Graph, type GraphNode, holdsError } from './graph.js';
 import { type CheckWorld, Deferred, type LiveValues, type NodeSpec, type Offer } from './node-spec.js';
 import { type Relations, relationsOf } from './order.js';
 import { outputClashes } from './output-clashes.js';
@@ -28,6 +28,8 @@ export class Checker {
   /** Some error is the graph's own, as opposed to its data's. */
   hasMistake: boolean;
   private readonly globs: { readonly node: GraphNode; readonly glob: string }[] = [];
+  /** The path that each node did not find. */
+  private readonly missing = new Map<string, string>();
 
   constructor(
     readonly graph: Graph,
@@ -59,6 +61,7 @@ export class Checker {
     const last = nodes.filter(isLast);
     for (const node of [...nodes.filter((other) => !last.includes(other)), ...last]) await this.check(node, false);
     await this.refuseFeedback();
+    await this.pointToWriters();
   }
 
   /** Checks a deferred node whose wait is over, then those that were deferred only for its sake. */
@@ -113,10 +116,19 @@ export class Checker {
     }
   }
 
+  /** Done last, since the writer of a missing file may be checked after its reader. */
+  private async pointToWriters(): Promise<void> {
+    for (const [id, path] of this.missing) {
+      const [writer] = await this.writersOf(path);
+      const index = this.diagnostics.findIndex(({ node, code }) => node === id && code === 'missing-file');
+      if (writer === undefined || index < 0) continue;
+      const hint = `node "${writer}" writes it; add "after": ["${writer}"]`;
+      this.diagnostics[index] = { ...this.diagnostics[index], hint };
+    }
+  }
+
   private idleLimit(node: GraphNode): Diagnostic[] {
-    const takesRejects = ({ inputs }: GraphNode): boolean =>
-      inputs.some((edge) => edge.node === node.id && edge.port === REJECTS_PORT);
-    if (!node.maxRejects || this.graph.nodes.some(takesRejects)) return [];
+    if (!node.maxRejects || node.hasRejectsTaken) return [];
     const mistake = new Mistake('unused-limit', 'maxRejects has no effect: the first bad row fails the run', {
       param: ['maxRejects'],
       hint: `say where the bad rows go, with a node that has "from": "${node.id}.rejects"`,
@@ -136,9 +148,8 @@ export class Checker {
         const label = labelOf(path, this.graph.cwd);
         if (awaited !== undefined) throw new Deferred(`it reads ${label}, which "${awaited}" writes`);
         const found = await files.list(path).catch((error: unknown) => {
-          if (!(error instanceof Mistake) || writers.length === 0) throw error;
-          const hint = `node "${writers[0]}" writes it; add "after": ["${writers[0]}"]`;
-          throw new Mistake(error.code, error.message, { ...error.details, hint });
+          this.missing.set(node.id, path);
+          throw error;
         });
         if (found.some((file) => file.path !== path)) this.globs.push({ node, glob: path });
         return found;
@@ -164,10 +175,16 @@ export class Checker {
     const offerOf = (other: GraphNode): Offer => {
       const action = findAction(this.graph.registry, other.action);
       const prepared = this.prepared.get(other.id);
+      const { sums = {} } = other;
       const misses = prepared?.usage.misses === undefined ? [] : ['misses'];
       return {
-        isWaitedFor: visible.has(other.id),
-        counts: ['in', 'out', 'rejected', ...(action ? countsOf(action) : []), ...misses],
+        isWaitedFor: [other.id, ...Object.values(sums).flatMap((terms) => terms.map((term) => term.node))].every((id) =>
+          visible.has(id),
+        ),
+        counts: [
+          ...new Set(['in', 'out', 'rejected', ...(action ? countsOf(action) : []), ...misses, ...Object.keys(sums)]),
+        ],
+        sums,
         publishes: prepared ? (prepared.plan.publishes ?? {}) : this.deferred.has(other.id) ? 'deferred' : 'broken',
       };
     };

@@ -1,16 +1,20 @@
 import { locate } from '../data/jsonc.js';
 import { nameHint } from '../data/names.js';
 import { Mistake } from '../data/problems.js';
-import { type Edge, type GraphDocument, type GraphNode, portName } from './graph.js';
+import { countOfPort, type GraphDocument, type GraphNode, type Port, portName, REJECTS_PORT } from './graph.js';
 import type { Loading } from './load-document.js';
 import { findAction, portsOf } from './registry.js';
 import type { Reference } from './subgraph.js';
 
 /** Turns the names in `from` and `after` into the ids of the expanded graph, and reports those that name nothing. */
-export function connect({ nodes, aliases, registry, diagnostics }: Loading): GraphNode[] {
+export function connect({ nodes, aliases, offered, registry, diagnostics }: Loading): GraphNode[] {
   const byId = new Map(nodes.map((node) => [node.id, node]));
 
-  function report({ document, tree, param }: Omit<Reference, 'node' | 'port'>, id: string, mistake: Mistake): void {
+  function report(
+    { document, tree, param }: Omit<Reference, 'node' | 'port'>,
+    id: string | undefined,
+    mistake: Mistake,
+  ): void {
     const placed = new Mistake(mistake.code, mistake.message, { ...mistake.details, param });
     diagnostics.push(locate(document, tree, placed, id));
   }
@@ -20,7 +24,10 @@ export function connect({ nodes, aliases, registry, diagnostics }: Loading): Gra
     return new Mistake('unknown-node', `there is no node "${name}"`, { hint: nameHint(name, ids, 'nodes') });
   }
 
-  function resolve(reference: Reference, user: string, passed: readonly string[] = []): Omit<Edge, 'name'> | undefined {
+  const outputNamesOf = (id: string): string[] =>
+    [...aliases.keys()].filter((alias) => alias.startsWith(`${id}.`)).map((alias) => alias.slice(id.length + 1));
+
+  function resolve(reference: Reference, user?: string, passed: readonly string[] = []): Port | undefined {
     const { document, port } = reference;
     const id = document.prefix + reference.node;
     const name = portName(id, port);
@@ -36,8 +43,7 @@ export function connect({ nodes, aliases, registry, diagnostics }: Loading): Gra
     } else if (!action || target.isBroken || portsOf(action).includes(port)) {
       return { node: id, port };
     } else {
-      const outputs = [...aliases.keys()].filter((alias) => alias.startsWith(`${id}.`));
-      const hint = nameHint(port, [...portsOf(action), ...outputs.map((alias) => alias.slice(id.length + 1))], 'ports');
+      const hint = nameHint(port, [...portsOf(action), ...outputNamesOf(id)], 'ports');
       report(reference, user, new Mistake('unknown-port', `node "${reference.node}" has no port "${port}"`, { hint }));
     }
     return undefined;
@@ -57,7 +63,22 @@ export function connect({ nodes, aliases, registry, diagnostics }: Loading): Gra
     ]),
   );
 
-  return nodes.map((node) => {
+  function asSubgraph({ id, document, tree }: GraphNode, taken: readonly Reference[]): Partial<GraphNode> {
+    const outputs = outputNamesOf(id).flatMap((port) => {
+      const found = resolve({ node: id.slice(document.prefix.length), port, document, tree, param: [] }, id);
+      return found ? [[port, found] as const] : [];
+    });
+    const sums = {
+      ...Object.fromEntries(outputs.map(([name, port]) => [name, [countOfPort(port)]])),
+      in: taken.flatMap((reference) => resolve(reference, id) ?? []).map(countOfPort),
+      rejected: withItsSubgraph(id)
+        .filter((inner) => !byId.get(inner)?.taken)
+        .map((node) => ({ node, name: 'rejected' })),
+    };
+    return { outputs: Object.fromEntries(outputs), sums };
+  }
+
+  const connected = nodes.map(({ taken, ...node }): GraphNode => {
     const inputs = node.inputs.map(({ name, ...edge }) => {
       const resolved = resolve({ ...edge, document: node.document, tree: node.tree }, node.id);
       return resolved && { ...resolved, name };
@@ -67,9 +88,13 @@ export function connect({ nodes, aliases, registry, diagnostics }: Loading): Gra
     const after = includers.flatMap((id) => ownAfter.get(id) ?? []);
     return {
       ...node,
+      ...(taken && asSubgraph(node, taken)),
       inputs: inputs.filter((edge) => edge !== undefined),
       after: [...new Set(after.flatMap((ids) => ids ?? []))],
       isBroken: node.isBroken || inputs.includes(undefined) || after.includes(undefined),
     };
   });
+  const used = [...connected.flatMap(({ inputs }) => inputs), ...offered.flatMap((output) => resolve(output) ?? [])];
+  const withRejects = new Set(used.filter(({ port }) => port === REJECTS_PORT).map(({ node }) => node));
+  return connected.map((node) => ({ ...node, hasRejectsTaken: withRejects.has(node.id) }));
 }

@@ -7,6 +7,8 @@ import type { Registry } from './registry.js';
 
 export const MAIN_PORT = 'out';
 export const REJECTS_PORT = 'rejects';
+/** The action of a node that stands for an input of a subgraph that was loaded alone. */
+export const INPUT_ACTION = 'input';
 
 export interface GraphVariable {
   readonly type: DataType;
@@ -26,10 +28,18 @@ export interface GraphDocument extends JsoncDocument {
   readonly ontologyFolder?: string;
 }
 
-export interface Edge {
+export interface Port {
   readonly node: string;
   readonly port: string;
+}
+
+export interface Edge extends Port {
   /** The name of the input that it feeds. */
+  readonly name: string;
+}
+
+export interface Count {
+  readonly node: string;
   readonly name: string;
 }
 
@@ -44,6 +54,12 @@ export interface GraphNode {
   readonly inputs: readonly Edge[];
   readonly after: readonly string[];
   readonly maxRejects?: number | string;
+  /** The graph says where its bad rows go, even if the node that takes them is not in this slice of it. */
+  readonly hasRejectsTaken?: boolean;
+  /** Of a Subgraph node: the ports that its outputs stand for. */
+  readonly outputs?: Readonly<Record<string, Port>>;
+  /** Of a Subgraph node: each of its counts, as the counts of other nodes that add up to it. */
+  readonly sums?: Readonly<Record<string, readonly Count[]>>;
   readonly document: GraphDocument;
   readonly tree: Node;
   /** Loading found a mistake in it, so neither it nor what follows it can be checked. */
@@ -69,7 +85,10 @@ export interface Graph {
 /** `node` or `node.port`, as users write it. */
 export const portName = (node: string, port: string): string => (port === MAIN_PORT ? node : `${node}.${port}`);
 
-export function parsePort(text: string): { node: string; port: string } {
+/** The count of the rows that leave by a port. */
+export const countOfPort = ({ node, port }: Port): Count => ({ node, name: port === REJECTS_PORT ? 'rejected' : port });
+
+export function parsePort(text: string): Port {
   const dot = text.indexOf('.');
   return dot < 0 ? { node: text, port: MAIN_PORT } : { node: text.slice(0, dot), port: text.slice(dot + 1) };
 }

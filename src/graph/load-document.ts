@@ -5,13 +5,13 @@ import { locate, nearestNode, parseJsonc } from '../data/jsonc.js';
 import { type Diagnostic, Mistake } from '../data/problems.js';
 import { moduleUrl } from '../plugin/user-module.js';
 import { type GraphFile, graphSchema } from './graph-file.js';
-import type { Graph, GraphDocument } from './graph.js';
+import { type Graph, type GraphDocument, INPUT_ACTION } from './graph.js';
 import { interpolate } from './interpolate.js';
 import { loadNode, under, type WrittenNode } from './load-node.js';
 import { withPlugin } from './plugins.js';
 import type { Registry } from './registry.js';
 import { labelOf, readSourceFile } from './source-file.js';
-import { type Alias, expandSubgraph } from './subgraph.js';
+import { type Alias, expandSubgraph, outputOf, type Reference } from './subgraph.js';
 import { validate } from './validate.js';
 import { type GivenVariables, resolveVariables } from './variables.js';
 
@@ -25,6 +25,8 @@ export interface Loading {
   readonly nodes: WrittenNode[];
   /** The inputs and outputs of subgraphs, by the full name that an edge uses for them. */
   readonly aliases: Map<string, Alias>;
+  /** The outputs of a subgraph that is loaded alone. */
+  readonly offered: Reference[];
   readonly diagnostics: Diagnostic[];
 }
 
@@ -99,7 +101,7 @@ export async function loadDocument(loading: Loading, request: DocumentRequest): 
     // With a variable missing, paths are wrong, and checking them would only add noise.
     let node = { ...loaded, isBroken: loaded.isBroken || !isComplete };
     if (typeof id !== 'string') continue;
-    if (loading.nodes.some((other) => other.id === node.id) || (prefix && written.inputs?.includes(id))) {
+    if (loading.nodes.some((other) => other.id === node.id) || written.inputs?.includes(id)) {
       reportOnNode(new Mistake('repeated-id', `the id "${id}" is taken`, { param: ['id'], hint: 'give it another' }));
       continue;
     }
@@ -116,10 +118,21 @@ export async function loadDocument(loading: Loading, request: DocumentRequest): 
     }
     loading.nodes.push(node);
   }
-  if (prefix === '' && written.inputs?.length) {
-    const hint = 'use it from another graph, with a Subgraph node';
-    report(new Mistake('subgraph', 'this graph has inputs, so it cannot run alone', { param: ['inputs'], hint }));
-    for (const name of written.inputs) loading.aliases.set(name, undefined);
+  const loaded = { ...written, document };
+  if (prefix === '' && written.inputs?.length) standAlone(loading, loaded);
+  return loaded;
+}
+
+/** A subgraph alone cannot run, but it can be drawn, and a test can give rows for its inputs. */
+function standAlone(loading: Loading, loaded: LoadedDocument): void {
+  const { document, inputs = [], outputs = {} } = loaded;
+  for (const id of new Set(inputs)) {
+    const tree = nearestNode(document.tree, ['inputs', inputs.indexOf(id)]).node;
+    const mistake = new Mistake('subgraph', `this graph has the input "${id}", so it cannot run alone`, {
+      hint: `use it from another graph, with a Subgraph node, or in a test, with rows for "${id}" under "given"`,
+    });
+    loading.diagnostics.push(locate(document, tree, mistake, id));
+    loading.nodes.push({ id, action: INPUT_ACTION, params: {}, inputs: [], after: [], document, tree, isBroken: true });
   }
-  return { ...written, document };
+  loading.offered.push(...Object.keys(outputs).map((name) => outputOf(loaded, name)));
 }

@@ -1,17 +1,19 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
 import { keysOf, nearestNode } from '../data/jsonc.js';
-import { closestName } from '../data/names.js';
 import { Mistake, type ParamPath } from '../data/problems.js';
 import type { ActionDefinition, Inputs } from '../plugin/define-action.js';
 import { maxRejectsSchema, type NodeFile, nodeSchema } from './graph-file.js';
 import { type Edge, type GraphDocument, type GraphNode, parsePort } from './graph.js';
 import { resolveParams } from './params.js';
-import { findAction, type Registry } from './registry.js';
+import { actionHint, findAction, type Registry } from './registry.js';
+import type { Reference } from './subgraph.js';
 import { isRecord, validate } from './validate.js';
 
 /** A node whose `inputs` and `after` still hold the names that stand in its file. */
 export interface WrittenNode extends GraphNode {
   readonly inputs: readonly (Edge & { readonly param: ParamPath })[];
+  /** Of a Subgraph node: what its `from` names. */
+  readonly taken?: readonly Reference[];
 }
 
 type Report = (mistake: Mistake) => void;
@@ -101,9 +103,7 @@ export function loadNode(tree: Node, document: GraphDocument, registry: Registry
   };
   if (!written) return { ...node, params: {}, isBroken: true };
   if (!action) {
-    const names = registry.actions.map(({ name }) => name);
-    const close = closestName(written.action, names);
-    const hint = close ? `did you mean "${close}"?` : '`finishline actions` lists them';
+    const hint = actionHint(registry, written.action);
     report(new Mistake('unknown-action', `there is no action "${written.action}"`, { param: ['action'], hint }));
     return { ...node, params: {}, isBroken };
   }

@@ -30,6 +30,7 @@ export async function loadGraphWith(registry: Registry, name: string, options: L
     secrets: [],
     nodes: [],
     aliases: new Map(),
+    offered: [],
     diagnostics,
   };
   const values = Object.entries(options.variables ?? {}).map(

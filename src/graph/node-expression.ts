@@ -1,4 +1,5 @@
-import { BadValue, quote } from '../data/problems.js';
+import { findField } from '../data/names.js';
+import { BadValue, Mistake, quote } from '../data/problems.js';
 import { textOf } from '../data/text.js';
 import { NULL_TYPE, type Schema } from '../data/types.js';
 import type { Expression } from '../language/expression.js';
@@ -21,6 +22,21 @@ export const brokenExpression = (text: string): Expression => ({
   columns: [],
   over: () => () => null,
 });
+
+/** In standard SQL, `"postal code" = '01000'` reads a column. Here it compares two texts, and is false in every row. */
+export function quotedColumns(text: string, schema: Schema): Mistake[] {
+  const quoted = text.matchAll(/'(?:\\.|[^'\\])*'|`[^`]*`|"((?:\\.|[^"\\])*)"(?=(\s*[=<>!])?)/gsu);
+  return [...quoted]
+    .filter(([, name, compared]) => name && findField(schema, name) >= 0 && (compared || /\W/.test(name)))
+    .map(
+      ({ 0: whole, 1: name, index }) =>
+        new Mistake('quoted-column', `${whole} is a text here, and not the column of that name`, {
+          offset: index,
+          length: whole.length,
+          hint: `write \`${name}\` for the column, or '${name}' for the text`,
+        }),
+    );
+}
 
 /** Makes a bad row's message name the expression, and the columns and values that it read. */
 export function withContext(

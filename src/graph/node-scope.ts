@@ -105,6 +105,12 @@ export function scopeOf(
         throw new Mistake('unknown-variable', `the variable "${first}" is not declared`, { hint });
       }
       const type = publishedType(first, second);
+      if (Object.hasOwn(offer.sums, second)) {
+        const terms = offer.sums[second];
+        for (const { node } of terms) usage.nodes.add(node);
+        const read = (): number => terms.reduce((sum, { node, name }) => sum + Number(live.variable(node, name)), 0);
+        return { type, read, used: 2 };
+      }
       usage.nodes.add(prefix + first);
       return { type, read: () => live.variable(prefix + first, second), used: 2 };
     },

@@ -9,6 +9,7 @@ import type { GraphNode } from './graph.js';
 export interface Offer {
   readonly isWaitedFor: boolean;
   readonly counts: readonly string[];
+  readonly sums: NonNullable<GraphNode['sums']>;
   /** Unknown while the node is deferred, and for good when it is broken. */
   readonly publishes: Publishes | 'deferred' | 'broken';
 }

@@ -3,13 +3,24 @@ import { z } from 'zod';
 import { Mistake, type ParamPath } from '../data/problems.js';
 import type { Role } from '../plugin/params.js';
 import type { GraphDocument } from './graph.js';
-import { interpolate, placeholdersIn, soleVariable } from './interpolate.js';
+import { interpolate, placeholdersIn, soleVariable, type Variables } from './interpolate.js';
 import { definitionOf, layersOf, schemaOfEntry } from './validate.js';
 import { resolvePath } from './variables.js';
 
 interface Meta {
   readonly role?: Role;
   readonly language?: string;
+}
+
+/** `$out/a.csv` would make a folder called `$out`. The `$top=` of a query is no variable. */
+function refuseBareVariable(text: string, variables: Variables): void {
+  const bare = [...text.matchAll(/\$([\p{L}\p{N}_]+)(=?)/gu)].find(([, name, sign]) => !sign && variables.has(name));
+  if (!bare) return;
+  throw new Mistake('bare-variable', `${bare[0]} is replaced only in an expression or a query`, {
+    offset: bare.index,
+    length: bare[0].length,
+    hint: `write \${${bare[1]}}; if the text is meant as it stands, give the variable another name`,
+  });
 }
 
 function resolveText(text: string, layers: readonly z.core.$ZodType[], document: GraphDocument): unknown {
@@ -26,6 +37,7 @@ function resolveText(text: string, layers: readonly z.core.$ZodType[], document:
       hint: `write $${pasted.name}, without quotes, which is bound as a value`,
     });
   }
+  if (layers.some((layer) => definitionOf(layer).type === 'string')) refuseBareVariable(text, variables);
   const resolved = interpolate(text, variables, role === 'url' || role === 'path');
   if (role === 'path' && resolved !== '') return resolvePath(path.dirname(document.file), resolved);
   const accepts = (value: unknown): boolean => (layers[0] as z.ZodType | undefined)?.safeParse(value).success ?? true;

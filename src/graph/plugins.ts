@@ -1,11 +1,56 @@
-import { messageOf, Mistake } from '../data/problems.js';
+import { z } from 'zod';
+import { Failure, messageOf, Mistake } from '../data/problems.js';
+import { type DataType, formatType } from '../data/types.js';
 import { type FunctionDefinition, functionRegistry } from '../language/define-function.js';
 import type { ActionDefinition } from '../plugin/define-action.js';
 import { importUserModule } from '../plugin/user-module.js';
 import { findAction, type Registry } from './registry.js';
+import { validate } from './validate.js';
 
 const isDefinition = (value: unknown): value is object =>
   typeof value === 'object' && value !== null && 'name' in value && 'summary' in value;
+
+/** A plugin in plain JavaScript has no compiler to say what it left out. */
+const actionShape = z.looseObject({
+  inputs: z.union([z.enum(['none', 'one', 'optional', 'list', 'named']), z.array(z.string())]),
+  params: z.custom((value) => value instanceof z.ZodObject, 'must be a z.object({…})'),
+});
+
+const heldAs: Partial<Record<DataType['kind'], (value: unknown) => boolean>> = {
+  STRING: (value) => typeof value === 'string',
+  BOOLEAN: (value) => typeof value === 'boolean',
+  DOUBLE: (value) => typeof value === 'number',
+  INT: (value) => Number.isSafeInteger(value) || typeof value === 'bigint',
+  DECIMAL: (value) => typeof value === 'string',
+  DATE: (value) => typeof value === 'string',
+  TIMESTAMP: (value) => typeof value === 'bigint',
+};
+
+function checkedAction(action: ActionDefinition): ActionDefinition {
+  const [mistake] = validate(actionShape, action, 'key').mistakes;
+  if (mistake) throw new Mistake('plugin', `in the action "${action.name}", ${mistake.message}`);
+  return { ...action, group: action.group ?? 'Plugins', examples: action.examples ?? [] };
+}
+
+/** A result of the wrong type would otherwise fail far from its cause, or be written as it is. */
+const checkedFunction = (definition: FunctionDefinition): FunctionDefinition => ({
+  ...definition,
+  examples: definition.examples ?? [],
+  compile(call) {
+    const compiled = definition.compile(call);
+    const fits = heldAs[compiled.type.kind] ?? ((value) => value !== undefined);
+    const evaluate: typeof compiled.evaluate = (frame) => {
+      const value = compiled.evaluate(frame);
+      if (value === null || fits(value)) return value;
+      const wanted = `${formatType(compiled.type)} or null`;
+      throw new Failure(
+        'plugin',
+        `the function ${definition.name} must give ${wanted}, and gave a JavaScript ${typeof value}`,
+      );
+    };
+    return { ...compiled, evaluate };
+  },
+});
 
 /** The registry with every action and function that the module exports, alone or in a list. */
 export async function withPlugin(registry: Registry, url: string): Promise<Registry> {
@@ -18,8 +63,12 @@ export async function withPlugin(registry: Registry, url: string): Promise<Regis
       hint: 'export what defineAction or defineFunction returns',
     });
   }
-  const actions = definitions.filter((definition): definition is ActionDefinition => 'prepare' in definition);
-  const functions = functionRegistry(definitions.filter((one): one is FunctionDefinition => !('prepare' in one)));
+  const actions = definitions
+    .filter((definition): definition is ActionDefinition => 'prepare' in definition)
+    .map(checkedAction);
+  const functions = functionRegistry(
+    definitions.filter((one): one is FunctionDefinition => !('prepare' in one)).map(checkedFunction),
+  );
   const taken = [
     ...actions.map(({ name }) => name).filter((name) => findAction(registry, name)),
     ...[...functions.keys()].filter((name) => registry.functions.has(name)),

@@ -1,3 +1,4 @@
+import { closestName } from '../data/names.js';
 import type { FunctionDefinition } from '../language/define-function.js';
 import type { ActionDefinition } from '../plugin/define-action.js';
 import { MAIN_PORT, REJECTS_PORT } from './graph.js';
@@ -12,6 +13,29 @@ const fold = (name: string): string => name.toLowerCase().replaceAll('-', '');
 /** Action names match ignoring case and hyphens. */
 export const findAction = ({ actions }: Registry, name: string): ActionDefinition | undefined =>
   actions.find((action) => fold(action.name) === fold(name));
+
+/** Words that people try, for the actions that are called otherwise. */
+const otherWords: readonly (readonly [RegExp, string])[] = [
+  [/group|summar/i, 'Aggregate'],
+  [/rename/i, 'ColumnRename'],
+  [/distinct|uniq|dedup/i, 'Deduplicate'],
+  [/derive|compute|formula|expression|tmap/i, 'Calculator'],
+  [/where|router/i, 'Filter'],
+  [/order/i, 'Sort'],
+  [/concat|append/i, 'Union'],
+  [/unnest|flatten/i, 'Explode'],
+  [/geocod/i, 'nominatimGeocoding'],
+  [/^read.?xls/i, 'readExcel'],
+  [/^write.?xls/i, 'writeExcel'],
+  [/^read.?(postgres|sqlite|duckdb|database)/i, 'readSQL'],
+  [/^write.?(postgres|sqlite|duckdb|database)/i, 'writeSQL'],
+];
+
+export function actionHint({ actions }: Registry, unknown: string): string {
+  const names = actions.map(({ name }) => name);
+  const meant = otherWords.find(([words]) => words.test(unknown))?.[1] ?? closestName(unknown, names);
+  return meant ? `did you mean "${meant}"?` : '`finishline actions` lists them';
+}
 
 export const portsOf = (action: ActionDefinition): string[] => [
   MAIN_PORT,

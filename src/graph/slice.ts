@@ -1,33 +1,39 @@
 import { nameHint } from '../data/names.js';
 import { Mistake, type ProblemDetails } from '../data/problems.js';
-import type { Edge, Graph, GraphNode } from './graph.js';
+import { type Edge, type Graph, type GraphNode, parsePort, type Port, portName } from './graph.js';
 import { predecessorsOf, relationsOf } from './order.js';
 import { findAction, portsOf } from './registry.js';
 
-/** For a port that is named from outside the graph. A graph that could not be read has better things to report. */
-export function refuseUnknownPort(
-  graph: Graph,
-  { node: id, port }: Omit<Edge, 'name'>,
-  details?: ProblemDetails,
-): void {
-  const node = graph.nodes.find((candidate) => candidate.id === id);
-  if (!node && graph.nodes.length > 0) {
-    const hint = nameHint(
-      id,
-      graph.nodes.map((other) => other.id),
-      'nodes',
-    );
-    throw new Mistake('unknown-node', `there is no node "${id}"`, { ...details, hint });
-  }
+/** For a name from outside the graph. An unknown one is refused, unless the graph has better things to report. */
+export function findNode({ nodes }: Graph, id: string, details?: ProblemDetails): GraphNode | undefined {
+  const node = nodes.find((candidate) => candidate.id === id);
+  if (node || nodes.length === 0) return node;
+  const ids = nodes.map((other) => other.id);
+  throw new Mistake('unknown-node', `there is no node "${id}"`, { ...details, hint: nameHint(id, ids, 'nodes') });
+}
+
+/** The port that `node` or `node.port` means. A subgraph's further outputs are ports of its inner nodes. */
+export function findPort(graph: Graph, name: string, details?: ProblemDetails): Port {
+  const { node: id, port } = parsePort(name);
+  const node = findNode(graph, id, details);
+  const outputs = node?.outputs ?? {};
+  if (Object.hasOwn(outputs, port)) return outputs[port];
   const action = node && findAction(graph.registry, node.action);
-  if (action && !portsOf(action).includes(port)) {
-    const hint = nameHint(port, portsOf(action), 'ports');
+  if (action && !node.isBroken && !portsOf(action).includes(port)) {
+    const hint = nameHint(port, [...portsOf(action), ...Object.keys(outputs)], 'ports');
     throw new Mistake('unknown-port', `node "${id}" has no port "${port}"`, { ...details, hint });
   }
+  return { node: id, port };
 }
+
+export const refuseUnknownPort = (graph: Graph, { node, port }: Port): void =>
+  void findPort(graph, portName(node, port));
 
 /** The part of the graph that the node `id` depends on, with the mistakes that concern it. */
 export function sliceFor(graph: Graph, id: string): Graph {
+  if (graph.nodes.some((node) => node.id === id && findAction(graph.registry, node.action)?.waitsForAll)) {
+    throw new Mistake('no-rows', `node "${id}" gives no rows`, { hint: '`run --dry-run` evaluates its conditions' });
+  }
   const kept = new Set([id]);
   for (const node of graph.nodes.toReversed()) {
     if (kept.has(node.id)) for (const other of predecessorsOf(node)) kept.add(other);

@@ -26,6 +26,8 @@ export function readSourceFile(file: string, cwd: string): SourceText {
     switch (errorCode(error)) {
       case 'ENOENT':
         throw new Mistake('missing-file', `there is no file ${label}`, { hint: missingHint(file) });
+      case 'EISDIR':
+        throw new Mistake('not-a-file', `${label} is a folder`, { hint: 'name a file in it' });
       case 'ERR_ENCODING_INVALID_ENCODED_DATA':
         throw new Mistake('encoding', `${label} is not UTF-8`, { hint: 'save it as UTF-8' });
       default:

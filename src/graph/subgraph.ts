@@ -23,6 +23,13 @@ type Load = (request: Pick<DocumentRequest, 'file' | 'prefix' | 'given'>) => Pro
 
 const MOST_NODES = 5000;
 
+export const outputOf = ({ outputs, document }: LoadedDocument, name: string): Reference => ({
+  ...parsePort(outputs?.[name] ?? ''),
+  document,
+  tree: document.tree,
+  param: ['outputs', name],
+});
+
 /**
  * Adds the subgraph's nodes to `loading`, with ids under the node's own. The node stays, to pass on the main output,
  * so that it has counts and can be previewed like any other.
@@ -70,22 +77,17 @@ export async function expandSubgraph(
   const [main, ...further] = keysOf(nearestNode(inner.document.tree, ['outputs']).node).filter(
     (name) => inner.outputs?.[name],
   );
-  const outputOf = (name: string): Reference => ({
-    ...parsePort(inner.outputs?.[name] ?? ''),
-    document: inner.document,
-    tree: inner.document.tree,
-    param: ['outputs', name],
-  });
   for (const name of main === undefined ? [] : [main, ...further]) {
-    if (name !== MAIN_PORT) loading.aliases.set(portName(node.id, name), outputOf(name));
+    if (name !== MAIN_PORT) loading.aliases.set(portName(node.id, name), outputOf(inner, name));
   }
-  if (main !== undefined) loading.aliases.set(prefix, outputOf(main));
+  if (main !== undefined) loading.aliases.set(prefix, outputOf(inner, main));
 
   const wanted = wantedInputs(names.length === 0 ? 'none' : names, edges, true);
   if (wanted) throw new Mistake('bad-input', `${inner.document.label} ${wanted}`, { param: ['from'] });
   const localId = node.id.slice(document.prefix.length);
   return {
     ...node,
+    taken: edges.map((edge) => ({ ...edge, document, tree })),
     inputs: main === undefined ? [] : [{ node: `${localId}/`, port: MAIN_PORT, name: '0', param: [] }],
   };
 }

@@ -1,3 +1,4 @@
+import os from 'node:os';
 import path from 'node:path';
 import { castOf } from '../data/cast.js';
 import { inferType } from '../data/json-types.js';
@@ -28,7 +29,7 @@ type Declaration = NonNullable<GraphFile['variables']>[string];
 
 /** Absolute, unless it is `-` or a URL. */
 export const resolvePath = (folder: string, text: string): string =>
-  text === '-' || isUrl(text) ? text : path.resolve(folder, text);
+  text === '-' || isUrl(text) ? text : path.resolve(folder, text.replace(/^~(?=\/)/, os.homedir));
 
 const textVariable = (text: string, isSecret: boolean): GraphVariable => ({
   type: STRING,
@@ -100,7 +101,8 @@ export function resolveVariables(
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
       const details: ProblemDetails = { hint: error.details.hint, param: ['variables', name] };
-      report(new Mistake(error.code, error.message, details));
+      if (given.values.has(name)) given.report(name, error);
+      else report(new Mistake(error.code, error.message, details));
       variables.set(name, textVariable('', false));
       isComplete = false;
     }

@@ -46,7 +46,7 @@ describe('a graph test', () => {
       expect: { rows: { n1: [{ code: 1, n: '1', twice: 3 }] }, counts: { n2: { out: 1 } } },
     });
     expect(differences).to.deep.equal([
-      'n1: expected 1 rows, got 2',
+      'n1: expected 1 row, got 2',
       'n1, row 1, code: expected 1, got "01"',
       'n1, row 1, n: expected "1", got 1',
       'n1, row 1, twice: expected 3, got 2',
@@ -130,5 +130,41 @@ describe('finishline test', () => {
   it('exits with 1 for a failed case, and with 2 when there is none', async () => {
     const { p } = await resultOf({ expect: { counts: { n0: { out: 9 } } } });
     expect([(await p.cli(['test'])).code, (await p.cli(['test', '--grep', 'other'])).code]).to.deep.equal([1, 2]);
+  });
+});
+
+describe('a graph test with bad rows', () => {
+  const toNumber = { id: 'cast', action: 'Calculator', from: 'rows', params: { columns: { n: 'CAST(n AS INT)' } } };
+  const clean = { inputs: ['rows'], outputs: { out: 'cast', bad: 'cast.rejects' }, nodes: [toNumber] };
+  const rows = [{ n: '1' }, { n: 'x' }];
+  const table = { id: 'rows', action: 'InlineTable', params: { rows } };
+  const problemsOf = async (testCase, files) => {
+    const { differences, diagnostics } = await resultOf(testCase, files);
+    return [...differences, ...diagnostics.map(({ code }) => code)];
+  };
+
+  it('runs a subgraph alone, on the rows given for its inputs', async () => {
+    const expected = { rows: { cast: [{ n: 1 }], 'cast.rejects': [{ n: 'x' }] } };
+    expect(await problemsOf({ given: { rows }, expect: expected }, { 'g.json': clean })).to.deep.equal([]);
+    expect(await problemsOf({ expect: expected }, { 'g.json': clean })).to.deep.equal(['subgraph']);
+  });
+
+  it('sees the further outputs of a subgraph', async () => {
+    const nodes = [
+      table,
+      { id: 'clean', action: 'Subgraph', from: 'rows', params: { file: 'clean.json' } },
+      { id: 'bad', action: 'writeCSV', from: 'clean.bad', params: { path: 'bad.csv' } },
+    ];
+    const testCase = { expect: { rows: { 'clean.bad': [{ n: 'y' }] } } };
+    expect(await problemsOf(testCase, { 'g.json': { nodes }, 'clean.json': clean })).to.deep.equal([
+      'clean.bad, row 1, n: expected "y", got "x"',
+    ]);
+  });
+
+  it('lets them go to a node that has a stand-in', async () => {
+    const params = { connection: 'sqlite:bad.db', table: 'bad', mode: 'append' };
+    const nodes = [table, toNumber, { id: 'save', action: 'writeSQL', from: 'cast.rejects', params }];
+    const testCase = { given: { save: [] }, expect: { counts: { cast: { rejected: 1 } } } };
+    expect(await problemsOf(testCase, { 'g.json': { nodes } })).to.deep.equal([]);
   });
 });

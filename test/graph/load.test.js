@@ -182,6 +182,20 @@ describe('a subgraph', () => {
     expect((await p.run(nodes)).nodes['n1/large']).to.include({ in: 3, out: 2 });
   });
 
+  it('publishes the rows that it took, rejected and gave on each output', async () => {
+    const divide = { id: 'divide', action: 'Filter', from: 'rows', params: { where: '6 / (n - 1) > 3' } };
+    const outputs = { out: 'divide', small: 'divide.unmatched', bad: 'divide.rejects' };
+    const p = project({ 'lib/clean.json': { ...clean, outputs, nodes: [divide] } });
+    const counts = { columns: { counts: 'array($n1.in, $n1.out, $n1.rejected, $n1.small, $n1.bad)' } };
+    const nodes = pipeline(numbers, use(0), ['Select', counts, { from: 'n1.bad', after: ['n1'] }]);
+    expect(await p.rows(nodes)).to.deep.equal([{ counts: [3, 1, 1, 1, 1] }]);
+  });
+
+  it('has a wrong value for a variable shown where it is given', async () => {
+    const found = await mistake(pipeline(numbers, use('many')), { 'lib/clean.json': clean });
+    expect(found).to.include({ code: 'bad-variable', file: 'graph.json' });
+  });
+
   it('has its mistakes shown in its own file', async () => {
     const found = await mistake(pipeline(rows, use(1)), { 'lib/clean.json': clean });
     expect(found).to.include({ file: 'lib/clean.json', node: 'n1/large', underlined: 'n' });

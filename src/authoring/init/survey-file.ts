@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import type { Batch } from '../../data/batch.js';
-import { Failure } from '../../data/problems.js';
+import { Failure, Mistake } from '../../data/problems.js';
 import { type DataType, formatType, type Schema } from '../../data/types.js';
 import { loadGraphWith } from '../../graph/load.js';
 import type { Registry } from '../../graph/registry.js';
@@ -24,14 +24,21 @@ const readers: readonly (readonly [RegExp, string, object?])[] = [
   [/\.(jsonl?|ndjson)(\.gz)?$/i, 'readJSON'],
 ];
 
+/** Whole numbers alone do not show it, since years and months do name columns. */
+function startsWithData(profiles: readonly ColumnProfile[]): boolean {
+  const typed = profiles.filter(({ isNamedLikeItsValues }) => isNamedLikeItsValues !== undefined);
+  return typed.every((one) => one.isNamedLikeItsValues) && typed.some(({ field }) => /\D/.test(field.name));
+}
+
 /** Reads the whole file with the reader that the draft will use, so that a type is declared only if every row fits it. */
-export async function surveyFile(file: string, cwd: string, registry: Registry): Promise<FileSurvey> {
+export async function surveyFile(file: string, cwd: string, registry: Registry, header = true): Promise<FileSurvey> {
   const [, reader = 'readCSV', fixed] = readers.find(([pattern]) => pattern.test(file)) ?? [];
   const home = await fs.mkdtemp(path.join(os.tmpdir(), 'finishline-init-'));
   let schema: Schema = [];
 
   const paramsWith = (types: ReadonlyMap<string, DataType>): Record<string, unknown> => ({
     ...fixed,
+    ...(!header && { header }),
     ...(types.size > 0 && { columns: Object.fromEntries([...types].map(([name, type]) => [name, formatType(type)])) }),
   });
 
@@ -53,14 +60,22 @@ export async function surveyFile(file: string, cwd: string, registry: Registry):
       for (const profile of (profiles ??= batch.schema.map((field) => new ColumnProfile(field)))) profile.add(batch);
     });
     const error = report.diagnostics.find(({ severity }) => severity === 'error');
+    if (error?.code === 'missing-file') {
+      throw new Mistake(error.code, error.message, {
+        hint: error.hint?.startsWith('did you') ? error.hint : undefined,
+      });
+    }
     if (error) throw new Failure(error.code, error.message, error.file === 'draft.json' ? { hint: error.hint } : error);
     if (schema.length === 0) throw new Failure('no-columns', `${file} has no columns`);
     profiles ??= schema.map((field) => new ColumnProfile(field));
+    const isTable = reader === 'readCSV' || reader === 'readExcel';
+    if (isTable && header && startsWithData(profiles)) {
+      return await surveyFile(file, cwd, registry, false);
+    }
 
     const fits = async (types: ReadonlyMap<string, DataType>): Promise<boolean> =>
       (await read(types)).status === 'succeeded';
-    const guessed =
-      reader === 'readCSV' || reader === 'readExcel' ? profiles.filter(({ guesses }) => guesses.length > 0) : [];
+    const guessed = isTable ? profiles.filter(({ guesses }) => guesses.length > 0) : [];
     let types = new Map(guessed.map(({ field, guesses }) => [field.name, guesses[0]]));
     if (types.size > 0 && !(await fits(types))) {
       types = new Map();

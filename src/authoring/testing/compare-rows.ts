@@ -1,4 +1,5 @@
 import { type Batch, rowOf } from '../../data/batch.js';
+import { counted } from '../../data/counts.js';
 import type { JsonObject } from '../../data/json-objects.js';
 import { rowsToJson } from '../../data/json-rows.js';
 import { formatJson, fromJson, jsonOf } from '../../data/json.js';
@@ -44,7 +45,9 @@ export function compareRows(
   });
   const extra = batches.flatMap(rowsToJson).slice(expected.length);
   return [
-    ...(actual.length === expected.length ? [] : [`${port}: expected ${expected.length} rows, got ${actual.length}`]),
+    ...(actual.length === expected.length
+      ? []
+      : [`${port}: expected ${counted(expected.length, 'row')}, got ${actual.length}`]),
     ...differences,
     ...extra.map((text, index) => `${port}, row ${expected.length + index + 1}: not expected, got ${text}`),
   ];

@@ -6,13 +6,13 @@ import type { JsonObject } from '../../data/json-objects.js';
 import { parseJson } from '../../data/json.js';
 import { locate, nearestNode, placeOf } from '../../data/jsonc.js';
 import { nameHint } from '../../data/names.js';
-import { type Diagnostic, Mistake, type ParamPath } from '../../data/problems.js';
+import { type Diagnostic, Mistake, type ParamPath, type ProblemDetails } from '../../data/problems.js';
 import type { Schema } from '../../data/types.js';
-import { type Graph, parsePort } from '../../graph/graph.js';
+import { type Graph, type Port, portName } from '../../graph/graph.js';
 import { interpolate } from '../../graph/interpolate.js';
 import { loadGraphWith } from '../../graph/load.js';
 import type { Registry } from '../../graph/registry.js';
-import { refuseUnknownPort } from '../../graph/slice.js';
+import { findNode, findPort } from '../../graph/slice.js';
 import { labelOf } from '../../graph/source-file.js';
 import { strictJson } from '../../graph/strict-json.js';
 import { resolvePath } from '../../graph/variables.js';
@@ -42,7 +42,7 @@ export interface CaseOptions {
 
 interface Observed {
   readonly report: Report;
-  readonly rows: ReadonlyMap<string, { schema: Schema; readonly batches: Batch[] }>;
+  readonly rows: ReadonlyMap<string, { readonly port: Port; schema: Schema; readonly batches: Batch[] }>;
   readonly files: ReadonlyMap<string, Buffer>;
 }
 
@@ -60,12 +60,14 @@ async function observe(
   graph: Graph,
   suite: Suite,
   { http = [], now, clearance, expect }: TestCase,
+  ports: ReadonlyMap<string, Port>,
   home: string,
   signal?: AbortSignal,
 ): Promise<Observed> {
   const rows = new Map(
-    Object.keys(expect.rows ?? {}).map((port) => [port, { schema: [] as Schema, batches: [] as Batch[] }]),
+    [...ports].map(([name, port]) => [name, { port, schema: [] as Schema, batches: [] as Batch[] }]),
   );
+  const nameOf = ({ port }: { port: Port }): string => portName(port.node, port.port);
   const files = new Map<string, Buffer>();
   const report = await execute(graph, {
     mode: 'test',
@@ -74,13 +76,18 @@ async function observe(
     clearance,
     now: now === undefined ? undefined : new Date(now),
     ...(typeof http === 'string' ? { replay: path.resolve(suite.folder, http) } : { mocks: http }),
-    watch: { ports: [...rows.keys()], onBatch: (port, batch) => rows.get(port)?.batches.push(batch) },
+    watch: {
+      ports: [...rows.values()].map(nameOf),
+      onBatch(name, batch) {
+        for (const seen of rows.values()) if (nameOf(seen) === name) seen.batches.push(batch);
+      },
+    },
     async inspectOutputs(outputs) {
       for (const output of expect.files ? outputs : []) files.set(output.path, await fs.readFile(output.location));
     },
     inspectState({ checker }) {
-      for (const [name, seen] of rows) {
-        const { node, port } = parsePort(name);
+      for (const seen of rows.values()) {
+        const { node, port } = seen.port;
         seen.schema = checker.prepared.get(node)?.ports.get(port) ?? [];
       }
     },
@@ -136,19 +143,19 @@ async function judge(suite: Suite, index: number, home: string, options: CaseOpt
     cwd: suite.folder,
     missingSecret: 'test-secret',
   });
-  const named = { given, 'expect.rows': expect.rows, 'expect.counts': expect.counts };
-  for (const [key, entries] of Object.entries(named)) {
-    for (const name of Object.keys(entries ?? {})) {
-      const port = key === 'expect.rows' ? parsePort(name) : { node: name, port: 'out' };
-      refuseUnknownPort(graph, port, { param: ['cases', index, ...key.split('.'), name], atKey: true });
-    }
-  }
+  const placed = (...param: string[]): ProblemDetails => ({ param: ['cases', index, ...param], atKey: true });
+  for (const id of Object.keys(given)) findNode(graph, id, placed('given', id));
+  for (const id of Object.keys(expect.counts ?? {})) findNode(graph, id, placed('expect', 'counts', id));
+  const ports = new Map(
+    Object.keys(expect.rows ?? {}).map((name) => [name, findPort(graph, name, placed('expect', 'rows', name))]),
+  );
   const standIns = Object.keys(given).map((node) => ({ node, ...rowsAt(suite, ['cases', index, 'given', node]) }));
-  const observedNodes = Object.keys({ ...expect.rows, ...expect.counts }).map((name) => parsePort(name).node);
+  const observedNodes = [...[...ports.values()].map(({ node }) => node), ...Object.keys(expect.counts ?? {})];
   const observed = await observe(
     await withStandIns(graph, standIns, observedNodes, home),
     suite,
     testCase,
+    ports,
     home,
     options.signal,
   );

@@ -3,7 +3,7 @@ import { type JsonObject, rowsOfObjects, schemaOfObjects } from '../../data/json
 import { nameHint, namesOf } from '../../data/names.js';
 import { Mistake } from '../../data/problems.js';
 import type { Schema } from '../../data/types.js';
-import type { Graph, GraphNode } from '../../graph/graph.js';
+import { type Graph, type GraphNode, INPUT_ACTION, REJECTS_PORT } from '../../graph/graph.js';
 import { predecessorsOf } from '../../graph/order.js';
 import type { PreparedNode } from '../../graph/prepare.js';
 import { findAction } from '../../graph/registry.js';
@@ -58,6 +58,17 @@ function standIn(
   };
 }
 
+/** Bad rows must not fail a case because the node that takes them is a stand-in, or lies outside a subgraph. */
+function rejectSinks(nodes: readonly GraphNode[]): GraphNode[] {
+  const taken = nodes.flatMap(({ inputs }) => inputs).filter(({ port }) => port === REJECTS_PORT);
+  return nodes
+    .filter(({ id, hasRejectsTaken }) => hasRejectsTaken && !taken.some(({ node }) => node === id))
+    .map(({ id, document, tree }) => {
+      const inputs = [{ node: id, port: REJECTS_PORT, name: '0' }];
+      return { id: `${id}/rejects`, action: 'Union', params: {}, inputs, after: [], document, tree, isBroken: false };
+    });
+}
+
 /**
  * The graph with the given rows in place of those nodes. Nodes that only fed them are left out, unless `observed` holds
  * them. A node's columns are its real ones where they can be found without a database, and else those of the rows.
@@ -74,19 +85,33 @@ export async function withStandIns(
   const actions = [...graph.registry.actions];
   const replaced = graph.nodes.map((node) => {
     const rows = given.find((candidate) => candidate.node === node.id);
-    const action = findAction(graph.registry, node.action);
-    if (!rows || !action || node.isBroken) return node;
+    const isInput = node.action === INPUT_ACTION;
+    const action = findAction(graph.registry, isInput ? 'InlineTable' : node.action);
+    if (!rows || !action || (node.isBroken && !isInput)) return node;
     actions.push(standIn(node, action, prepared.get(node.id), rows));
-    return { ...node, action: actions[actions.length - 1].name, inputs: [], maxRejects: undefined };
+    return {
+      ...node,
+      action: actions[actions.length - 1].name,
+      inputs: [],
+      maxRejects: undefined,
+      sums: undefined,
+      isBroken: false,
+    };
   });
 
   const feeders = new Set(graph.nodes.flatMap(({ inputs }) => inputs.map(({ node }) => node)));
   const needed = new Set(observed);
   const isMentioned = ({ id, document }: GraphNode): boolean =>
     document.text.includes(`$${id.slice(document.prefix.length)}.`);
-  for (const node of replaced.toReversed()) {
+  for (const node of replaced) {
     if (!feeders.has(node.id) || prepared.get(node.id)?.outputs.length || isMentioned(node)) needed.add(node.id);
-    if (needed.has(node.id)) for (const id of predecessorsOf(node)) needed.add(id);
+    if (isMentioned(node)) for (const term of Object.values(node.sums ?? {}).flat()) needed.add(term.node);
   }
-  return { ...graph, nodes: replaced.filter(({ id }) => needed.has(id)), registry: { ...graph.registry, actions } };
+  const predecessors = new Map(replaced.map((node) => [node.id, predecessorsOf(node)]));
+  for (const id of needed) for (const other of predecessors.get(id) ?? []) needed.add(other);
+  const nodes = replaced.filter(({ id }) => needed.has(id));
+  const diagnostics = graph.diagnostics.filter(
+    ({ code, node }) => code !== 'subgraph' || !given.some((rows) => rows.node === node),
+  );
+  return { ...graph, nodes: [...nodes, ...rejectSinks(nodes)], diagnostics, registry: { ...graph.registry, actions } };
 }

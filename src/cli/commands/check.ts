@@ -14,8 +14,10 @@ export function registerCheck(program: Command): void {
       if (flags.json) return console.log(JSON.stringify({ diagnostics }, null, 2));
       printDiagnostics(diagnostics);
       const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
+      const deferred = diagnostics.filter(({ code }) => code === 'deferred').length;
+      const rest = deferred > 0 ? `; ${deferred} of them can be checked in full only in the run` : '';
       const verdict = ok
-        ? paint('green', `no mistakes in ${counted(graph.nodes.length, 'node')}`)
+        ? paint('green', `no mistakes in ${counted(graph.nodes.length, 'node')}${rest}`)
         : paint('red', counted(errors, 'mistake'));
       console.error(`${file}: ${verdict}`);
     });

@@ -10,8 +10,8 @@ export function registerDraw(program: Command): void {
     .option('--across', 'from left to right, and not downwards')
     .action(async (file: string, flags: GraphFlags & { across?: boolean }) => {
       const graph = await loadGraph(file, { variables: flags.var, missingSecret: '' });
-      // A picture needs no values.
-      const diagnostics = graph.diagnostics.filter(({ code }) => code !== 'missing-variable');
+      // A picture needs no values, and no rows for a subgraph's inputs.
+      const diagnostics = graph.diagnostics.filter(({ code }) => code !== 'missing-variable' && code !== 'subgraph');
       printDiagnostics(diagnostics);
       if (holdsError(diagnostics)) process.exitCode = 2;
       else console.log(draw(graph, flags.across ? 'LR' : 'TD'));

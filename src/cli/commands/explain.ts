@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { printable } from '../../formats/terminal-table.js';
-import { parsePort } from '../../graph/graph.js';
 import { sliceFor } from '../../graph/slice.js';
 import { inspect } from '../../runtime/check.js';
 import { secretsOf } from '../../runtime/secrets.js';
@@ -11,11 +10,10 @@ export function registerExplain(program: Command): void {
   graphCommand(program, 'explain', 'show the source columns, expressions and services behind a column')
     .argument('<column>', 'NODE.COLUMN, such as map.address')
     .action(async (file: string, target: string, flags: GraphFlags) => {
-      const { findLineage, formatLineage } = await import('../../authoring/explain.js');
+      const { findColumn, findLineage, formatLineage } = await import('../../authoring/explain.js');
       const graph = await loadWithFlags(file, flags);
-      const { node } = parsePort(target);
-      const isKnown = graph.nodes.some(({ id }) => id === node);
-      const { ok, diagnostics, checker } = await inspect(isKnown ? sliceFor(graph, node) : graph, { home: flags.home });
+      const { node } = findColumn(graph, target);
+      const { ok, diagnostics, checker } = await inspect(sliceFor(graph, node), { home: flags.home });
       if (!ok) {
         process.exitCode = 2;
         return printDiagnostics(diagnostics);

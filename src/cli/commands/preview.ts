@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import { rowsToJson } from '../../data/json-rows.js';
-import { formatBatches } from '../../formats/terminal-table.js';
-import { formatType, preview } from '../../index.js';
+import { portName } from '../../graph/graph.js';
+import { findPort } from '../../graph/slice.js';
+import { preview } from '../../index.js';
 import { secretsOf } from '../../runtime/secrets.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { exitCodeOf, graphCommand, type GraphFlags, loadWithFlags, untilInterrupted } from '../graph-command.js';
 import { clearanceOption, positiveInteger } from '../options.js';
+import { formatPreview } from '../preview-table.js';
 
 interface Flags extends GraphFlags {
   readonly limit: number;
@@ -23,16 +25,18 @@ export function registerPreview(program: Command): void {
     .option('--offline', 'answer requests from the cache alone')
     .option('--replay <file>', 'answer requests from a recording')
     .addOption(clearanceOption())
-    .action(async (file: string, node: string, flags: Flags) => {
+    .action(async (file: string, target: string, flags: Flags) => {
       const graph = await loadWithFlags(file, flags);
+      const { node, port } = findPort(graph, target);
       const { schema, batches, report } = await untilInterrupted((signal) =>
-        preview(graph, node, { ...flags, signal }),
+        preview(graph, portName(node, port), { ...flags, signal }),
       );
       printDiagnostics(report.diagnostics);
       process.exitCode = exitCodeOf(report);
       if (report.status === 'failed') return;
-      const header = schema.map(({ name, type }) => `${name}\n${formatType(type)}`);
-      const lines = flags.json ? batches.flatMap(rowsToJson) : [formatBatches(schema, batches, header)];
+      const lines = flags.json
+        ? batches.flatMap(rowsToJson)
+        : formatPreview(schema, batches, process.stdout.columns || undefined);
       process.stdout.write(secretsOf(graph.secrets).mask(lines.map((line) => `${line}\n`).join('')));
     });
 }

@@ -43,7 +43,7 @@ async function runGraph(file: string, flags: Flags): Promise<void> {
   const log = graph.nodes.some(({ action, params }) => !action.startsWith('read') && params.path === '-')
     ? process.stderr
     : process.stdout;
-  const bar = process.stderr.isTTY && !flags.quiet ? await progressBar() : undefined;
+  const bar = process.stderr.isTTY && !flags.quiet ? await progressBar(graph) : undefined;
   let hasStarted = false;
 
   function onEvent(event: RunEvent): void {
