@@ -6,7 +6,8 @@ import type { GeoPoint, Value } from './values.js';
 
 /** `749.0`, `0.0000001`: always a fraction, and no exponent between 1e-15 and 1e21. */
 export function formatDouble(value: number): string {
-  const text = String(value);
+  // The same digits as String(), which also keeps each result in a cache that the old generation pays for.
+  const text = Number.isFinite(value) ? JSON.stringify(value) : String(value);
   if (!text.includes('e')) return Number.isInteger(value) ? `${Object.is(value, -0) ? '-0' : text}.0` : text;
   const [digits, exponent] = text.split('e');
   if (Number(exponent) < 0 && Number(exponent) >= -15) return formatExact(exactOf(text));

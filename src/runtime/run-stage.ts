@@ -91,7 +91,13 @@ export async function runStage(stage: Stage, needs: Needs, state: RunState, disp
   const running: RunningStage = {
     steps,
     size: root.plan.kind === 'partitioned' ? root.plan.size : undefined,
-    takeTurn: inJobOrder((step, question) => anchors[step].answerer?.answer(question)),
+    takeTurn: inJobOrder((step, question) => {
+      try {
+        return anchors[step].answerer?.answer(question);
+      } catch (error) {
+        throw stoppedBy(error, stage[step].spec.node);
+      }
+    }),
     holdsSecret: holdsSecret(stage, state),
     note: anchors[0].context.note,
     portable: () => ({

@@ -22,7 +22,7 @@ const counting = (start: number): InTurn<number> => ({
 });
 
 /** Keys are compared as text, so a column keeps its numbers when it is later declared as INT. */
-function byKey(start: number, input: Schema, indexes: readonly number[]): InTurn<(string | null)[]> {
+function byKey(start: number, input: Schema, indexes: readonly number[]): InTurn<string> {
   const texts = indexes.map((index) => textOf(input[index].type));
   function keyOf({ columns }: Batch, row: number): string | null {
     const parts = indexes.map((index, part) =>
@@ -32,10 +32,15 @@ function byKey(start: number, input: Schema, indexes: readonly number[]): InTurn
     return parts.length === 1 ? parts[0] : JSON.stringify(parts);
   }
   return {
-    ask: (batch) => Array.from({ length: batch.length }, (_, row) => keyOf(batch, row)),
+    // As JSON, since a key that was cut from a chunk of the file would keep that whole chunk in memory.
+    ask: (batch) => JSON.stringify(Array.from({ length: batch.length }, (_, row) => keyOf(batch, row))),
     async open({ state }) {
       const numbers = await openKeyNumbers(state, start);
-      return { answer: (keys) => keys.map((key) => (key === null ? null : numbers.numberOf(key))), end: numbers.save };
+      return {
+        answer: (keys) =>
+          (JSON.parse(keys) as (string | null)[]).map((key) => (key === null ? null : numbers.numberOf(key))),
+        end: numbers.save,
+      };
     },
   };
 }
@@ -45,7 +50,7 @@ export const insertKey = defineAction({
   group: 'Rows and columns',
   summary: 'Adds a column that numbers the rows.',
   description:
-    'With `by`, each key keeps its number from run to run, so that one new row does not renumber the rest. A new key gets the next free number, a number is never given out again, rows with one key share its number, and a row whose key is NULL is a bad row. The numbers are kept in the home folder and change only at the finish line.',
+    'With `by`, each key keeps its number from run to run, so that one new row does not renumber the rest. A new key gets the next free number, a number is never given out again, rows with one key share its number, and a row whose key is NULL is a bad row. The numbers are kept in the home folder and change only at the finish line. A run holds them all in memory, up to ten million.',
   inputs: 'one',
   rejects: true,
   params: z.object({

@@ -1,6 +1,9 @@
+import { formatCount } from '../../data/counts.js';
 import { Failure, type NodeState } from '../../plugin/index.js';
 
 const FORMAT = 1;
+// They are all held in memory.
+const MOST_KEYS = 10_000_000;
 
 interface Saved {
   readonly format: number;
@@ -33,9 +36,15 @@ export async function openKeyNumbers(state: NodeState, start: number): Promise<K
   let next = Math.max(saved.next, start);
   return {
     numberOf(key) {
-      let number = numbers.get(key);
-      if (number === undefined) numbers.set(key, (number = next++));
-      return number;
+      const number = numbers.get(key);
+      if (number !== undefined) return number;
+      if (numbers.size >= MOST_KEYS) {
+        throw new Failure('limit', `the node has reached its limit of ${formatCount(MOST_KEYS)} lasting keys`, {
+          hint: 'number the rows without "by", or use the key itself',
+        });
+      }
+      numbers.set(key, next);
+      return next++;
     },
     async save() {
       if (numbers.size === saved.keys.length) return;
