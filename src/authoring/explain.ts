@@ -7,8 +7,12 @@ import { type Lineage, lineageOf } from '../graph/lineage.js';
 import { findAction, portsOf } from '../graph/registry.js';
 import { findNode, findPort } from '../graph/slice.js';
 
+interface Column extends Port {
+  readonly column: string;
+}
+
 /** Takes `NODE.COLUMN` or `NODE.PORT.COLUMN`. A column's own name may hold dots. */
-export function findColumn(graph: Graph, target: string): Port & { readonly column: string } {
+export function findColumn(graph: Graph, target: string): Column {
   const [id, ...rest] = target.split('.');
   const node = findNode(graph, id);
   const action = node && findAction(graph.registry, node.action);
@@ -17,9 +21,8 @@ export function findColumn(graph: Graph, target: string): Port & { readonly colu
   return { ...findPort(graph, portName(id, port ?? MAIN_PORT)), column: rest.join('.') };
 }
 
-export function findLineage(checker: Checker, target: string): Lineage {
-  const { graph, prepared, deferred } = checker;
-  const { node: id, port, column } = findColumn(graph, target);
+export function findLineage(checker: Checker, { node: id, port, column }: Column): Lineage {
+  const { prepared, deferred } = checker;
   const node = prepared.get(id);
   if (!node) {
     const cause = [...deferred].find(([other]) => other === id || checker.relationsOf(id).upstream.has(other));

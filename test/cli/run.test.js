@@ -64,3 +64,17 @@ The graph has 1 mistake. Nothing was changed.
     expect(stderr).to.contain('cancelled');
   });
 });
+
+describe('the further output of a subgraph', () => {
+  it('can be previewed and explained', async () => {
+    const large = { id: 'large', action: 'Filter', from: 'rows', params: { where: 'n > 1' } };
+    const p = project({
+      'sub.json': { inputs: ['rows'], outputs: { out: 'large', small: 'large.unmatched' }, nodes: [large] },
+      'g.json': {
+        nodes: pipeline(['InlineTable', { rows: [{ n: 1 }, { n: 2 }] }], ['Subgraph', { file: 'sub.json' }]),
+      },
+    });
+    expect((await p.cli(['preview', 'g.json', 'n1.small', '--json'])).stdout).to.equal('{"n":1}\n');
+    expect((await p.cli(['explain', 'g.json', 'n1.small.n'])).stdout).to.include('n0.n (INT, InlineTable)');
+  });
+});

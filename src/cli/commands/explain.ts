@@ -12,14 +12,14 @@ export function registerExplain(program: Command): void {
     .action(async (file: string, target: string, flags: GraphFlags) => {
       const { findColumn, findLineage, formatLineage } = await import('../../authoring/explain.js');
       const graph = await loadWithFlags(file, flags);
-      const { node } = findColumn(graph, target);
-      const { ok, diagnostics, checker } = await inspect(sliceFor(graph, node), { home: flags.home });
+      const column = findColumn(graph, target);
+      const { ok, diagnostics, checker } = await inspect(sliceFor(graph, column.node), { home: flags.home });
       if (!ok) {
         process.exitCode = 2;
         return printDiagnostics(diagnostics);
       }
       console.log(
-        formatLineage(findLineage(checker, target)).map(secretsOf(graph.secrets).mask).map(printable).join('\n'),
+        formatLineage(findLineage(checker, column)).map(secretsOf(graph.secrets).mask).map(printable).join('\n'),
       );
     });
 }
