@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
@@ -35,5 +36,21 @@ export default typescript.config(
     },
   },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
+  {
+    files: ['src/studio/web/**'],
+    languageOptions: { globals: globals.browser },
+    plugins: { 'react-hooks': reactHooks },
+    rules: {
+      'react-hooks/rules-of-hooks': 'error',
+      'react-hooks/exhaustive-deps': 'error',
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: ':matches(Identifier, JSXIdentifier)[name=/^(dangerouslySetInnerHTML|innerHTML)$/]',
+          message: 'Data is shown as text.',
+        },
+      ],
+    },
+  },
   ...layerRules,
 );

@@ -1,4 +1,5 @@
-// Generates the parsers and bundles src/ into dist/. With --all, also writes the type declarations.
+// Generates the parsers and bundles src/ into dist/. With --studio, also builds the studio's page, and with
+// --all the type declarations too.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -6,7 +7,12 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { generateParsers } from './grammars.mjs';
 
-const entryPoints = { index: 'src/index.ts', cli: 'src/cli/main.ts', thread: 'src/thread.ts' };
+const entryPoints = {
+  index: 'src/index.ts',
+  cli: 'src/cli/main.ts',
+  thread: 'src/thread.ts',
+  'studio-engine': 'src/studio/engine/main.ts',
+};
 
 generateParsers();
 for (const stale of ['chunks', ...Object.keys(entryPoints).map((name) => `${name}.js`)]) {
@@ -27,6 +33,27 @@ await build({
   logLevel: 'warning',
 });
 fs.chmodSync('dist/cli.js', 0o755);
+
+if (process.argv.includes('--all') || process.argv.includes('--studio')) {
+  const vite = await import('vite');
+  await vite.build({
+    configFile: false,
+    root: 'src/studio/web',
+    base: './',
+    logLevel: 'warn',
+    html: { cspNonce: '{nonce}' },
+    build: {
+      outDir: path.resolve('dist/studio'),
+      emptyOutDir: true,
+      // The page's Content-Security-Policy allows no data URLs.
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 1500,
+      reportCompressedSize: false,
+      license: { fileName: 'licenses.md' },
+      rolldownOptions: { checks: { pluginTimings: false, moduleLevelDirective: false } },
+    },
+  });
+}
 
 if (process.argv.includes('--all')) {
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');

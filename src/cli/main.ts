@@ -15,6 +15,7 @@ import { registerEval } from './commands/eval.js';
 import { registerPreview } from './commands/preview.js';
 import { registerRun } from './commands/run.js';
 import { registerStore } from './commands/store.js';
+import { registerStudio } from './commands/studio.js';
 import { registerWorker } from './commands/worker.js';
 import { printDiagnostics } from './diagnostics.js';
 import { resolveHome } from './options.js';
@@ -30,6 +31,7 @@ const commands = [
   registerReference,
   registerEval,
   registerStore,
+  registerStudio,
   registerWorker,
 ];
 

@@ -9,10 +9,11 @@ import type { Dispatcher } from './dispatcher.js';
 import type { StagedOutput } from './files/index.js';
 import { finish, recover } from './finish/index.js';
 import type { Report } from './report.js';
+import { logRun } from './run-log.js';
 import { type Listeners, RunState } from './run-state.js';
 import { runNodes } from './scheduler.js';
 import type { Setting } from './service.js';
-import { appliers, openServices, type WorldOptions } from './services.js';
+import { appliers, homeOf, openServices, type WorldOptions } from './services.js';
 import { Stopped, stoppedBy } from './stopped.js';
 import { defaultThreads, threadDispatcher } from './threads/dispatcher.js';
 
@@ -146,5 +147,8 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
 }
 
 /** Checks the graph, runs it, and commits at the finish line. What goes wrong is in the report, and is not thrown. */
-export const run = (graph: Graph, options: RunOptions = {}): Promise<Report> =>
-  execute(graph, { ...options, mode: options.dryRun ? 'dry-run' : 'run' });
+export async function run(graph: Graph, options: RunOptions = {}): Promise<Report> {
+  const report = await execute(graph, { ...options, mode: options.dryRun ? 'dry-run' : 'run' });
+  await logRun(homeOf(graph.cwd, options.home), { file: graph.file, report }, options.clearance ?? []);
+  return report;
+}

@@ -1,0 +1,57 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { Report } from './report.js';
+
+const REPORTS_KEPT = 100;
+
+export interface LoggedRun {
+  /** The graph's absolute path. */
+  readonly file: string;
+  readonly report: Report;
+}
+
+export const reportsFolderOf = (home: string): string => path.join(home, 'reports');
+
+/** Whoever reads the log may have less clearance than the run had, so all that could quote a marked object goes. */
+function withoutMarkedValues(report: Report, clearance: readonly string[]): Report {
+  const store = report.store.map((plan) => ({ ...plan, samples: [] }));
+  if (clearance.length === 0) return { ...report, store };
+  const message = 'the message is not kept, since the run had a clearance';
+  return {
+    ...report,
+    store,
+    nodes: Object.fromEntries(Object.entries(report.nodes).map(([id, node]) => [id, { ...node, notes: [] }])),
+    diagnostics: report.diagnostics.map((diagnostic) => ({ ...diagnostic, message, hint: undefined })),
+  };
+}
+
+/** Oldest first, since run ids sort by time. */
+const reportNames = async (folder: string): Promise<string[]> =>
+  (await fs.readdir(folder)).filter((name) => name.endsWith('.json')).sort();
+
+/** Keeps the report among the latest. A wrong graph never ran, and a dry run makes no home folder for its report. */
+export async function logRun(home: string, { file, report }: LoggedRun, clearance: readonly string[]): Promise<void> {
+  if (report.cause === 'graph') return;
+  const folder = reportsFolderOf(home);
+  try {
+    if (report.mode !== 'run') await fs.access(home);
+    await fs.mkdir(folder, { recursive: true });
+    const target = path.join(folder, `${report.run}.json`);
+    await fs.writeFile(`${target}.part`, JSON.stringify({ file, report: withoutMarkedValues(report, clearance) }));
+    await fs.rename(`${target}.part`, target);
+    for (const old of (await reportNames(folder)).slice(0, -REPORTS_KEPT)) await fs.rm(path.join(folder, old));
+  } catch {
+    // The run is over, and its outcome must not depend on the log.
+  }
+}
+
+/** Newest first. */
+export async function readReports(home: string): Promise<LoggedRun[]> {
+  const folder = reportsFolderOf(home);
+  const read = async (name: string): Promise<LoggedRun> =>
+    JSON.parse(await fs.readFile(path.join(folder, name), 'utf8')) as LoggedRun;
+  const results = await Promise.allSettled((await reportNames(folder).catch(() => [])).map(read));
+  return results
+    .flatMap((result) => (result.status === 'fulfilled' ? result.value : []))
+    .sort((left, right) => right.report.started.localeCompare(left.report.started));
+}

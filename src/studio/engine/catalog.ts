@@ -1,0 +1,37 @@
+import { paramsSchemaOf } from '../../authoring/reference/json-schemas.js';
+import { formatType } from '../../data/types.js';
+import { portsOf } from '../../graph/registry.js';
+import { loadOntologies } from '../../ontology/load.js';
+import type { Catalog } from '../protocol.js';
+import type { TaskContext } from './task.js';
+
+export async function catalog({ graph }: TaskContext): Promise<Catalog> {
+  const own = graph.nodes.find(({ document }) => document.prefix === '');
+  // The check reports a wrong ontology, on the nodes that use it.
+  const ontologies = await loadOntologies(own?.document.ontologyFolder).catch(() => []);
+  return {
+    actions: graph.registry.actions.map((action) => ({
+      name: action.name,
+      group: action.group,
+      summary: action.summary,
+      description: action.description,
+      inputs: action.inputs,
+      ports: portsOf(action),
+      params: paramsSchemaOf(action),
+    })),
+    functions: [...new Set(graph.registry.functions.values())].map(({ name, signature, summary }) => ({
+      name,
+      signature,
+      summary,
+    })),
+    ontologies: ontologies.map(({ name, properties }) => ({
+      name,
+      properties: properties.map(({ name, type, required, description }) => ({
+        name,
+        type: formatType(type),
+        isRequired: required === true,
+        description,
+      })),
+    })),
+  };
+}

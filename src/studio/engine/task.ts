@@ -1,0 +1,32 @@
+import type { Diagnostic } from '../../data/problems.js';
+import type { Graph } from '../../graph/graph.js';
+import type { RunEvent } from '../../runtime/report.js';
+import type { Draft, GraphCalls } from '../protocol.js';
+
+export interface EngineSettings {
+  readonly home: string;
+  readonly clearance: readonly string[];
+  /** From `--var`. Each graph takes those that it declares. */
+  readonly variables: Readonly<Record<string, string>>;
+  /** A folder that the server removes. */
+  readonly scratch: string;
+}
+
+export interface TaskContext {
+  readonly graph: Graph;
+  readonly options: Pick<EngineSettings, 'home' | 'clearance'> & { readonly signal: AbortSignal };
+  readonly scratch: string;
+  mask(text: string): string;
+  emit(event: RunEvent): void;
+}
+
+export type TaskName = keyof GraphCalls | 'run';
+
+export type ToEngine =
+  | { readonly id: number; readonly name: TaskName; readonly request: Draft; readonly settings: EngineSettings }
+  | { readonly id: number; readonly name: 'abort' };
+
+export type FromEngine =
+  | { readonly id: number; readonly type: 'event'; readonly event: RunEvent }
+  | { readonly id: number; readonly type: 'answer'; readonly answer: unknown }
+  | { readonly id: number; readonly type: 'error'; readonly diagnostic: Diagnostic };

@@ -1,0 +1,86 @@
+// Synchronous, so that no other request comes between comparing a file's version and replacing it.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { schemasFor } from '../../authoring/init/project-files.js';
+import { errorCode, Mistake } from '../../data/problems.js';
+import { readSourceFile } from '../../graph/source-file.js';
+import { diskFailure, STAGING_PREFIX } from '../../runtime/finish/disk.js';
+import type { SavedGraph } from '../protocol.js';
+
+const BYTE_ORDER_MARK = '\uFEFF';
+
+export const isSkippedName = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
+
+export const isJsonName = (name: string): boolean => /\.jsonc?$/i.test(name);
+
+const versionOf = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/** Links are followed as far as the path exists. */
+function realPathOf(file: string): string {
+  const exists = fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+  return exists ? fs.realpathSync(file) : path.join(realPathOf(path.dirname(file)), path.basename(file));
+}
+
+/** Where a graph really lies. `folder` is a real path. Refuses all but the project's own JSON files. */
+export function graphPathOf(folder: string, file: string): string {
+  const isOwn = (target: string): boolean => {
+    const relative = path.relative(folder, target);
+    return isJsonName(relative) && !path.isAbsolute(relative) && !relative.split(path.sep).some(isSkippedName);
+  };
+  const named = path.resolve(folder, file);
+  const real = isOwn(named) ? realPathOf(named) : undefined;
+  if (real !== undefined && isOwn(real)) return real;
+  throw new Mistake('outside-project', `${file} is not a graph of this project`, {
+    hint: 'start the studio in the folder that holds it',
+  });
+}
+
+export function readGraph(folder: string, file: string): SavedGraph {
+  const { text } = readSourceFile(graphPathOf(folder, file), folder);
+  return { text, version: versionOf(text) };
+}
+
+/** Replaces the file in one step, unless it is no longer the `version` that was edited. */
+export function saveGraph(folder: string, file: string, text: string, version: string): SavedGraph {
+  const target = graphPathOf(folder, file);
+  const draft = path.join(path.dirname(target), `${STAGING_PREFIX}studio-${process.pid}`);
+  try {
+    fs.accessSync(target, fs.constants.W_OK);
+    const mark = fs.readFileSync(target, 'utf8').startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
+    fs.writeFileSync(draft, mark + text, { flag: 'wx', flush: true });
+    fs.chmodSync(draft, fs.statSync(target).mode);
+    if (readGraph(folder, file).version !== version) {
+      throw new Mistake('changed-on-disk', `${file} has changed on disk since it was opened`);
+    }
+    fs.renameSync(draft, target);
+  } catch (error) {
+    throw error instanceof Mistake ? error : diskFailure('write', file, error);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+  return { text, version: versionOf(text) };
+}
+
+function emptyGraph(folder: string, name: string): string {
+  const schema = schemasFor(folder).urlOf('graph');
+  const hasSchema = fs.existsSync(path.join(folder, 'graphs', schema));
+  return `${JSON.stringify({ $schema: hasSchema ? schema : undefined, name, nodes: [] }, null, 2)}\n`;
+}
+
+/** A new file in `graphs`, or in the folder of the graph `beside`, whose relative paths then still hold. */
+export function createGraph(folder: string, name: string, copy?: { text: string; beside: string }): string {
+  if (!/^[\p{L}\p{N}_][\p{L}\p{N}_-]*$/u.test(name)) {
+    throw new Mistake('bad-name', 'a name is letters, digits, _ and -');
+  }
+  const file = path.posix.join(copy ? path.posix.dirname(copy.beside) : 'graphs', `${name}.json`);
+  const target = graphPathOf(folder, file);
+  try {
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    fs.writeFileSync(target, copy?.text ?? emptyGraph(folder, name), { flag: 'wx' });
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') throw new Mistake('file-exists', `${file} exists already`);
+    throw diskFailure('write', file, error);
+  }
+  return file;
+}

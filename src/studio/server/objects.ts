@@ -1,0 +1,51 @@
+import { formatIsoTimestamp } from '../../data/calendar.js';
+import { formatType } from '../../data/types.js';
+import type { Clearance } from '../../store/clearance.js';
+import { historyOf, linksOfObject, listOntologies, pageOf, pointsOf, type Version } from '../../store/read/index.js';
+import type { Session } from '../../store/session.js';
+import { cellOf, cellsOf, columnsOf } from '../cells.js';
+import type { ObjectDetails, ObjectPage, ObjectVersion, Points, RequestOf, StoredOntology } from '../protocol.js';
+
+export async function ontologies(session: Session, clearance: Clearance): Promise<StoredOntology[]> {
+  return (await listOntologies(session, clearance)).map(({ ontology, objects, withheld }) => ({
+    name: ontology.name,
+    description: ontology.declaration.description,
+    parent: ontology.ancestry[1],
+    objects,
+    withheld,
+    hasPoints: ontology.properties.some(({ type }) => type.kind === 'GEOPOINT'),
+  }));
+}
+
+export async function objects(
+  session: Session,
+  clearance: Clearance,
+  request: RequestOf<'objects'>,
+): Promise<ObjectPage> {
+  const page = await pageOf(session, request.ontology, request, clearance);
+  return {
+    columns: columnsOf(page.schema),
+    rows: page.objects.map(({ values }) => cellsOf(page.schema, values)),
+    keys: page.objects.map(({ key }) => key),
+    matches: page.matches,
+  };
+}
+
+export const points = (session: Session, clearance: Clearance, request: RequestOf<'points'>): Promise<Points> =>
+  pointsOf(session, request.ontology, request, clearance);
+
+const shownVersion = ({ schema, values, time, ...rest }: Version): ObjectVersion => ({
+  ...rest,
+  time: formatIsoTimestamp(time),
+  values: schema.map(({ name, type }, index) => ({ name, type: formatType(type), value: cellOf(type, values[index]) })),
+});
+
+export async function object(
+  session: Session,
+  clearance: Clearance,
+  { ontology, key }: RequestOf<'object'>,
+): Promise<ObjectDetails> {
+  const { versions, withheld } = await historyOf(session, ontology, key, clearance);
+  const links = await linksOfObject(session, ontology, key, clearance);
+  return { versions: versions.map(shownVersion).reverse(), withheld, links };
+}

@@ -1,0 +1,46 @@
+import { createContext, use } from 'react';
+import type { LiveRun, Project, StudioEvent } from '../../protocol.js';
+import type { History } from '../document/history.js';
+import { apiUrl } from './calls.js';
+import { createStore, type Store, useStore } from './store.js';
+
+type ByFile<Value> = Store<ReadonlyMap<string, Value>>;
+
+/** What the page knows for as long as it is open. */
+export interface Session {
+  readonly isConnected: Store<boolean>;
+  readonly project: Store<Project | undefined>;
+  readonly runs: ByFile<LiveRun>;
+  readonly drafts: ByFile<History>;
+  /** Values for variables that are tried out and not saved. */
+  readonly trials: ByFile<Readonly<Record<string, string>>>;
+}
+
+export const put = <Value>(store: ByFile<Value>, file: string, value: Value): void =>
+  store.update((values) => new Map(values).set(file, value));
+
+export function openSession(): Session {
+  const session: Session = {
+    isConnected: createStore(true),
+    project: createStore<Project | undefined>(undefined),
+    runs: createStore<ReadonlyMap<string, LiveRun>>(new Map()),
+    drafts: createStore<ReadonlyMap<string, History>>(new Map()),
+    trials: createStore<ReadonlyMap<string, Record<string, string>>>(new Map()),
+  };
+  const events = new EventSource(apiUrl('events'));
+  events.onopen = () => session.isConnected.update(() => true);
+  events.onerror = () => session.isConnected.update(() => false);
+  events.onmessage = ({ data }: MessageEvent<string>) => {
+    const event = JSON.parse(data) as StudioEvent;
+    if (event.type === 'project') session.project.update(() => event.project);
+    else put(session.runs, event.run.file, event.run);
+  };
+  return session;
+}
+
+export const SessionContext = createContext<Session | undefined>(undefined);
+
+export const useSession = (): Session => use(SessionContext) as Session;
+
+/** For the components that are shown once the project is known. */
+export const useProject = (): Project => useStore(useSession().project) as Project;

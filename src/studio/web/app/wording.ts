@@ -1,0 +1,15 @@
+export const number = (count: number): string => count.toLocaleString('en-US');
+
+export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export const duration = (seconds: number): string =>
+  seconds < 60
+    ? `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`
+    : `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
+
+export const moment = (iso: string): string =>
+  new Date(iso).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+
+export const graphName = (file: string): string => file.replace(/^graphs\//, '').replace(/\.jsonc?$/i, '');
+
+export const classes = (...names: (string | false | null | undefined)[]): string => names.filter(Boolean).join(' ');

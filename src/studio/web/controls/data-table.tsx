@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react';
+import type { Column, Table } from '../../protocol.js';
+import { classes, number } from '../app/wording.js';
+import { CellView } from './cell-view.js';
+
+export interface ColumnLook {
+  readonly className?: string;
+  readonly badge?: ReactNode;
+}
+
+interface Props {
+  label: string;
+  table: Table;
+  isStale?: boolean;
+  /** How many rows come before these. */
+  offset?: number;
+  chosenRow?: number;
+  /** What a click on a heading does. */
+  columnHint?: string;
+  lookOf?(column: Column, index: number): ColumnLook;
+  onColumn?(name: string): void;
+  onRow?(index: number): void;
+}
+
+const isNumeric = ({ type }: Column): boolean => /^(INT|DOUBLE|DECIMAL)/.test(type);
+
+export function DataTable(props: Props): ReactNode {
+  const { label, table, isStale, offset = 0, chosenRow, columnHint, lookOf, onColumn, onRow } = props;
+  const looks = table.columns.map((column, index) => lookOf?.(column, index) ?? {});
+  const names = table.columns.map((column, index) => classes(looks[index].className, isNumeric(column) && 'numeric'));
+  return (
+    <div className={classes('data-table', isStale && 'stale')} tabIndex={0}>
+      <table aria-label={label} aria-busy={isStale}>
+        <thead>
+          <tr>
+            <td className="row-number" />
+            {table.columns.map(({ name, type }, index) => (
+              <th key={index} scope="col" className={names[index]}>
+                <button type="button" disabled={!onColumn} title={columnHint} onClick={() => onColumn?.(name)}>
+                  <span className="name">{name}</span>
+                  <span className="row">
+                    <span className="type clipped" title={type}>
+                      {type}
+                    </span>
+                    {looks[index].badge}
+                  </span>
+                </button>
+              </th>
+            ))}
+            <td className="filler" />
+          </tr>
+        </thead>
+        <tbody>
+          {table.rows.map((cells, row) => (
+            <tr
+              key={offset + row}
+              className={classes(onRow && 'choosable', row === chosenRow && 'chosen')}
+              onClick={() => onRow?.(row)}
+            >
+              <td className="row-number">
+                {onRow ? (
+                  <button type="button" aria-label={`Open row ${offset + row + 1}`}>
+                    {number(offset + row + 1)}
+                  </button>
+                ) : (
+                  number(offset + row + 1)
+                )}
+              </td>
+              {cells.map((cell, index) => (
+                <td key={index} className={names[index]}>
+                  <CellView cell={cell} />
+                </td>
+              ))}
+              <td className="filler" />
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,155 @@
+import { ArrowUp, Plus, X } from 'lucide-react';
+import { type ReactNode, useId, useState } from 'react';
+import { keysOf } from '../../../data/jsonc.js';
+import type { JsonSchema, ParamPath } from '../../protocol.js';
+import { classes } from '../app/wording.js';
+import { Button, IconButton } from '../controls/button.js';
+import { NameInput } from '../controls/name-input.js';
+import { moveUp, nodeAt, removeAt, renameKey, setAt, treeOf } from '../document/json-text.js';
+import { freeName } from '../document/outline.js';
+import { useEditor } from '../graph/editor.js';
+import { LabelledField } from './labelled-field.js';
+import { Findings, Suggestions } from './plain-fields.js';
+import { asSchema, shapeOf, variantsOf } from './schema-shapes.js';
+import { type FieldProps, placementFor, useFacts, useField } from './use-field.js';
+import { ValueField } from './value-field.js';
+
+/** A value for a new entry that is no mistake yet, where there is one. */
+function starterOf(schema: JsonSchema): string {
+  if (schema.role === 'type') return '"STRING"';
+  return JSON.stringify(schema.enum?.[0] ?? (schema.type === 'boolean' ? false : ''));
+}
+
+interface Entries {
+  readonly keys: readonly (string | number)[];
+  /** The one that was just added, which takes the focus. */
+  readonly newest?: string | number;
+  add(key: string | number): void;
+}
+
+function useEntries(path: ParamPath, entry: JsonSchema): Entries {
+  const { edit } = useEditor();
+  const { node } = useField(path);
+  const [newest, setNewest] = useState<string | number>();
+  return {
+    keys: node?.type === 'object' ? keysOf(node) : (node?.children?.map((_, index) => index) ?? []),
+    newest,
+    add(key) {
+      edit((text) => {
+        const held = nodeAt(treeOf(text), path)
+          ? text
+          : setAt(text, path, typeof key === 'number' ? '[]' : '{}', placementFor(path));
+        return setAt(held, [...path, key], starterOf(entry));
+      });
+      setNewest(key);
+    },
+  };
+}
+
+function focusFirstField(row: HTMLElement | null): void {
+  const field = row?.querySelector<HTMLElement>('input, select, [contenteditable]');
+  field?.focus();
+  if (field instanceof HTMLInputElement) field.select();
+}
+
+function EntryButtons({
+  path,
+  index,
+  count,
+  label,
+}: {
+  path: ParamPath;
+  index: number;
+  count: number;
+  label: string;
+}): ReactNode {
+  const { edit } = useEditor();
+  return (
+    <span className="entry-buttons">
+      {index > 0 && (
+        <IconButton icon={ArrowUp} label={`Move ${label} up`} onClick={() => edit((text) => moveUp(text, path))} />
+      )}
+      <IconButton
+        icon={X}
+        label={`Remove ${label}`}
+        onClick={() => edit((text) => removeAt(text, count === 1 ? path.slice(0, -1) : path))}
+      />
+    </span>
+  );
+}
+
+const AddButton = ({ label, onClick }: { label: string; onClick(): void }): ReactNode => (
+  <Button icon={Plus} variant="quiet" aria-label={`Add to ${label}`} onClick={onClick}>
+    Add
+  </Button>
+);
+
+export function ListField({ path, schema, label }: FieldProps): ReactNode {
+  const item = asSchema(schema.items);
+  const { keys, newest, add } = useEntries(path, item);
+  return (
+    <div className="collection">
+      <Findings of={useField(path).findings} />
+      {keys.map((key, index) => (
+        <div key={key} className="item" ref={key === newest ? focusFirstField : undefined}>
+          <div className="value">
+            <ValueField path={[...path, key]} schema={item} label={`${label} ${index + 1}`} isEntry />
+          </div>
+          <EntryButtons path={[...path, key]} index={index} count={keys.length} label={`${label} ${index + 1}`} />
+        </div>
+      ))}
+      <AddButton label={label} onClick={() => add(keys.length)} />
+    </div>
+  );
+}
+
+export function RecordField({ path, schema, label }: FieldProps): ReactNode {
+  const { edit } = useEditor();
+  const facts = useFacts();
+  const listId = useId();
+  const entry = asSchema(schema.additionalProperties);
+  const { keys, newest, add } = useEntries(path, entry);
+  const columns = (facts?.input.length ? facts.input : (facts?.output ?? [])).map(({ name }) => name);
+  const isWide = shapeOf(variantsOf(entry)[0]) === 'expression';
+  return (
+    <div className="collection">
+      <Findings of={useField(path).findings} />
+      <Suggestions id={listId} values={columns.filter((name) => !keys.includes(name))} />
+      {keys.map((key, index) => (
+        <div
+          key={index}
+          className={classes('item named', isWide && 'wide')}
+          ref={key === newest ? focusFirstField : undefined}
+        >
+          <NameInput
+            aria-label={`Name ${index + 1} of ${label}`}
+            list={listId}
+            value={String(key)}
+            refusalOf={(name) => (keys.includes(name) ? 'this name is taken' : undefined)}
+            onRename={(name) => edit((text) => renameKey(text, [...path, key], name))}
+          />
+          <div className="value">
+            <ValueField path={[...path, key]} schema={entry} label={`${label} ${key}`} isEntry />
+          </div>
+          <EntryButtons path={[...path, key]} index={index} count={keys.length} label={String(key)} />
+        </div>
+      ))}
+      <AddButton label={label} onClick={() => add(freeName('new', keys))} />
+    </div>
+  );
+}
+
+export const GroupField = ({ path, schema }: FieldProps): ReactNode => (
+  <div className="field-group">
+    <Findings of={useField(path).findings} />
+    {Object.entries(schema.properties ?? {}).map(([name, property]) => (
+      <LabelledField
+        key={name}
+        path={[...path, name]}
+        schema={asSchema(property)}
+        label={name}
+        isRequired={schema.required?.includes(name)}
+      />
+    ))}
+  </div>
+);

@@ -1,0 +1,110 @@
+import { CircleCheck } from 'lucide-react';
+import { type ReactNode, useLayoutEffect, useRef } from 'react';
+import { parsePort } from '../../../../graph/graph.js';
+import type { LineageStep, Rows } from '../../../protocol.js';
+import type { Called } from '../../app/calls.js';
+import { classes, counted } from '../../app/wording.js';
+import { DataTable } from '../../controls/data-table.js';
+import { Problem } from '../../controls/problem.js';
+import { EmptyState, ErrorState, Loading } from '../../controls/states.js';
+import { LineageList } from './lineage-list.js';
+
+/** The column whose lineage is lit. */
+export interface Trace {
+  readonly node: string;
+  readonly port: string;
+  readonly column: string;
+}
+
+interface Props {
+  port: string;
+  rows: Called<Rows>;
+}
+
+/** What stands in for rows that there are not. */
+function absence({ answer, error }: Called<Rows>): ReactNode {
+  if (error) return <ErrorState title="The rows cannot be shown" diagnostic={error} />;
+  if (!answer) return <Loading />;
+  return (
+    <div className="scrolling stack padded">
+      <h3>The rows will show once this is mended</h3>
+      {answer.diagnostics.map((diagnostic, index) => (
+        <Problem key={index} diagnostic={diagnostic} showsPlace />
+      ))}
+    </div>
+  );
+}
+
+function summaryOf({ rows, columns, changes, dropped }: Rows): string {
+  const tally = ['added', 'changed', 'renamed'].flatMap((kind) => {
+    const count = changes.filter((change) => change === kind).length;
+    return count > 0 ? `${count} ${kind}` : [];
+  });
+  const drops = dropped.length > 0 ? [`${dropped.length} dropped: ${dropped.join(', ')}`] : [];
+  return [counted(rows.length, 'row'), counted(columns.length, 'column'), ...tally, ...drops].join(' · ');
+}
+
+interface Tracing {
+  trace?: Trace;
+  lineage?: readonly LineageStep[];
+  onTrace(trace?: Trace): void;
+}
+
+export function RowsTab({ port, rows, trace, lineage, onTrace }: Props & Tracing): ReactNode {
+  const { answer, isLoading } = rows;
+  const pane = useRef<HTMLDivElement>(null);
+  const isShown = answer !== undefined && !answer.hasFailed;
+  // What a node did is most often at the far right.
+  useLayoutEffect(() => {
+    const first = pane.current?.querySelector<HTMLElement>('th.touched');
+    const scroller = first?.closest('.data-table');
+    if (first && scroller && first.offsetLeft + first.offsetWidth > scroller.clientWidth) {
+      scroller.scrollLeft = first.offsetLeft - scroller.clientWidth / 4;
+    }
+  }, [isShown]);
+  if (!isShown) return absence(rows);
+
+  const warning = answer.diagnostics.find(({ code }) => code === 'bad-row');
+  return (
+    <div className="panes" ref={pane}>
+      <div className="main-pane">
+        {warning && <Problem diagnostic={warning} />}
+        <DataTable
+          label={`Rows of ${port}`}
+          table={answer}
+          isStale={isLoading}
+          columnHint="Show where this column comes from"
+          onColumn={(column) =>
+            onTrace(column === trace?.column ? undefined : { node: parsePort(port).node, port, column })
+          }
+          lookOf={({ name }, index) => {
+            const change = answer.changes[index];
+            return {
+              className: classes(change && 'touched', change, name === trace?.column && 'traced'),
+              badge: change && <span className={`badge ${change}`}>{change}</span>,
+            };
+          }}
+        />
+        <footer className="status-line clipped">{summaryOf(answer)}</footer>
+      </div>
+      {trace && <LineageList column={trace.column} steps={lineage} onClose={() => onTrace()} />}
+    </div>
+  );
+}
+
+export function RejectsTab({ port, rows }: Props): ReactNode {
+  const { answer, isLoading } = rows;
+  if (answer && answer.rejects.rows.length > 0) {
+    // The reason and the source come last in a rejected row, and are what is looked for.
+    const reasonFirst = <Item,>(items: readonly Item[]): Item[] => [...items.slice(-3), ...items.slice(0, -3)];
+    const table = { columns: reasonFirst(answer.rejects.columns), rows: answer.rejects.rows.map(reasonFirst) };
+    const lookOf = (_: unknown, index: number): { className?: string } => (index === 0 ? { className: 'reason' } : {});
+    return <DataTable label={`Rejects of ${port}`} table={table} isStale={isLoading} lookOf={lookOf} />;
+  }
+  if (!answer || answer.hasFailed) return absence(rows);
+  return (
+    <EmptyState icon={CircleCheck} title="None of the first rows was rejected">
+      <p>A plan goes through all rows, and counts the rejects of every node.</p>
+    </EmptyState>
+  );
+}

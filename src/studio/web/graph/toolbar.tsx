@@ -1,0 +1,70 @@
+import { ClipboardList, Play, Plus, Redo2, Square, Undo2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { LiveRun } from '../../protocol.js';
+import { graphName } from '../app/wording.js';
+import { Button, IconButton } from '../controls/button.js';
+import { Tabs } from '../controls/tabs.js';
+import { type History, isUnsaved } from '../document/history.js';
+import { useEditor } from './editor.js';
+
+export type View = 'diagram' | 'source';
+
+/** One that is absent cannot be done now. */
+export type Commands = Readonly<
+  Record<'add' | 'undo' | 'redo' | 'save' | 'plan' | 'run' | 'cancel' | 'refresh', (() => void) | undefined>
+>;
+
+interface Props {
+  history: History;
+  run?: LiveRun;
+  view: View;
+  commands: Commands;
+  onView(view: View): void;
+}
+
+const views = [
+  { id: 'diagram', label: 'Diagram' },
+  { id: 'source', label: 'JSON' },
+] as const;
+
+export function Toolbar({ history, run, view, commands, onView }: Props): ReactNode {
+  const { file } = useEditor().draft;
+  const hasEdits = isUnsaved(history);
+  return (
+    <header className="toolbar">
+      <div className="title">
+        <h1 className="clipped">{graphName(file)}</h1>
+        <span className="faint clipped">{file}</span>
+      </div>
+      <Tabs label="View" look="segmented" tabs={views} current={view} onChoose={onView} />
+      <Button icon={Plus} title="Ctrl+K" disabled={!commands.add} onClick={commands.add}>
+        Add node
+      </Button>
+      <span className="grow" />
+      <IconButton icon={Undo2} label="Undo" disabled={!commands.undo} onClick={commands.undo} />
+      <IconButton icon={Redo2} label="Redo" disabled={!commands.redo} onClick={commands.redo} />
+      <Button title="Ctrl+S" disabled={!hasEdits} onClick={commands.save}>
+        {hasEdits && <span className="dot" />}
+        {hasEdits ? 'Save' : 'Saved'}
+      </Button>
+      <span className="divider" />
+      <Button
+        icon={ClipboardList}
+        title="Do the work and show what would change, but commit nothing"
+        disabled={!commands.plan}
+        onClick={commands.plan}
+      >
+        Plan
+      </Button>
+      {commands.run ? (
+        <Button icon={Play} variant="primary" title="Ctrl+Enter" onClick={commands.run}>
+          {hasEdits ? 'Save and run' : 'Run'}
+        </Button>
+      ) : (
+        <Button icon={Square} variant="danger" onClick={commands.cancel}>
+          {run?.phase === 'cancelling' ? 'Stop by force' : 'Cancel'}
+        </Button>
+      )}
+    </header>
+  );
+}

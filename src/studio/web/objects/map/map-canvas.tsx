@@ -1,0 +1,110 @@
+import {
+  type KeyboardEvent,
+  type MouseEvent,
+  type PointerEvent,
+  type ReactNode,
+  useEffect,
+  useRef,
+  useState,
+} from 'react';
+import { paint } from './paint.js';
+import { moved, type Size, type Spot, toScreen, type View, zoomed } from './projection.js';
+import { useBackdrop } from './use-backdrop.js';
+
+export interface Place {
+  readonly key: readonly string[];
+  readonly spot: Spot;
+}
+
+interface Props {
+  view: View;
+  size: Size;
+  places: readonly Place[];
+  chosen?: Place;
+  onView(view: View): void;
+  onChoose(key: readonly string[]): void;
+}
+
+const REACH = 12;
+const DRAG_THRESHOLD = 4;
+
+const pans: Readonly<Record<string, Spot>> = {
+  ArrowLeft: [80, 0],
+  ArrowRight: [-80, 0],
+  ArrowUp: [0, 80],
+  ArrowDown: [0, -80],
+};
+const zooms: Readonly<Record<string, number>> = { '+': 2, '=': 2, '-': 0.5 };
+
+const spotOf = ({ nativeEvent }: MouseEvent): Spot => [nativeEvent.offsetX, nativeEvent.offsetY];
+
+export function MapCanvas({ view, size, places, chosen, onView, onChoose }: Props): ReactNode {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const drag = useRef<{ from: Spot; view: View; hasMoved: boolean }>(undefined);
+  const [hovered, setHovered] = useState<Place>();
+  const backdrop = useBackdrop();
+
+  useEffect(() => {
+    const scene = { ...backdrop, view, size, spots: places.map(({ spot }) => spot), chosen: chosen?.spot };
+    const frame = requestAnimationFrame(() => canvas.current && paint(canvas.current, scene));
+    return () => cancelAnimationFrame(frame);
+  });
+
+  function nearest([x, y]: Spot, reach: number): Place | undefined {
+    let best: Place | undefined;
+    for (const place of places) {
+      const [placeX, placeY] = toScreen(place.spot, view, size);
+      const distance = Math.hypot(placeX - x, placeY - y);
+      if (distance < reach) [best, reach] = [place, distance];
+    }
+    return best;
+  }
+
+  function open(at: Spot, reach: number): void {
+    const place = nearest(at, reach);
+    if (place) onChoose(place.key);
+  }
+
+  function move(event: PointerEvent): void {
+    const at = spotOf(event);
+    if (!drag.current) return setHovered(nearest(at, REACH));
+    const way: Spot = [at[0] - drag.current.from[0], at[1] - drag.current.from[1]];
+    drag.current.hasMoved ||= Math.hypot(...way) > DRAG_THRESHOLD;
+    if (drag.current.hasMoved) onView(moved(drag.current.view, way));
+  }
+
+  function press({ key }: KeyboardEvent): void {
+    if (key in pans) onView(moved(view, pans[key]));
+    if (key in zooms) onView(zoomed(view, zooms[key], size));
+    if (key === 'Enter') open([size.width / 2, size.height / 2], Infinity);
+  }
+
+  const [left, top] = hovered ? toScreen(hovered.spot, view, size) : [];
+  return (
+    <>
+      <canvas
+        ref={canvas}
+        tabIndex={0}
+        role="application"
+        aria-label="Map. Arrows move it, plus and minus zoom, and Enter opens the object nearest the middle."
+        className={hovered && 'pointing'}
+        onKeyDown={press}
+        onWheel={(event) => onView(zoomed(view, 2 ** (-event.deltaY / 250), size, spotOf(event)))}
+        onDoubleClick={(event) => onView(zoomed(view, 2, size, spotOf(event)))}
+        onPointerDown={(event) => {
+          event.currentTarget.setPointerCapture(event.pointerId);
+          drag.current = { from: spotOf(event), view, hasMoved: false };
+        }}
+        onPointerMove={move}
+        onPointerLeave={() => setHovered(undefined)}
+        onPointerUp={(event) => drag.current?.hasMoved === false && open(spotOf(event), REACH)}
+        onLostPointerCapture={() => (drag.current = undefined)}
+      />
+      {hovered && (
+        <div className="map-tip" role="tooltip" style={{ left, top }}>
+          {hovered.key.join(', ')}
+        </div>
+      )}
+    </>
+  );
+}
