@@ -1,6 +1,6 @@
 import { nameHint } from '../data/names.js';
 import { Mistake, type ProblemDetails } from '../data/problems.js';
-import { type Edge, type Graph, type GraphNode, parsePort, type Port, portName } from './graph.js';
+import { type Edge, type Graph, type GraphNode, parsePort, type Port } from './graph.js';
 import { predecessorsOf, relationsOf } from './order.js';
 import { findAction, portsOf } from './registry.js';
 
@@ -25,9 +25,6 @@ export function findPort(graph: Graph, name: string, details?: ProblemDetails): 
   }
   return { node: id, port };
 }
-
-export const refuseUnknownPort = (graph: Graph, { node, port }: Port): void =>
-  void findPort(graph, portName(node, port));
 
 /** The part of the graph that the node `id` depends on, with the mistakes that concern it. */
 export function sliceFor(graph: Graph, id: string): Graph {

@@ -72,6 +72,8 @@ export class NodeRun {
 
   /** Applies the rules that need the final counts. */
   conclude(): void {
+    // A preview has warned already, and is how one looks at such rows.
+    if (this.setting.mode === 'preview') return;
     const judged = this.accepted === undefined ? this.in : this.accepted + this.rejected;
     const { maxRejects } = this.node;
     if (this.rejected > 0 && this.rejected >= judged) {
@@ -101,10 +103,14 @@ export class NodeRun {
     const isFirst = !this.firstBadRow;
     const errors = rejects.columns[rejects.columns.length - 3];
     this.firstBadRow ??= { file: fileOf(rejects, 0), line: rejects.origins.lines[0], text: String(errors[0]) };
-    const { id, maxRejects } = this.node;
+    const { id, maxRejects, hasRejectsTaken, document } = this.node;
     if (!this.takesRejects) {
       const { file, line, text } = this.firstBadRow;
-      const hint = `mend the row, or say where bad rows go, with a node that has "from": "${id.split('/').at(-1)}.rejects"`;
+      const port = `"${id.slice(document.prefix.length)}.rejects"`;
+      const way = `with a node that has "from": ${port}${document.prefix && ` in ${document.label}, or an output for it`}`;
+      const hint = hasRejectsTaken
+        ? `in a run, it goes to "${id}.rejects"`
+        : `mend the row, or say where bad rows go, ${way}`;
       const message = `node "${id}" cannot take the row at ${file}:${line}: ${text}`;
       if (this.setting.mode !== 'preview' || this.rejected - rejects.length > BAD_ROWS_IN_A_PREVIEW) {
         throw new Failure('bad-row', message, { file, line, hint });

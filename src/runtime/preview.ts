@@ -1,7 +1,7 @@
 import { type Batch, sliceRows } from '../data/batch.js';
 import type { Schema } from '../data/types.js';
-import { type Graph, parsePort, portName, REJECTS_PORT } from '../graph/graph.js';
-import { refuseUnknownPort, sliceFor } from '../graph/slice.js';
+import { type Graph, portName, REJECTS_PORT } from '../graph/graph.js';
+import { findPort, sliceFor } from '../graph/slice.js';
 import type { Report } from './report.js';
 import { execute, type RunOptions } from './run.js';
 import type { RunState } from './run-state.js';
@@ -22,8 +22,7 @@ export interface Preview {
 /** The first rows of `node` or `node.port`. Only the nodes that it depends on run, and only until it has them. */
 export async function preview(graph: Graph, target: string, options: PreviewOptions = {}): Promise<Preview> {
   const { limit = 10 } = options;
-  const { node, port } = parsePort(target);
-  refuseUnknownPort(graph, { node, port });
+  const { node, port } = findPort(graph, target);
   const [shown, rejected] = [portName(node, port), portName(node, REJECTS_PORT)];
   const collected = new Map<string, Batch[]>([
     [shown, []],

@@ -2,7 +2,7 @@ import type { Batch } from '../data/batch.js';
 import type { Diagnostic } from '../data/problems.js';
 import type { Value } from '../data/values.js';
 import { Checker } from '../graph/checker.js';
-import { type Graph, portName, REJECTS_PORT } from '../graph/graph.js';
+import { type Count, type Graph, portName, REJECTS_PORT } from '../graph/graph.js';
 import type { LateContext } from '../plugin/check-context.js';
 import type { Mode, Publication } from '../plugin/run-context.js';
 import { isOnlyLink, objectWritersOf } from '../graph/slice.js';
@@ -83,7 +83,20 @@ export class RunState {
 
   /** In the order of the graph's flow. */
   nodeReports(): Report['nodes'] {
-    return Object.fromEntries([...this.runs].map(([id, run]) => [id, run.report()]));
+    return Object.fromEntries([...this.runs].map(([id, run]) => [id, this.reportOf(run)]));
+  }
+
+  /** A Subgraph's counts are sums of other nodes'. A slice of the graph may lack some of those. */
+  private reportOf(run: NodeRun): Report['nodes'][string] {
+    const { sums } = run.node;
+    if (!sums) return run.report();
+    const countOf = ({ node, name }: Count): number =>
+      this.runs.has(node) ? Number(this.publishedBy(node).variables?.[name] ?? 0) : 0;
+    const totals = Object.entries(sums).map(
+      ([name, terms]) => [name, terms.reduce((sum, term) => sum + countOf(term), 0)] as const,
+    );
+    const { in: taken, rejected, ...counts } = Object.fromEntries(totals);
+    return { ...run.report(), in: taken, rejected, counts };
   }
 
   fractionRead(): number | undefined {

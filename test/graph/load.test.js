@@ -189,6 +189,7 @@ describe('a subgraph', () => {
     const counts = { columns: { counts: 'array($n1.in, $n1.out, $n1.rejected, $n1.small, $n1.bad)' } };
     const nodes = pipeline(numbers, use(0), ['Select', counts, { from: 'n1.bad', after: ['n1'] }]);
     expect(await p.rows(nodes)).to.deep.equal([{ counts: [3, 1, 1, 1, 1] }]);
+    expect((await p.run(nodes)).nodes.n1).to.deep.include({ in: 3, out: 1, rejected: 1, counts: { small: 1, bad: 1 } });
   });
 
   it('has a wrong value for a variable shown where it is given', async () => {

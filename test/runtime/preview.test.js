@@ -47,6 +47,20 @@ describe('preview', () => {
     expect((await previewOf(nodes, 'n1', 1)).rows).to.deep.equal([{ all: 5000 }]);
   });
 
+  it('shows the rejects of a node that rejects every row, and says where a run sends them', async () => {
+    const nodes = pipeline(
+      ['InlineTable', { rows: [{ n: 'x' }] }],
+      ['Select', { columns: { n: 'CAST(n AS INT)' } }],
+      ['writeCSV', { path: 'bad.csv' }, { from: 'n1.rejects' }],
+    );
+    const { rows, report } = await previewOf(nodes, 'n1.rejects', 5);
+    expect([rows.length, report.status, report.diagnostics[0].hint]).to.deep.equal([
+      1,
+      'succeeded',
+      'in a run, it goes to "n1.rejects"',
+    ]);
+  });
+
   it('shows a bad row as a warning, and on the rejects port', async () => {
     const nodes = pipeline(read, ['Select', { columns: { n: 'CAST(n AS INT)' } }]);
     const { rows, rejects, report } = await previewOf(nodes, 'n1', 2);

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
 import { rowsToJson } from '../../data/json-rows.js';
-import { portName } from '../../graph/graph.js';
-import { findPort } from '../../graph/slice.js';
 import { preview } from '../../index.js';
 import { secretsOf } from '../../runtime/secrets.js';
 import { printDiagnostics } from '../diagnostics.js';
@@ -27,9 +25,8 @@ export function registerPreview(program: Command): void {
     .addOption(clearanceOption())
     .action(async (file: string, target: string, flags: Flags) => {
       const graph = await loadWithFlags(file, flags);
-      const { node, port } = findPort(graph, target);
       const { schema, batches, report } = await untilInterrupted((signal) =>
-        preview(graph, portName(node, port), { ...flags, signal }),
+        preview(graph, target, { ...flags, signal }),
       );
       printDiagnostics(report.diagnostics);
       process.exitCode = exitCodeOf(report);
