@@ -45,9 +45,9 @@ export async function startRedis(folder, port) {
   return { child, port, url: `redis://127.0.0.1:${port}` };
 }
 
-export async function startWorker(cliFile, url, { threads = 1, nodeFlags = [] } = {}) {
-  const args = [...nodeFlags, cliFile, 'worker', '--queue', url, '--threads', String(threads)];
-  const child = spawn(process.execPath, args, { stdio: ['ignore', 'ignore', 'pipe'] });
+export async function startWorker(cliFile, url, { threads = 1, env = {} } = {}) {
+  const args = [cliFile, 'worker', '--queue', url, '--threads', String(threads)];
+  const child = spawn(process.execPath, args, { env: { ...process.env, ...env }, stdio: ['ignore', 'ignore', 'pipe'] });
   await printed(child, 'stderr', 'Ready');
   return child;
 }

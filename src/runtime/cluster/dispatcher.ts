@@ -20,7 +20,8 @@ import {
   type Ticket,
   writeWhole,
 } from './protocol.js';
-import { entryOf, OtherInput, withBytes } from './ranges.js';
+import { entryOf, jobsOf, OtherInput } from './ranges.js';
+import { readResult } from './result-file.js';
 import { claimFolder } from './shared-folder.js';
 import { openQueue } from './work-queue.js';
 
@@ -32,7 +33,7 @@ export interface ClusterOptions {
 
 const TASK_BYTES = 4 * 1024 * 1024;
 const TASK_ROWS = 32_768;
-const TASKS_AHEAD_FOR_EACH_WORKER = 4;
+const TASKS_AHEAD_FOR_EACH_THREAD = 4;
 const MOST_LOSSES = 5;
 
 const hints: Readonly<Record<string, string>> = {
@@ -96,12 +97,12 @@ export async function clusterDispatcher(setting: Setting, options: ClusterOption
   let workersSeeInputs = true;
 
   async function writeBytes(file: string, task: Task): Promise<void> {
-    const jobs = await withBytes(task).catch((error: unknown) => {
-      throw error instanceof OtherInput
-        ? new Failure('input-changed', `${error.message} changed while it was being read`)
-        : error;
-    });
-    await writeWhole(file, v8.serialize(jobs));
+    try {
+      await writeWhole(file, v8.serialize([...jobsOf(task)]));
+    } catch (error) {
+      if (!(error instanceof OtherInput)) throw error;
+      throw new Failure('input-changed', `${error.message} changed while it was being read`);
+    }
   }
 
   async function submit(stage: string, task: Task): Promise<Ticket> {
@@ -130,12 +131,11 @@ export async function clusterDispatcher(setting: Setting, options: ClusterOption
         await writeBytes(taskFile, await readValue<Task>(taskFile));
       }
       // It is missing when Redis lost the job in a restart. An earlier run's is of no use if it read that run's clock.
-      const result = await readValue<TaskResult>(resultFile).catch(() => undefined);
+      const result = await readResult(resultFile).catch(() => undefined);
       const isOwn = result?.now === ticket.now;
       if (result && (isOwn || (!result.failure && !result.results.flat().some(({ readsClock }) => readsClock)))) {
         await fs.rm(taskFile, { force: true });
-        if (isOwn)
-          threads.set(result.worker.name, Math.max(result.worker.threads, threads.get(result.worker.name) ?? 0));
+        if (isOwn) threads.set(result.worker.name, result.worker.threads);
         return result;
       }
       await queue.add(ticket);
@@ -171,7 +171,7 @@ export async function clusterDispatcher(setting: Setting, options: ClusterOption
           break;
         }
         tickets.push(await submit(stage, next.value));
-        yield* collect(Math.max(1, queue.workers) * TASKS_AHEAD_FOR_EACH_WORKER);
+        yield* collect(Math.max(1, queue.workers) * Math.max(1, ...threads.values()) * TASKS_AHEAD_FOR_EACH_THREAD);
       }
     } finally {
       await tasks.return(undefined);

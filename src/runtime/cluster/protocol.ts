@@ -45,6 +45,18 @@ export interface TaskResult {
   readonly worker: { readonly name: string; readonly threads: number };
 }
 
+/** What a worker gives one of its threads. */
+export interface TaskOrder {
+  readonly ticket: Ticket;
+  readonly worker: TaskResult['worker'];
+}
+
+export interface Obstacle {
+  readonly code: Refusal['code'];
+  /** Follows the worker's name in a sentence. */
+  readonly what: string;
+}
+
 /** Why a worker cannot do a task. It reaches the coordinator as the failed job's reason. */
 export interface Refusal {
   readonly code: 'worker-version' | 'worker-plugins' | 'worker-folder' | 'worker-input';
@@ -54,9 +66,11 @@ export interface Refusal {
 export const fileOf = (folder: string, kind: 'stage' | 'task' | 'result', key: string): string =>
   path.join(folder, `${kind}-${key}`);
 
-/** Whole or not at all, so that a job that runs twice, or is killed, leaves nothing half written. */
+/** Files are written under this name and renamed, so a job that runs twice, or is killed, leaves none half written. */
+export const partialOf = (file: string): string => `${file}.${randomBytes(4).toString('hex')}`;
+
 export async function writeWhole(file: string, bytes: Uint8Array): Promise<void> {
-  const partial = `${file}.${randomBytes(4).toString('hex')}`;
+  const partial = partialOf(file);
   await fs.writeFile(partial, bytes);
   await fs.rename(partial, file);
 }

@@ -1,9 +1,9 @@
-import fs from 'node:fs/promises';
+import fs from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { errorCode } from '../../data/problems.js';
 import { type PackedJob, packJob } from '../portable-stage.js';
 import type { Job } from '../stage-work.js';
-import type { RangeJob, Task } from './protocol.js';
+import type { Task } from './protocol.js';
 
 /** A partition that lies in a file goes as its place and checksum, and not as its bytes. */
 export function entryOf(job: Job): Task[number] {
@@ -15,35 +15,27 @@ export function entryOf(job: Job): Task[number] {
 /** The file is not here, or is not the one that was cut. */
 export class OtherInput extends Error {}
 
-async function readRanges(ranges: readonly RangeJob[]): Promise<PackedJob[]> {
-  const [{ path, start: first }] = ranges;
-  const block = Buffer.allocUnsafe(ranges.reduce((end, { start, length }) => Math.max(end, start + length), 0) - first);
+/** The task's jobs, each range read when its turn comes. */
+export function* jobsOf(task: Task): Generator<PackedJob> {
+  const open = new Map<string, number>();
   try {
-    const file = await fs.open(path);
-    await file.read(block, 0, block.length, first).finally(() => file.close());
-  } catch (error) {
-    throw errorCode(error) === undefined ? error : new OtherInput(path);
-  }
-  return ranges.map(({ sequence, detail, start, length, checksum }) => {
-    const bytes = block.subarray(start - first, start - first + length);
-    if (crc32(bytes) !== checksum) throw new OtherInput(path);
-    return { sequence, partition: { bytes, detail } };
-  });
-}
-
-/** The task with the bytes of every range. Ranges that follow each other are read at once. */
-export async function withBytes(task: Task): Promise<PackedJob[]> {
-  const jobs: PackedJob[] = [];
-  let adjacent: RangeJob[] = [];
-  for (const entry of [...task, undefined]) {
-    const last = adjacent.at(-1);
-    const range = entry && 'checksum' in entry ? entry : undefined;
-    if (last && (range?.path !== last.path || range.start !== last.start + last.length)) {
-      jobs.push(...(await readRanges(adjacent)));
-      adjacent = [];
+    for (const entry of task) {
+      if (!('checksum' in entry)) {
+        yield entry;
+        continue;
+      }
+      const { sequence, detail, path, start, length, checksum } = entry;
+      const bytes = Buffer.allocUnsafeSlow(length);
+      try {
+        if (!open.has(path)) open.set(path, fs.openSync(path, 'r'));
+        fs.readSync(open.get(path) as number, bytes, 0, length, start);
+      } catch (error) {
+        throw errorCode(error) === undefined ? error : new OtherInput(path);
+      }
+      if (crc32(bytes) !== checksum) throw new OtherInput(path);
+      yield { sequence, partition: { bytes, detail } };
     }
-    if (range) adjacent.push(range);
-    else if (entry) jobs.push(entry as PackedJob);
+  } finally {
+    for (const file of open.values()) fs.closeSync(file);
   }
-  return jobs;
 }

@@ -1,25 +1,11 @@
 import os from 'node:os';
-import v8 from 'node:v8';
-import { errorCode, messageOf } from '../../data/problems.js';
-import { inOrder } from '../dispatcher.js';
-import type { PackedResult } from '../portable-stage.js';
-import { Stopped } from '../stopped.js';
+import { messageOf } from '../../data/problems.js';
 import { type PooledStage, ThreadPool } from '../threads/pool.js';
 import { pluginChecksum, thisBuild } from './checksums.js';
-import {
-  fileOf,
-  readValue,
-  type Refusal,
-  type StageFile,
-  type Task,
-  type TaskResult,
-  type Ticket,
-  writeWhole,
-} from './protocol.js';
-import { OtherInput, withBytes } from './ranges.js';
+import { fileOf, type Obstacle, readValue, type Refusal, type StageFile, type Ticket } from './protocol.js';
+import { folderObstacle } from './result-file.js';
 
 const IDLE_MS = 20_000;
-const JOBS_AHEAD_FOR_EACH_THREAD = 6;
 
 export class Refused extends Error {
   constructor(readonly refusal: Refusal) {
@@ -45,38 +31,26 @@ export function taskRunner(threads: number, onRun: (run: string) => void): TaskR
   const name = `${os.hostname()}:${process.pid}`;
   const build = thisBuild();
   const visits = new Map<string, Visit>();
-  const refused = (code: Refusal['code'], what: string): Refused =>
-    new Refused({ code, message: `the worker ${name} ${what}` });
-
-  async function inFolder<Result>({ folder }: Ticket, verb: string, work: Promise<Result>): Promise<Result> {
-    try {
-      return await work;
-    } catch (error) {
-      throw refused(
-        'worker-folder',
-        `cannot ${verb} the shared folder ${folder} (${errorCode(error) ?? messageOf(error)})`,
-      );
-    }
-  }
+  const refused = ({ code, what }: Obstacle): Refused => new Refused({ code, message: `the worker ${name} ${what}` });
 
   async function openStage(ticket: Ticket, { pool }: Visit): Promise<PooledStage> {
-    const { stage, pluginChecksums } = await inFolder(
-      ticket,
-      'see',
-      readValue<StageFile>(fileOf(ticket.folder, 'stage', ticket.stage)),
+    const { stage, pluginChecksums } = await readValue<StageFile>(fileOf(ticket.folder, 'stage', ticket.stage)).catch(
+      (error: unknown) => {
+        throw refused(folderObstacle('see', ticket.folder, error));
+      },
     );
     stage.plugins.forEach((url, index) => {
       let checksum: string;
       try {
         checksum = pluginChecksum(url);
       } catch (error) {
-        throw refused('worker-plugins', `lacks a plugin: ${messageOf(error)}`);
+        throw refused({ code: 'worker-plugins', what: `lacks a plugin: ${messageOf(error)}` });
       }
       if (checksum !== pluginChecksums[index])
-        throw refused(
-          'worker-plugins',
-          `has other code for the plugin ${decodeURIComponent(url).replace(/\?t=\d+$/, '')}`,
-        );
+        throw refused({
+          code: 'worker-plugins',
+          what: `has other code for the plugin ${decodeURIComponent(url).replace(/\?t=\d+$/, '')}`,
+        });
     });
     return pool.add({ ...stage, now: BigInt(ticket.now) }, () =>
       Promise.reject(new Error('a worker cannot ask the coordinator')),
@@ -86,22 +60,8 @@ export function taskRunner(threads: number, onRun: (run: string) => void): TaskR
   async function work(ticket: Ticket, visit: Visit): Promise<void> {
     if (!visit.stages.has(ticket.stage)) visit.stages.set(ticket.stage, openStage(ticket, visit));
     const stage = await (visit.stages.get(ticket.stage) as Promise<PooledStage>);
-    const task = await inFolder(ticket, 'see', readValue<Task>(fileOf(ticket.folder, 'task', ticket.task)));
-    const jobs = await withBytes(task).catch((error: unknown) => {
-      throw error instanceof OtherInput ? refused('worker-input', 'cannot see an input file') : error;
-    });
-    const results: PackedResult[] = [];
-    let failure: TaskResult['failure'];
-    try {
-      for await (const result of inOrder(each(jobs), () => threads * JOBS_AHEAD_FOR_EACH_THREAD, stage.submit))
-        results.push(result);
-    } catch (error) {
-      // An error in the rows is a result, which no retry would change.
-      if (!(error instanceof Stopped)) throw error;
-      failure = error.diagnostic;
-    }
-    const result: TaskResult = { results, failure, now: ticket.now, worker: { name, threads: visit.pool.started } };
-    await inFolder(ticket, 'write to', writeWhole(fileOf(ticket.folder, 'result', ticket.task), v8.serialize(result)));
+    const obstacle = await stage.submitTask({ ticket, worker: { name, threads } });
+    if (obstacle) throw refused(obstacle);
   }
 
   async function leave(run: string): Promise<void> {
@@ -114,7 +74,7 @@ export function taskRunner(threads: number, onRun: (run: string) => void): TaskR
   return {
     async run(ticket) {
       if (ticket.build !== build)
-        throw refused('worker-version', `runs Finishline ${build}, and this run ${ticket.build}`);
+        throw refused({ code: 'worker-version', what: `runs Finishline ${build}, and this run ${ticket.build}` });
       if (!visits.has(ticket.run)) {
         for (const [run, { tasks }] of visits) if (tasks === 0 && visits.size > 1) void leave(run);
         visits.set(ticket.run, { pool: new ThreadPool(threads), stages: new Map(), tasks: 0 });
@@ -131,8 +91,4 @@ export function taskRunner(threads: number, onRun: (run: string) => void): TaskR
     },
     close: async () => void (await Promise.all([...visits.keys()].map(leave))),
   };
-}
-
-async function* each<Item>(items: readonly Item[]): AsyncGenerator<Item> {
-  yield* items;
 }

@@ -34,10 +34,10 @@ export async function serveQueue({ queue, threads, signal, onNote }: WorkerOptio
     }
   }
 
-  // Two at a time, so that the threads have work while the next task is read and the last one's result written.
+  // One more than there are threads, so that none waits for the queue.
   const worker = new Worker<Ticket>(QUEUE_NAME, process, {
     connection: client,
-    concurrency: 2,
+    concurrency: threads + 1,
     lockDuration: LEASE_MS,
     stalledInterval: STALLED_CHECK_MS,
     maxStalledCount: MOST_STALLS,

@@ -59,7 +59,9 @@ export function threadDispatcher(size: number, signal: AbortSignal): Dispatcher 
       return 1 + pool.started;
     },
     execute: (stage, jobs) =>
-      size === 1 || (stage.size ?? Infinity) < SMALLEST_THREADED_SOURCE ? executeHere(stage, jobs) : execute(stage, jobs),
+      size === 1 || (stage.size ?? Infinity) < SMALLEST_THREADED_SOURCE
+        ? executeHere(stage, jobs)
+        : execute(stage, jobs),
     close: () => pool.close(),
   };
 }

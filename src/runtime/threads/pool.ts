@@ -2,6 +2,7 @@ import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { errorCode, Failure, messageOf } from '../../data/problems.js';
 import { packageFolder } from '../../version.js';
+import type { Obstacle, TaskOrder } from '../cluster/protocol.js';
 import type { PackedJob, PackedResult, PortableStage } from '../portable-stage.js';
 import type { TakeTurn } from '../stage-work.js';
 import { Stopped } from '../stopped.js';
@@ -15,13 +16,15 @@ interface Thread {
   readonly worker: Worker;
   /** The stages that it has prepared. */
   readonly ready: Set<number>;
-  readonly jobs: Map<number, { resolve(result: PackedResult): void; reject(error: unknown): void }>;
+  readonly jobs: Map<number, { resolve(result: unknown): void; reject(error: unknown): void }>;
 }
 
 export interface PooledStage {
   /** Some thread is ready for the stage, and short of work. */
   hasRoom(): boolean;
   submit(job: PackedJob): Promise<PackedResult>;
+  /** For a cluster's worker: the thread reads the task and writes its result itself. */
+  submitTask(order: TaskOrder): Promise<Obstacle | undefined>;
   forget(): void;
 }
 
@@ -44,22 +47,24 @@ export class ThreadPool {
     while (!this.failure && this.threads.length < this.size) this.start();
     for (const thread of this.threads) send(thread, { type: 'stage', key, stage });
     const load = ({ ready, jobs }: Thread): number => jobs.size + (ready.has(key) ? 0 : JOBS_QUEUED_FOR_EACH_THREAD);
+    const ask = <Result>(message: (id: number) => ToThread, transfer?: ArrayBuffer[]): Promise<Result> =>
+      new Promise((resolve, reject) => {
+        if (this.failure) throw this.failure;
+        const thread = this.threads.reduce((best, other) => (load(other) < load(best) ? other : best));
+        thread.jobs.set(++this.serial, { resolve, reject });
+        send(thread, message(this.serial), transfer);
+      });
     return {
       // After a failure, `submit` is what reports it.
-      hasRoom: () => this.failure !== undefined || this.threads.some((thread) => load(thread) < JOBS_QUEUED_FOR_EACH_THREAD),
-      submit: (job) =>
-        new Promise((resolve, reject) => {
-          if (this.failure) throw this.failure;
-          const thread = this.threads.reduce((best, other) => (load(other) < load(best) ? other : best));
-          const id = ++this.serial;
-          thread.jobs.set(id, { resolve, reject });
-          if ('rows' in job) return send(thread, { type: 'job', key, id, job });
-          // A copy, since the source may still be reading from the buffer.
-          const bytes = new Uint8Array(job.partition.bytes);
-          send(thread, { type: 'job', key, id, job: { ...job, partition: { ...job.partition, bytes } } }, [
-            bytes.buffer,
-          ]);
-        }),
+      hasRoom: () =>
+        this.failure !== undefined || this.threads.some((thread) => load(thread) < JOBS_QUEUED_FOR_EACH_THREAD),
+      submit(job) {
+        if ('rows' in job) return ask((id) => ({ type: 'job', key, id, job }));
+        // A copy, since the source may still be reading from the buffer.
+        const partition = { ...job.partition, bytes: new Uint8Array(job.partition.bytes) };
+        return ask((id) => ({ type: 'job', key, id, job: { ...job, partition } }), [partition.bytes.buffer]);
+      },
+      submitTask: (order) => ask((id) => ({ type: 'task', key, id, order })),
       forget: () => {
         this.turns.delete(key);
         for (const thread of this.threads) send(thread, { type: 'forget', key });

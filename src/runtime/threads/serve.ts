@@ -1,6 +1,7 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { Registry } from '../../graph/registry.js';
-import { type PackedJob, receiveStage } from '../portable-stage.js';
+import type { TaskOrder } from '../cluster/protocol.js';
+import { type PackedJob, type PackedResult, receiveStage } from '../portable-stage.js';
 import { stoppedBy } from '../stopped.js';
 import type { FromThread, ToThread } from './protocol.js';
 
@@ -17,9 +18,19 @@ export function serveStages(port: MessagePort, builtins: Registry): void {
   let asked = 0;
   const send = (message: FromThread, transfer: ArrayBuffer[] = []): void => port.postMessage(message, transfer);
 
+  const workIn =
+    (key: number) =>
+    async (job: PackedJob): Promise<PackedResult> =>
+      (await (stages.get(key) as ReturnType<typeof receiveStage>))(job);
+
+  async function workThrough(key: number, id: number, order: TaskOrder): Promise<void> {
+    const { doTask } = await import('../cluster/result-file.js');
+    send({ type: 'result', id, result: await doTask(order, workIn(key)) });
+  }
+
   async function work(key: number, id: number, job: PackedJob): Promise<void> {
     try {
-      const steps = await (await (stages.get(key) as ReturnType<typeof receiveStage>))(job);
+      const steps = await workIn(key)(job);
       const result = steps.map((step) => ({ ...step, bytes: step.bytes && ownBytes(step.bytes) }));
       send({ type: 'result', id, result }, [...new Set(result.flatMap(({ bytes }) => bytes?.buffer ?? []))]);
     } catch (error) {
@@ -45,6 +56,8 @@ export function serveStages(port: MessagePort, builtins: Registry): void {
       }
       case 'job':
         return void work(message.key, message.id, message.job);
+      case 'task':
+        return void workThrough(message.key, message.id, message.order);
       case 'answer':
         questions.get(message.id)?.(message.answer);
         return void questions.delete(message.id);

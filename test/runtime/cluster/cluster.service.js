@@ -37,11 +37,11 @@ describe('a cluster', function () {
   /** A worker on which `fs` behaves as if the files that match were on another machine. */
   function workerWithout(pattern, replacement = '/nowhere') {
     const code = `const fs = require('node:fs');
-      for (const [api, name] of [[fs.promises, 'open'], [fs.promises, 'readFile'], [fs, 'readFileSync']]) {
+      for (const [api, name] of [[fs, 'openSync'], [fs.promises, 'readFile'], [fs, 'readFileSync']]) {
         const real = api[name];
         api[name] = (file, ...rest) => real(${pattern}.test(String(file)) ? ${JSON.stringify(replacement)} : file, ...rest);
       }`;
-    return worker({ nodeFlags: ['--require', p.write('elsewhere.cjs', code)] });
+    return worker({ env: { NODE_OPTIONS: `--require ${p.write('elsewhere.cjs', code)}` } });
   }
 
   const results = () =>
@@ -201,7 +201,9 @@ describe('a cluster', function () {
 
   it('sends the bytes to a worker that cannot see the input', async () => {
     await workerWithout(/300000\.csv$/);
+    const refused = printed(children[0], 'stderr', 'cannot see an input file');
     await expectEqual('the reference job', startRun(reference()));
+    await refused;
   });
 
   describe('says what is wrong', () => {
