@@ -23,13 +23,13 @@ function tilesUrl(text: string): string {
 async function serve(flags: Flags): Promise<void> {
   const { requirePage, startStudio } = await import('../../studio/server/index.js');
   await requirePage();
-  await untilInterrupted(async (signal) => {
-    const studio = await startStudio({ ...flags, folder: '.', home: resolveHome(flags), variables: flags.var });
+  const studio = await startStudio({ ...flags, folder: '.', home: resolveHome(flags), variables: flags.var });
+  await untilInterrupted((signal) => {
     console.error(`The studio for ${process.cwd()} is at this address. Ctrl-C stops it.`);
     console.log(studio.url);
-    if (!signal.aborted) await once(signal, 'abort');
-    await studio.close();
+    return once(signal, 'abort');
   });
+  await untilInterrupted(studio.close);
 }
 
 export function registerStudio(program: Command): void {

@@ -14,6 +14,7 @@ export interface Engines {
   /** Later calls get new processes, which import plugins and ask services afresh. */
   renew(): void;
   close(): Promise<void>;
+  kill(): void;
 }
 
 export function createEngines(folder: string, settings: EngineSettings): Engines {
@@ -50,6 +51,7 @@ export function createEngines(folder: string, settings: EngineSettings): Engines
     ask,
     start,
     renew: () => current.forEach((engine) => engine.retire()),
+    kill: () => living.forEach((engine) => engine.kill()),
     async close() {
       for (const engine of living) engine.retire();
       await Promise.all([...living].map(({ ended }) => ended));

@@ -22,8 +22,8 @@ export { requirePage } from './page.js';
 export interface Studio {
   /** With its token. */
   readonly url: string;
-  /** Cancels the runs, and waits until they have cleaned up. */
-  close(): Promise<void>;
+  /** Cancels the runs, and waits until they have cleaned up or `impatience` is aborted. */
+  close(impatience?: AbortSignal): Promise<void>;
 }
 
 export async function startStudio(given: StudioOptions): Promise<Studio> {
@@ -59,7 +59,8 @@ export async function startStudio(given: StudioOptions): Promise<Studio> {
 
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
-    async close() {
+    async close(impatience) {
+      impatience?.addEventListener('abort', engines.kill);
       server.close().closeAllConnections();
       runs.cancelAll();
       await engines.close();

@@ -1,11 +1,11 @@
-import { type ReactNode, useState } from 'react';
-import type { Diagnostic, Finding } from '../../protocol.js';
-import { call, diagnosticOf, useCall } from '../app/calls.js';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Finding } from '../../protocol.js';
+import { useCall } from '../app/calls.js';
 import { useSession } from '../app/session.js';
 import { useStore } from '../app/store.js';
 import { Splitter } from '../controls/splitter.js';
 import { ErrorState, Loading } from '../controls/states.js';
-import { type History, redone, undone } from '../document/history.js';
+import type { History } from '../document/history.js';
 import { ownerOf } from '../document/outline.js';
 import { GraphForm } from '../forms/graph-form.js';
 import { NodeForm } from '../forms/node-form.js';
@@ -16,10 +16,10 @@ import { Palette } from './palette.js';
 import { BottomPanel, type PanelTab } from './panel/bottom-panel.js';
 import type { Trace } from './panel/rows-tab.js';
 import { SourceView } from './source-view.js';
-import { type Commands, Toolbar, type View } from './toolbar.js';
+import { Toolbar, type View } from './toolbar.js';
+import { useCommands } from './use-commands.js';
 import { useEditorState } from './use-editor-state.js';
 import { type GraphFile, useGraphFile } from './use-graph-file.js';
-import { useShortcuts } from './use-shortcuts.js';
 
 const FORM_WIDTH = 360;
 const MAPPING_WIDTH = 540;
@@ -41,11 +41,13 @@ function GraphEditor({
   const [tab, setTab] = useState<PanelTab>('rows');
   const [isAdding, setAdding] = useState(false);
   const [reveal, setReveal] = useState<Finding>();
-  const [refusal, setRefusal] = useState<Diagnostic>();
+  const [additions, setAdditions] = useState(0);
+  const form = useRef<HTMLElement>(null);
   const [chosenTrace, setTrace] = useState<Trace>();
   const [panelHeight, setPanelHeight] = useState(Math.round(innerHeight * 0.38));
   const [chosenWidth, setFormWidth] = useState<number>();
 
+  const isIdle = (run?.phase ?? 'ended') === 'ended';
   const view = tree ? chosenView : 'source';
   const trace = chosenTrace?.node === selected?.id ? chosenTrace : undefined;
   const { answer: lineage } = useCall('lineage', trace && { ...draft, ...trace }, {
@@ -55,33 +57,23 @@ function GraphEditor({
   });
   const formWidth = chosenWidth ?? (/^ontology/i.test(selected?.action ?? '') ? MAPPING_WIDTH : FORM_WIDTH);
 
-  async function start(isDry: boolean): Promise<void> {
-    const text = isDry ? draft.text : await graphFile.save();
-    if (text === undefined) return;
-    setTab('run');
-    setRefusal(await call('run', { ...draft, text, isDry }).then(() => undefined, diagnosticOf));
-  }
-
-  const isIdle = (run?.phase ?? 'ended') === 'ended';
-  const commands: Commands = {
-    add: tree && (() => setAdding(true)),
-    undo: history.past.length > 0 ? () => graphFile.change(undone) : undefined,
-    redo: history.future.length > 0 ? () => graphFile.change(redone) : undefined,
-    save: () => void graphFile.save(),
-    plan: isIdle ? () => void start(true) : undefined,
-    run: isIdle ? () => void start(false) : undefined,
-    cancel: () => void call('cancel', { file }).catch((error: unknown) => setRefusal(diagnosticOf(error))),
-    refresh: () => void call('refresh', {}).finally(() => setRefreshes((count) => count + 1)),
-  };
-  useShortcuts({
-    'mod+k': commands.add,
-    'mod+z': () => commands.undo?.(),
-    'mod+shift+z': () => commands.redo?.(),
-    'mod+y': () => commands.redo?.(),
-    'mod+s': commands.save,
-    'mod+enter': commands.run,
-    'mod+shift+enter': commands.plan,
+  const { commands, refusal } = useCommands({
+    editor,
+    graphFile,
+    isIdle,
+    onAdd: () => setAdding(true),
+    onStart: () => setTab('run'),
+    onRefresh: () => setRefreshes((count) => count + 1),
   });
+
+  // A run's counts stand on the lines until the graph is no longer the one that ran.
+  const [ran, setRan] = useState({ run, text: draft.text });
+  if (ran.run !== run) setRan({ run, text: draft.text });
+
+  useEffect(() => {
+    if (additions > 0)
+      form.current?.querySelector<HTMLElement>('.field :is(input, select, [contenteditable], .button)')?.focus();
+  }, [additions]);
 
   function show(finding: Finding): void {
     if (finding.node !== undefined) editor.select(ownerOf(finding.node));
@@ -98,7 +90,7 @@ function GraphEditor({
         <div className="main-pane">
           {view === 'diagram' ? (
             <Canvas
-              run={run}
+              run={ran.text === draft.text ? run : undefined}
               lineage={lineage}
               onAdd={commands.add}
               onChoose={() => tab === 'run' && isIdle && setTab('rows')}
@@ -114,13 +106,13 @@ function GraphEditor({
         {tree && view === 'diagram' && (
           <>
             <Splitter label="Width of the form" side="right" size={formWidth} onResize={setFormWidth} />
-            <aside className="side-pane" aria-label="Settings" style={{ width: formWidth }}>
+            <aside ref={form} className="side-pane" aria-label="Settings" style={{ width: formWidth }}>
               {selected ? <NodeForm key={selected.path[1]} node={selected} /> : <GraphForm />}
             </aside>
           </>
         )}
       </div>
-      {isAdding && <Palette onClose={() => setAdding(false)} />}
+      {isAdding && <Palette onAdded={() => setAdditions(additions + 1)} onClose={() => setAdding(false)} />}
     </EditorContext>
   );
 }

@@ -26,7 +26,7 @@ function matching(actions: readonly ActionInfo[], search: string): ActionInfo[] 
 
 const keepInView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
 
-export function Palette({ onClose }: { onClose(): void }): ReactNode {
+export function Palette({ onAdded, onClose }: { onAdded(): void; onClose(): void }): ReactNode {
   const { catalog, nodes, selected, select, edit } = useEditor();
   const [search, setSearch] = useState('');
   const [active, setActive] = useState(0);
@@ -37,6 +37,7 @@ export function Palette({ onClose }: { onClose(): void }): ReactNode {
     edit((text) => addNode(text, id, action, selected?.id));
     select(id);
     onClose();
+    onAdded();
   }
 
   function press(event: KeyboardEvent): void {

@@ -1,18 +1,14 @@
 import { ClipboardList, Play, Plus, Redo2, Square, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { LiveRun } from '../../protocol.js';
-import { graphName } from '../app/wording.js';
+import { counted, graphName } from '../app/wording.js';
 import { Button, IconButton } from '../controls/button.js';
 import { Tabs } from '../controls/tabs.js';
 import { type History, isUnsaved } from '../document/history.js';
 import { useEditor } from './editor.js';
+import type { Commands } from './use-commands.js';
 
 export type View = 'diagram' | 'source';
-
-/** One that is absent cannot be done now. */
-export type Commands = Readonly<
-  Record<'add' | 'undo' | 'redo' | 'save' | 'plan' | 'run' | 'cancel' | 'refresh', (() => void) | undefined>
->;
 
 interface Props {
   history: History;
@@ -28,7 +24,8 @@ const views = [
 ] as const;
 
 export function Toolbar({ history, run, view, commands, onView }: Props): ReactNode {
-  const { file } = useEditor().draft;
+  const { file, variables } = useEditor().draft;
+  const trials = Object.entries(variables).map(([name, value]) => `${name} = ${value}`);
   const hasEdits = isUnsaved(history);
   return (
     <header className="toolbar">
@@ -41,6 +38,11 @@ export function Toolbar({ history, run, view, commands, onView }: Props): ReactN
         Add node
       </Button>
       <span className="grow" />
+      {trials.length > 0 && (
+        <span className="badge warning" title={trials.join('\n')}>
+          {counted(trials.length, 'trial value')}
+        </span>
+      )}
       <IconButton icon={Undo2} label="Undo" disabled={!commands.undo} onClick={commands.undo} />
       <IconButton icon={Redo2} label="Redo" disabled={!commands.redo} onClick={commands.redo} />
       <Button title="Ctrl+S" disabled={!hasEdits} onClick={commands.save}>

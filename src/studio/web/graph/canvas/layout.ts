@@ -108,7 +108,7 @@ export function layOut(heights: readonly number[], lines: readonly Line[]): Layo
   function turnBetween(from: Slot, to: Slot): Hop['turn'] {
     if (bandOf(from) === bandOf(to) && from.column < to.column) return undefined;
     const lane = (lanes[bandOf(to)]++ % MOST_LINES_TURNING) * LANE_STEP;
-    return { y: bands[bandOf(to)].top - BAND_GAP / 2 + lane, reach: 24 + lane };
+    return { y: bands[bandOf(to)].top - BAND_GAP / 2 + lane, reach: 30 + lane };
   }
   const routes = lines.map(([source, target], index) => {
     const stops = [nodes[source], ...passages[index], nodes[target]];

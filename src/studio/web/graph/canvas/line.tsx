@@ -23,6 +23,7 @@ export function Line({ id, sourceX, sourceY, targetX, targetY, data }: EdgeProps
   return (
     <>
       <BaseEdge path={path} className={`line ${look}`} />
+      <path className={`arrowhead ${look}`} d={`M${targetX - 4},${targetY} l-7,-4 v8 z`} />
       {(label !== undefined || isChosen) && (
         <EdgeLabelRenderer>
           <div

@@ -5,7 +5,7 @@ import type { Layout } from './layout.js';
 export const LEAST_ZOOM = 0.1;
 
 // Room for the lines that turn, and for the legend below.
-const MARGIN = { x: 44, top: 28, bottom: 60 };
+const MARGIN = { x: 52, top: 28, bottom: 60 };
 
 /** Keeps the whole graph in view as it and its pane change, until the user moves the view. */
 export function useFitting(

@@ -9,7 +9,7 @@ import { EmptyState } from '../../controls/states.js';
 import { type Tab, Tabs } from '../../controls/tabs.js';
 import { actionOf } from '../../document/outline.js';
 import { useEditor } from '../editor.js';
-import type { Commands } from '../toolbar.js';
+import type { Commands } from '../use-commands.js';
 import { RejectsTab, RowsTab, type Trace } from './rows-tab.js';
 import { RunTab } from './run-tab.js';
 

@@ -62,6 +62,9 @@ export function RowsTab({ port, rows, trace, lineage, onTrace }: Props & Tracing
       scroller.scrollLeft = first.offsetLeft - scroller.clientWidth / 4;
     }
   }, [isShown]);
+  useLayoutEffect(() => {
+    pane.current?.querySelector('th.traced')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [trace]);
   if (!isShown) return absence(rows);
 
   const warning = answer.diagnostics.find(({ code }) => code === 'bad-row');

@@ -6,7 +6,7 @@ import { Button } from '../../controls/button.js';
 import { EmptyState, ErrorState } from '../../controls/states.js';
 import { NodeCounts } from '../../runs/node-counts.js';
 import { ReportView } from '../../runs/report-view.js';
-import type { Commands } from '../toolbar.js';
+import type { Commands } from '../use-commands.js';
 
 const phases = {
   checking: 'Checking the graph…',

@@ -1,0 +1,38 @@
+import { expect } from 'chai';
+import { cinemaProject, useStudios } from '../support.js';
+
+describe('the studio, on the store', () => {
+  const serve = useStudios();
+  const ontology = 'POI-CINEMA';
+  let own;
+  before(async () => {
+    own = cinemaProject();
+    expect((await own.cli(['run', 'graphs/poi-cinema.json'])).code).to.equal(0);
+  });
+
+  it('shows marked objects only under their clearance, in the table, on the map and one by one', async () => {
+    const [plain, cleared] = [await serve(own), await serve(own, { clearance: ['SEASONAL'] })];
+    const search = "toiles d'été";
+    const { keys } = await cleared.call('objects', { ontology, search });
+    expect(keys).to.have.length(1);
+    const seenBy = async ({ call }) => [
+      (await call('objects', { ontology, search, clearance: ['SEASONAL'] })).matches,
+      (await call('points', { ontology, search })).points.length,
+      (await call('object', { ontology, key: keys[0] })).versions.length,
+      (await call('ontologies')).find(({ name }) => name === ontology).withheld,
+    ];
+    expect(await seenBy(plain)).to.eql([0, 0, 0, 2]);
+    expect(await seenBy(cleared)).to.eql([1, 1, 1, 0]);
+  });
+
+  it('lets the command line write beside it, and lists that run', async () => {
+    const { call } = await serve(own);
+    await call('objects', { ontology });
+    expect((await own.cli(['run', 'graphs/cinema-communes.json'])).code).to.equal(0);
+    expect((await call('ontologies')).map(({ name }) => name)).to.include('COMMUNE');
+    expect((await call('runs')).map(({ file }) => file)).to.eql([
+      'graphs/cinema-communes.json',
+      'graphs/poi-cinema.json',
+    ]);
+  });
+});
