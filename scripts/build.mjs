@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { bundledZod } from './bundled-zod.mjs';
 import { generateParsers } from './grammars.mjs';
 
 const entryPoints = {
@@ -30,6 +31,8 @@ await build({
   platform: 'node',
   target: 'node20.19',
   packages: 'external',
+  plugins: [bundledZod],
+  minifyWhitespace: true,
   logLevel: 'warning',
 });
 fs.chmodSync('dist/cli.js', 0o755);

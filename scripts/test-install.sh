@@ -19,4 +19,13 @@ for source in "$tarball" "git+file://$checkout"; do
   npx --no-install finishline test
   # The example plugin holds the type declarations to what they promise.
   "$checkout/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --strict --skipLibCheck --module nodenext plugin/plugin.mjs
+
+  node_modules/.bin/finishline studio >studio.url &
+  studio=$!
+  trap 'kill "$studio" 2>/dev/null || true; rm -rf "$scratch"' EXIT
+  until [ -s studio.url ]; do kill -0 "$studio"; sleep 0.1; done
+  node "$checkout/test/studio/installed.js" "$(cat studio.url)"
+  kill "$studio"
+  wait "$studio"
+  trap 'rm -rf "$scratch"' EXIT
 done

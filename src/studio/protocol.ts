@@ -185,7 +185,7 @@ export interface GraphCalls {
   catalog(request: Draft): Catalog;
   analyse(request: Draft): Analysis;
   lineage(request: Draft & { port: string; column: string }): readonly LineageStep[];
-  rows(request: Draft & { port: string; limit: number }): Rows;
+  rows(request: Draft & { port: string; limit: number; refresh?: boolean }): Rows;
   samples(request: Draft & { node: string; param: ParamPath }): readonly Sample[];
 }
 
@@ -194,7 +194,8 @@ export interface Calls extends GraphCalls {
   read(request: { file: string }): SavedGraph;
   save(request: { file: string; text: string; version: string }): SavedGraph;
   create(request: { name: string; copy?: { text: string; beside: string } }): { file: string };
-  refresh(request: object): null;
+  /** Has plugins imported again, also those that lie outside the project. */
+  renew(request: object): null;
   run(request: Draft & { isDry: boolean }): null;
   cancel(request: { file: string }): null;
   runs(request: object): readonly PastRun[];

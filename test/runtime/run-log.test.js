@@ -35,15 +35,18 @@ describe('the log of runs', () => {
   it('holds no value of a marked object', async () => {
     const own = project({ 'ontologies/a.json': { name: 'A', key: 'code', properties: { code: { type: 'STRING' } } } });
     const clearance = ['SECRET'];
-    const stored = await own.succeeds(pipeline(table, ['writeObjects', { ontology: 'A' }]), { clearance });
+    const storing = pipeline(table, ['writeObjects', { ontology: 'A' }]);
+    fs.mkdirSync(own.home);
+    const plan = await own.succeeds(storing, { clearance, dryRun: true });
+    await own.succeeds(storing);
     const reading = pipeline(
       ['readObjects', { ontology: 'A' }],
       ['Calculator', { columns: { n: 'CAST(code AS INT)' } }],
     );
-    expect(JSON.stringify(stored)).to.include('covert');
+    expect(JSON.stringify(plan)).to.include('covert');
     expect((await own.fails(reading, { clearance })).message).to.include('covert');
     const texts = fs.readdirSync(own.at('.finishline/reports')).map((name) => own.read(`.finishline/reports/${name}`));
-    expect(texts).to.have.length(2);
+    expect(texts).to.have.length(3);
     expect(texts.join()).not.to.include('covert');
   });
 });

@@ -51,6 +51,9 @@ describe('the studio in a browser, on graphs', function () {
     const before = own.read(CINEMA);
     const page = await open(own, `graph=${CINEMA}`);
     await node(page, 'derive').click();
+    expect(
+      await field(page, 'columns NAME').evaluate((editor) => editor.computedStyleMap().get('white-space').toString()),
+    ).to.equal('break-spaces');
     await field(page, 'columns NAME').fill('upper(osm_id)');
     await node(page, 'derive').getByLabel('error').waitFor();
     await page.getByLabel('Settings').getByText('renamed it to "osmid"').waitFor();

@@ -35,7 +35,7 @@ function exitIfIdle(): void {
 async function perform({ id, name, request, settings }: Extract<ToEngine, { name: TaskName }>): Promise<void> {
   const controller = new AbortController();
   running.set(id, controller);
-  const { home, clearance, scratch } = settings;
+  const { home, clearance } = settings;
   let secrets = secretsOf([]);
   try {
     const declared: unknown = (parse(request.text) as { variables?: unknown } | undefined)?.variables;
@@ -46,7 +46,6 @@ async function perform({ id, name, request, settings }: Extract<ToEngine, { name
     const context: TaskContext = {
       graph,
       options: { home, clearance, signal: controller.signal },
-      scratch,
       mask: secrets.mask,
       emit: (event) => send({ id, type: 'event', event }),
     };

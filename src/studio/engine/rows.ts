@@ -5,9 +5,9 @@ import { lineageOf } from '../../graph/lineage.js';
 import type { PreparedNode } from '../../graph/prepare.js';
 import { sliceFor } from '../../graph/slice.js';
 import { inspect } from '../../runtime/check.js';
+import { preview } from '../../runtime/preview.js';
 import { tableOf } from '../cells.js';
 import type { ColumnChange, RequestOf, Rows } from '../protocol.js';
-import { replayedPreview } from './replayed-preview.js';
 import type { TaskContext } from './task.js';
 
 function changesOf(
@@ -31,10 +31,10 @@ function changesOf(
   return { changes, dropped: [...new Set(namesOf(input))].filter((name) => !kept.has(name)) };
 }
 
-export async function rows(context: TaskContext, { port, limit }: RequestOf<'rows'>): Promise<Rows> {
+export async function rows(context: TaskContext, { port, limit, refresh }: RequestOf<'rows'>): Promise<Rows> {
   const { graph, options, mask } = context;
   const target = parsePort(port);
-  const { schema, batches, rejects, report } = await replayedPreview(context, graph, port, limit);
+  const { schema, batches, rejects, report } = await preview(graph, port, { ...options, limit, refresh });
   const { checker } = await inspect(sliceFor(graph, target.node), options);
   return {
     ...tableOf(schema, batches, mask),

@@ -7,10 +7,10 @@ import { compileExpression } from '../../language/compile.js';
 import type { Expression } from '../../language/expression.js';
 import type { CheckContext } from '../../plugin/check-context.js';
 import { computeColumn } from '../../plugin/outcome.js';
+import { preview } from '../../runtime/preview.js';
 import { cellOf } from '../cells.js';
 import type { RequestOf, Sample } from '../protocol.js';
 import { intercepted } from './intercept.js';
-import { replayedPreview } from './replayed-preview.js';
 import type { TaskContext } from './task.js';
 
 const SAMPLE_ROWS = 4;
@@ -94,6 +94,6 @@ export async function samples(task: TaskContext, { node, param }: RequestOf<'sam
       },
     };
   });
-  await replayedPreview(task, probing, node, SAMPLE_ROWS);
+  await preview(probing, node, { ...task.options, limit: SAMPLE_ROWS });
   return found;
 }

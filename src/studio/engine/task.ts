@@ -8,14 +8,11 @@ export interface EngineSettings {
   readonly clearance: readonly string[];
   /** From `--var`. Each graph takes those that it declares. */
   readonly variables: Readonly<Record<string, string>>;
-  /** A folder that the server removes. */
-  readonly scratch: string;
 }
 
 export interface TaskContext {
   readonly graph: Graph;
   readonly options: Pick<EngineSettings, 'home' | 'clearance'> & { readonly signal: AbortSignal };
-  readonly scratch: string;
   mask(text: string): string;
   emit(event: RunEvent): void;
 }

@@ -71,11 +71,11 @@ function handlersOf({ folder, home, clearance = [] }: StudioOptions, parts: Part
     create: taking(z.object({ name: text, copy: z.object({ text, beside: text }).optional() }), ({ name, copy }) => ({
       file: createGraph(folder, name, copy),
     })),
-    refresh: taking(nothing, engines.renew),
+    renew: taking(nothing, engines.renew),
     catalog: ofEngine('catalog', draft),
     analyse: ofEngine('analyse', draft),
     lineage: ofEngine('lineage', draft.extend({ port: text, column: text })),
-    rows: ofEngine('rows', draft.extend({ port: text, limit: upTo(1000) })),
+    rows: ofEngine('rows', draft.extend({ port: text, limit: upTo(1000), refresh: z.boolean().optional() })),
     samples: ofEngine('samples', draft.extend({ node: text, param: z.array(z.union([text, z.int()])) })),
     run: taking(draft.extend({ isDry: z.boolean() }), (request) => runs.start(inProject(request))),
     cancel: taking(file, (request) => runs.cancel(request.file)),

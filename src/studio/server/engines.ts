@@ -11,7 +11,7 @@ export interface Engines {
   ask(name: keyof GraphCalls, request: Draft, signal: AbortSignal): Promise<unknown>;
   /** A process for one run. */
   start(): EngineProcess;
-  /** Later calls get new processes, which import plugins and ask services afresh. */
+  /** Later calls get new processes, which import plugins afresh. */
   renew(): void;
   close(): Promise<void>;
   kill(): void;

@@ -3,8 +3,6 @@ import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import os from 'node:os';
-import path from 'node:path';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { messageOf, Mistake } from '../../data/problems.js';
@@ -30,16 +28,13 @@ export async function startStudio(given: StudioOptions): Promise<Studio> {
   const options = { ...given, folder: await fs.realpath(given.folder) };
   const { folder, home, clearance = [], variables = {}, port = 0, tiles } = options;
   const server = createServer().listen(port, '127.0.0.1');
-  const scratch = await once(server, 'listening').then(
-    () => fs.mkdtemp(path.join(os.tmpdir(), 'finishline-studio-')),
-    (error: unknown) => {
-      throw new Mistake('bad-option', `the studio cannot listen on port ${port}: ${messageOf(error)}`, {
-        hint: 'give another --port, or none',
-      });
-    },
-  );
+  await once(server, 'listening').catch((error: unknown) => {
+    throw new Mistake('bad-option', `the studio cannot listen on port ${port}: ${messageOf(error)}`, {
+      hint: 'give another --port, or none',
+    });
+  });
 
-  const engines = createEngines(folder, { home, clearance, variables, scratch });
+  const engines = createEngines(folder, { home, clearance, variables });
   const scan = projectScanner(options);
   let modules: string | undefined;
   const events = createEvents(async () => {
@@ -64,7 +59,6 @@ export async function startStudio(given: StudioOptions): Promise<Studio> {
       server.close().closeAllConnections();
       runs.cancelAll();
       await engines.close();
-      await fs.rm(scratch, { recursive: true, force: true });
     },
   };
 }

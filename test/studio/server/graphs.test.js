@@ -74,13 +74,13 @@ describe('the studio, on a graph', () => {
 
   it('asks a service once for a preview that is repeated, and again on request', async () => {
     const service = await serveHttp(() => ({ body: [{ a: 1 }] }));
-    const { ask, call } = await serve(withGraph(pipeline(['readHTTP', { url: service.url }])));
-    const preview = async () => expect((await ask('rows', 'g.json', { port: 'n0', limit: 5 })).rows).to.eql([['1']]);
+    const { ask } = await serve(withGraph(pipeline(['readHTTP', { url: service.url }])));
+    const preview = async (refresh) =>
+      expect((await ask('rows', 'g.json', { port: 'n0', limit: 5, refresh })).rows).to.eql([['1']]);
     await preview();
     await preview();
     expect(service.requests).to.have.length(1);
-    await call('refresh');
-    await preview();
+    await preview(true);
     expect(service.requests).to.have.length(2);
   });
 

@@ -42,7 +42,7 @@ export function useCommands(options: Options): { commands: Commands; refusal?: D
     plan: isIdle ? () => void start(true) : undefined,
     run: isIdle ? () => void start(false) : undefined,
     cancel: () => void call('cancel', { file: draft.file }).catch((error: unknown) => setRefusal(diagnosticOf(error))),
-    refresh: () => void call('refresh', {}).finally(onRefresh),
+    refresh: () => void call('renew', {}).finally(onRefresh),
   };
   useShortcuts({
     'mod+k': commands.add,

@@ -1,7 +1,7 @@
 import { CircleCheck, MousePointerClick, RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { MAIN_PORT, portName, REJECTS_PORT } from '../../../../graph/graph.js';
-import type { Finding, LineageStep, LiveRun } from '../../../protocol.js';
+import type { Draft, Finding, LineageStep, LiveRun } from '../../../protocol.js';
 import { useCall } from '../../app/calls.js';
 import { IconButton } from '../../controls/button.js';
 import { Problem } from '../../controls/problem.js';
@@ -51,7 +51,11 @@ export function BottomPanel({ tab, run, trace, lineage, commands, onTab, onTrace
   const ownPort = ports.includes(chosenPort) ? chosenPort : MAIN_PORT;
   const isPreview = tab === 'rows' || tab === 'rejects';
   const port = selected && isPreview ? portName(selected.id, ownPort) : undefined;
-  const rows = useCall('rows', port === undefined ? undefined : { ...draft, port, limit }, {
+  // Only the preview that the button was pressed for asks services again; later ones use the cache.
+  const [refreshed, setRefreshed] = useState<{ draft: Draft; port: string }>();
+  const refresh = refreshed?.draft === draft && refreshed.port === port;
+  if (refreshed && !refresh) setRefreshed(undefined);
+  const rows = useCall('rows', port === undefined ? undefined : { ...draft, port, limit, refresh }, {
     stamp,
     delay: PREVIEW_DELAY,
     subject: port,
@@ -89,7 +93,14 @@ export function BottomPanel({ tab, run, trace, lineage, commands, onTab, onTrace
                 </option>
               ))}
             </select>
-            <IconButton icon={RefreshCw} label="Read the rows again" onClick={commands.refresh} />
+            <IconButton
+              icon={RefreshCw}
+              label="Read the rows again"
+              onClick={() => {
+                setRefreshed({ draft, port });
+                commands.refresh?.();
+              }}
+            />
           </>
         )}
       </header>
