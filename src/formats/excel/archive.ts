@@ -1,25 +1,16 @@
 import { buffer } from 'node:stream/consumers';
-import { type SaxesTagPlain, SaxesParser } from 'saxes';
 import yauzl from 'yauzl';
 import { limits } from '../../data/limits.js';
 import { Failure, messageOf, Problem } from '../../data/problems.js';
 import type { ByteSource } from '../text/byte-source.js';
 import { decodeText } from '../text/decode.js';
 import { sniffFormat } from '../text/sniff.js';
+import { type XmlHandlers, xmlParser } from './xml.js';
 
 /** A zip file is read from its end, so it is opened by name where it can be. */
 export interface WorkbookSource extends ByteSource {
   readonly location: string;
   readonly isCompressed: boolean;
-}
-
-export type Attributes = Readonly<Partial<Record<string, string>>>;
-
-/** Element names come without their namespace's prefix. */
-export interface XmlHandlers {
-  open(name: string, attributes: Attributes): void;
-  text?(text: string): void;
-  close?(name: string): void;
 }
 
 /** The XML parts of a workbook. */
@@ -106,14 +97,4 @@ function refuseBomb(label: string, { compressedSize, uncompressedSize }: yauzl.E
     'decompression-limit',
     `${label} unpacks to more than the limit of ${decompressionRatio} times its size`,
   );
-}
-
-function xmlParser(handlers: XmlHandlers): SaxesParser {
-  const localName = ({ name }: SaxesTagPlain): string => name.slice(name.indexOf(':') + 1);
-  const parser = new SaxesParser();
-  parser.on('opentag', (tag) => handlers.open(localName(tag), tag.attributes));
-  parser.on('closetag', (tag) => handlers.close?.(localName(tag)));
-  parser.on('text', (text) => handlers.text?.(text));
-  parser.on('cdata', (text) => handlers.text?.(text));
-  return parser;
 }

@@ -1,7 +1,7 @@
 import { commonType } from '../../data/cast.js';
 import { BOOLEAN, type DataType, DATE, DOUBLE, INT, NULL_TYPE, STRING, TIMESTAMP } from '../../data/types.js';
 import { fitsInt } from '../../data/values.js';
-import { type Cell, cellText, isFilled } from '../table/grid.js';
+import { type Cell, cellText } from '../table/grid.js';
 import type { SheetRow } from './sheet-rows.js';
 
 const typeOfKind = { boolean: BOOLEAN, date: DATE, timestamp: TIMESTAMP, error: NULL_TYPE } as const;
@@ -22,13 +22,14 @@ export async function scanSheet(
   for await (const rows of blocks) {
     for (const { cells } of rows) {
       last = cells;
-      cells.forEach((cell = '', column) => {
-        const known = types[column] ?? NULL_TYPE;
-        const text = cellText(cell);
-        if (known === STRING || !isFilled(text)) return;
-        const type = nulls.includes(text.trim()) ? NULL_TYPE : typeOf(cell);
-        types[column] = commonType(known, type) ?? STRING;
-      });
+      for (let column = 0; column < cells.length; column++) {
+        const known = types[column];
+        const cell = cells[column] ?? '';
+        const text = known === STRING ? '' : cellText(cell).trim();
+        if (text === '') continue;
+        const type = nulls.includes(text) ? NULL_TYPE : typeOf(cell);
+        if (type !== known) types[column] = commonType(known ?? NULL_TYPE, type) ?? STRING;
+      }
     }
   }
   return { types, lastLabel: cellText(last.find((cell) => cell !== undefined) ?? '') };

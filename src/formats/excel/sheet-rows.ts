@@ -1,10 +1,11 @@
 import { Failure } from '../../data/problems.js';
 import { type Cell, cellText, type Grid, isFilled } from '../table/grid.js';
-import { type Attributes, notAWorkbook, type XmlHandlers } from './archive.js';
+import { notAWorkbook } from './archive.js';
 import { RichText, unescapeText } from './cell-text.js';
 import { readPlainNumber } from './number-formats.js';
 import { sheetLimits } from './sheet-limits.js';
 import type { Sheet, Workbook } from './workbook.js';
+import { type Attributes, matchAt, PLAIN_TEXT, withoutEntities, type XmlHandlers } from './xml.js';
 
 export interface SheetRow {
   readonly line: number;
@@ -52,7 +53,15 @@ function columnOf(reference: string): number {
   return column - 1;
 }
 
+const plainRow = /<row r="(\d+)"(?: [\w:]+="[^"<]*")*>/y;
+const plainCell = new RegExp(
+  '<c r="([A-Z]+)\\d+"(?: s="(\\d+)")?(?: t="(\\w+)")?' +
+    `(?:/>|><v>(${PLAIN_TEXT})</v></c>|><is><t(?: xml:space="preserve")?>(${PLAIN_TEXT})</t></is></c>)`,
+  'y',
+);
+
 class RowParser implements XmlHandlers {
+  readonly repeated = 'row';
   readonly rows: SheetRow[] = [];
   private readonly inline = new RichText();
   private line = 0;
@@ -94,25 +103,47 @@ class RowParser implements XmlHandlers {
     this.element = '';
     this.inline.close(name);
     if (name === 'c') {
-      const cell = this.cell();
+      const { t: type, s: style } = this.attributes;
+      // A formula is read as its last result. One that no spreadsheet has worked out has only its text.
+      const isPending = this.stored === '' && this.formula !== '' && type !== 'str';
+      const cell = this.inline.take() || (isPending ? `=${this.formula}` : this.cell(this.stored, type, style));
       if (cell !== '') this.cells[this.column] = cell;
-    } else if (name === 'row' && this.line >= this.nextLine && this.cells.some((cell) => isFilled(cellText(cell)))) {
-      while (this.nextLine < this.line) this.rows.push({ line: this.nextLine++, cells: [] });
-      this.rows.push({ line: this.nextLine++, cells: this.cells });
+    } else if (name === 'row') {
+      this.addRow(this.cells);
     }
   }
 
-  private cell(): Cell {
-    const { stored, workbook } = this;
-    const { t: type, s: style = '0' } = this.attributes;
-    if (type === 'inlineStr') return this.inline.take() || unescapeText(stored);
-    // A formula is read as its last result. One that no spreadsheet has worked out has only its text.
-    if (stored === '') return type === 'str' || this.formula === '' ? '' : `=${this.formula}`;
+  takePlain(xml: string, start: number): number | undefined {
+    const row = matchAt(plainRow, xml, start);
+    if (!row) return undefined;
+    const cells: Cell[] = [];
+    let at = start + row[0].length;
+    this.line = Number(row[1]);
+    for (let match; (match = matchAt(plainCell, xml, at)); at += match[0].length) {
+      const cell = this.cell(withoutEntities(match[4] ?? match[5] ?? ''), match[3], match[2]);
+      if (cell !== '') cells[columnOf(match[1])] = cell;
+    }
+    if (!xml.startsWith('</row>', at) || cells.length > sheetLimits.columns) return undefined;
+    this.checkLimit(this.line, 'rows');
+    this.addRow(cells);
+    return at + '</row>'.length;
+  }
+
+  private addRow(cells: Cell[]): void {
+    if (this.line < this.nextLine || !cells.some((cell) => isFilled(cellText(cell)))) return;
+    while (this.nextLine < this.line) this.rows.push({ line: this.nextLine++, cells: [] });
+    this.rows.push({ line: this.nextLine++, cells });
+  }
+
+  private cell(stored: string, type?: string, style = '0'): Cell {
+    const { workbook } = this;
+    if (stored === '') return '';
     switch (type) {
       case 's':
         if (Number(stored) in workbook.sharedTexts) return workbook.sharedTexts[Number(stored)];
         throw notAWorkbook(workbook.archive.label, `is damaged: row ${this.line} refers to a text that is not there`);
       case 'str':
+      case 'inlineStr':
         return unescapeText(stored);
       case 'b':
         return { kind: 'boolean', text: String(stored === '1' || stored === 'true') };

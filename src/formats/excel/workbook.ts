@@ -3,6 +3,7 @@ import { type Archive, notAWorkbook, openArchive, type WorkbookSource } from './
 import { RichText, unescapeText } from './cell-text.js';
 import { builtInPattern, type NumberReader, numberReader } from './number-formats.js';
 import type { DateSystem } from './serial-dates.js';
+import { matchAt, PLAIN_TEXT, withoutEntities } from './xml.js';
 
 export interface Sheet {
   readonly name: string;
@@ -78,6 +79,8 @@ async function readSheets(
   return { sheets, system };
 }
 
+const plainSharedText = new RegExp(`<si><t(?: xml:space="preserve")?>(${PLAIN_TEXT})</t></si>`, 'y');
+
 async function readSharedTexts(archive: Archive, part?: string): Promise<string[]> {
   const texts: string[] = [];
   if (part === undefined) return texts;
@@ -88,6 +91,13 @@ async function readSharedTexts(archive: Archive, part?: string): Promise<string[
     close(name) {
       rich.close(name);
       if (name === 'si') texts.push(rich.take());
+    },
+    repeated: 'si',
+    takePlain(xml, at) {
+      const match = matchAt(plainSharedText, xml, at);
+      if (!match) return undefined;
+      texts.push(unescapeText(withoutEntities(match[1])));
+      return at + match[0].length;
     },
   });
   return texts;

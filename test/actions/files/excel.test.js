@@ -88,6 +88,28 @@ describe('readExcel', () => {
     expect(values.at(-1)).to.equal(2.5);
   });
 
+  it('reads rows alike whether or not they are spelled in the usual way', async () => {
+    const cells = [
+      't="inlineStr"><is><t xml:space="preserve"> a &amp;lt; _x000D_</t></is>',
+      't="inlineStr"><is><t>&#233;\r\n</t></is>',
+      't="str"><v><![CDATA[</row><row r="9"></row>]]></v>',
+      't="b"><v>1</v>',
+      's="3"><v>45351</v>',
+      's="0"><v>1.50</v>',
+    ];
+    for (const space of [' ', '  ']) {
+      const rows = cells.map((cell, at) => `<row r="${at + 2}" spans="1:1"><c${space}r="A${at + 2}" ${cell}</c></row>`);
+      expect(await valuesIn(rawWorkbook(rows.join('')))).to.deep.equal([
+        ' a &lt; \r',
+        'é\n',
+        '</row><row r="9"></row>',
+        'true',
+        '2024-02-29',
+        '1.5',
+      ]);
+    }
+  });
+
   it('knows both date systems', async () => {
     const rows = '<row><c s="3"><v>1</v></c></row><row><c s="3"><v>61</v></c></row>';
     const in1904 = (parts) => ({
