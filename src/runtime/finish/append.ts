@@ -28,14 +28,17 @@ interface Ends {
 const LINE_FEED = 10;
 const START_BYTES = 1024 * 1024;
 
-async function endsOf(file: string, { label, isPacked }: Appending): Promise<Ends> {
+async function* contentOf(file: string, { label, isPacked }: Appending): AsyncGenerator<Uint8Array> {
+  const size = (await statIfPresent(file))?.size ?? 0;
+  if (size > 0) yield* isPacked ? unpack(file, size, label) : createReadStream(file);
+}
+
+async function endsOf(file: string, appending: Appending): Promise<Ends> {
   const first: Uint8Array[] = [];
   const decoder = new TextDecoder('utf-8', { fatal: true });
   let [bytes, characters, isUtf8] = [0, 0, true];
   let lastByte: number | undefined;
-  const size = (await statIfPresent(file))?.size ?? 0;
-  const chunks = size === 0 ? [] : isPacked ? unpack(file, size, label) : createReadStream(file);
-  for await (const chunk of chunks as AsyncIterable<Uint8Array>) {
+  for await (const chunk of contentOf(file, appending)) {
     if (bytes < START_BYTES) first.push(chunk);
     bytes += chunk.length;
     lastByte = chunk.at(-1);
@@ -87,14 +90,46 @@ export async function jointsOf(base: string, appending: Appending): Promise<stri
   return joints;
 }
 
+/** Whether the first line ends in CRLF. A line end between quotes is part of a cell. */
+async function hasReturns(file: string, appending: Appending): Promise<boolean> {
+  for await (const chunk of contentOf(file, appending)) {
+    return /^[^\n]*\r\n/.test(
+      Buffer.from(chunk)
+        .toString('latin1')
+        .replace(/"[^"]*"/g, ''),
+    );
+  }
+  return false;
+}
+
+/** The same lines, each ending in CRLF. */
+async function* withReturns(chunks: AsyncIterable<Uint8Array>, isPacked: boolean): AsyncGenerator<Buffer> {
+  let isQuoted = false;
+  let last = '';
+  for await (const chunk of chunks) {
+    const text = Buffer.from(chunk).toString('latin1');
+    const changed = text.replace(/["\n]/g, (character, at: number) => {
+      if (character === '"') isQuoted = !isQuoted;
+      return character === '"' || isQuoted || (text[at - 1] ?? last) === '\r' ? character : '\r\n';
+    });
+    last = text.slice(-1);
+    const bytes = Buffer.from(changed, 'latin1');
+    yield isPacked ? gzipSync(bytes) : bytes;
+  }
+}
+
 /** Writes `base` and the additions to `result`. The base is never touched, so nobody sees half an append. */
 export async function joinFiles(base: string, appending: Appending, result: string): Promise<void> {
   const joints = await jointsOf(base, appending);
+  const isCrlf = await hasReturns(base, appending);
   await fs.rm(result, { force: true });
   if (await statIfPresent(base)) await fs.copyFile(base, result, constants.COPYFILE_FICLONE);
   for (const [index, { file }] of appending.additions.entries()) {
-    const joint = joints[index];
+    const joint = isCrlf && joints[index] === '\n' ? '\r\n' : joints[index];
     if (joint !== '') await fs.appendFile(result, appending.isPacked ? gzipSync(joint) : joint);
-    await fs.writeFile(result, createReadStream(file, { highWaterMark: START_BYTES }), { flag: 'a' });
+    const rows = isCrlf
+      ? withReturns(contentOf(file, appending), appending.isPacked)
+      : createReadStream(file, { highWaterMark: START_BYTES });
+    await fs.writeFile(result, rows, { flag: 'a' });
   }
 }

@@ -15,7 +15,8 @@ describe('appending', () => {
     ['has rows', 'id,name\n1,a\n', 'id,name\n1,a\n2,b\n'],
     ['lacks its last line end', 'id,name\n1,a', 'id,name\n1,a\n2,b\n'],
     ['is a header without a line end', 'id,name', 'id,name\n2,b\n'],
-    ['a spreadsheet has saved', '\uFEFF"id","name"\r\n1,a\r\n', '\uFEFF"id","name"\r\n1,a\r\n2,b\n'],
+    ['a spreadsheet has saved', '\uFEFF"id","name"\r\n1,a\r\n', '\uFEFF"id","name"\r\n1,a\r\n2,b\r\n'],
+    ['has CRLF but for its last line', 'id,name\r\n1,a', 'id,name\r\n1,a\r\n2,b\r\n'],
   ]) {
     it(`adds to a file that ${kind}, packed or not`, async () => {
       const scratch = project(before === undefined ? {} : { 'log.csv': before, 'log.csv.gz': gzipSync(before) });
@@ -36,6 +37,12 @@ describe('appending', () => {
       expect([scratch.read('log.csv'), listing(scratch)]).to.eql([`${header}\n`, ['log.csv']]);
     });
   }
+
+  it('keeps a line end inside a cell as it is, in a file with CRLF', async () => {
+    const scratch = project({ 'log.csv': 'id,name\r\n' });
+    await commitFile(scratch, 'log.csv', '2,"b""\nc"\n3,d\r\n', options);
+    expect(scratch.read('log.csv')).to.equal('id,name\r\n2,"b""\nc"\r\n3,d\r\n');
+  });
 
   it('does not mix two encodings in one file', async () => {
     const scratch = project({ 'log.csv': Buffer.from('id,name\n1,é\n', 'latin1') });
