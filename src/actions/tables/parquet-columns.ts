@@ -1,7 +1,7 @@
 import { castOf, coercionOf, type Conversion, isNested, unchanged } from '../../data/cast.js';
 import { findField, nameHint, namesOf } from '../../data/names.js';
 import { type ReadBatch, sqlType } from '../../formats/duckdb/index.js';
-import type { WantedColumn } from '../../formats/parquet/read.js';
+import type { ParquetField, WantedColumn } from '../../formats/parquet/read.js';
 import { asText } from '../../formats/table/decode-rows.js';
 import {
   type Column,
@@ -35,7 +35,7 @@ function conversionOf(from: DataType, to: DataType): Conversion | undefined {
 }
 
 /** Applies the `columns` parameter to one file. */
-export function declareTypes(label: string, found: Schema, declared: Schema): ParquetTable {
+export function declareTypes(label: string, found: readonly ParquetField[], declared: Schema): ParquetTable {
   const schema = [...found];
   const columns: WantedColumn[] = found.map((field, index) => ({ ...field, index }));
   for (const { name, type } of declared) {
@@ -54,6 +54,12 @@ export function declareTypes(label: string, found: Schema, declared: Schema): Pa
       const message = `"${name}" is ${formatType(own)} in ${label}, which cannot become ${formatType(type)}`;
       throw new Mistake('wrong-type', message, { param });
     }
+  }
+  const rounded = schema.find(({ isRounded }) => isRounded);
+  if (rounded) {
+    const message = `"${rounded.name}" in ${label} holds decimals of more than the limit of 38 digits`;
+    const hint = `to take them rounded, declare it as ${formatType(rounded.type)} in "columns"`;
+    throw new Mistake('wrong-type', message, { param: ['path'], hint });
   }
   return { label, schema, columns };
 }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { namesOf } from '../../data/names.js';
 import { Failure } from '../../data/problems.js';
-import { type DataType, type Schema, STRING } from '../../data/types.js';
+import { type DataType, type Field, STRING } from '../../data/types.js';
 import { type Database, isOutOfMemory, type ReadBatch, sqlText, sqlType } from '../duckdb/index.js';
 import { SCHEMA_KEY, storedSchema } from './stored-schema.js';
 
@@ -25,8 +25,13 @@ export interface WantedColumn {
   readonly isCast?: boolean;
 }
 
+export interface ParquetField extends Field {
+  /** It holds decimals of more than 38 digits, which DuckDB reads as DOUBLE. */
+  readonly isRounded?: boolean;
+}
+
 export interface ParquetFile {
-  schema(): Promise<Schema>;
+  schema(): Promise<readonly ParquetField[]>;
   /** A row's line is its number in the file, from 1. */
   read(columns: readonly WantedColumn[]): AsyncIterable<ReadBatch>;
 }
@@ -56,15 +61,18 @@ async function refuseOtherFiles(location: string, label: string): Promise<void> 
 }
 
 /** The names as the file spells them. DuckDB renames one that differs from another in case alone. */
-async function writtenNames(database: Database, file: string): Promise<string[]> {
-  const [, ...elements] = await database.rows(`SELECT name, coalesce(num_children, 0) FROM parquet_schema(${file})`);
+async function writtenColumns(database: Database, file: string): Promise<{ names: string[]; rounded: Set<number> }> {
+  const terms = 'name, coalesce(num_children, 0), precision > 38';
+  const [, ...elements] = await database.rows(`SELECT ${terms} FROM parquet_schema(${file})`);
   const names: string[] = [];
+  const rounded = new Set<number>();
   let nested = 0;
-  for (const [name, children] of elements as [string, number][]) {
+  for (const [name, children, isWide] of elements as [string, number, boolean | null][]) {
     if (nested === 0) names.push(name);
+    if (isWide) rounded.add(names.length - 1);
     nested += nested === 0 ? children : children - 1;
   }
-  return names;
+  return { names, rounded };
 }
 
 function parquetAt(database: Database, location: string, label: string): ParquetFile {
@@ -78,9 +86,13 @@ function parquetAt(database: Database, location: string, label: string): Parquet
       const [[text] = []] = await database.rows(metadata);
       const stored = typeof text === 'string' ? storedSchema(text, found) : undefined;
       if (stored) return stored;
-      const written = await writtenNames(database, file);
+      const { names: written, rounded } = await writtenColumns(database, file);
       const names = new Set(written).size === found.length && !written.includes('') ? written : namesOf(found);
-      return found.map(({ type }, index) => ({ name: names[index], type }));
+      return found.map(({ type }, index) => ({
+        name: names[index],
+        type,
+        ...(rounded.has(index) && { isRounded: true }),
+      }));
     },
     read(columns) {
       const terms = columns.map(({ index, type, isCast }) => `#${index + 1}${isCast ? `::${sqlType(type)}` : ''}`);

@@ -36,6 +36,16 @@ describe('readParquet and writeParquet', () => {
     ]);
   });
 
+  it('round a decimal of more than 38 digits only where it is declared a DOUBLE', async () => {
+    const folder = project();
+    await saveQuery(folder, 'x.parquet', 'SELECT 1.5::DECIMAL(38,2) AS v');
+    // DuckDB writes no wider decimal, so the precision in the footer is raised to 39.
+    const bytes = fs.readFileSync(folder.at('x.parquet'), 'latin1').replaceAll('\x04\x15L', '\x04\x15N');
+    folder.write('x.parquet', Buffer.from(bytes, 'latin1'));
+    expect((await folder.fails(read('x.parquet'))).message).to.include('38 digits');
+    expect(await folder.rows(read('x.parquet', { columns: { v: 'DOUBLE' } }))).to.eql([{ v: 1.5 }]);
+  });
+
   it('leave the earlier file when the run fails', async () => {
     const folder = project({ 'x.parquet': 'earlier' });
     const failing = ['Calculator', { columns: { n: 'CAST(`CODE` AS INT)' } }];
