@@ -36,6 +36,12 @@ export const readCSV = defineAction({
       .boolean()
       .default(true)
       .describe('With `false`, no cell is quoted and every `"` is text, as in many tab-separated files.'),
+    escape: z
+      .enum(['"', '\\'])
+      .default('"')
+      .describe(
+        'What stands before a quote inside a quoted cell: another quote or, as Spark and MySQL write, a backslash.',
+      ),
     guardFormulas: z.boolean().default(true).describe("Takes off the `'` that `writeCSV` puts before a formula."),
     ...everyReader,
   }),
@@ -60,8 +66,8 @@ export const readCSV = defineAction({
     },
   ],
   async prepare(params, context): Promise<PartitionedPlan> {
-    const { delimiter, encoding, quotes, guardFormulas } = params;
-    const options = { ...(await tableOptions(params, context)), delimiter, encoding, quotes, guardFormulas };
+    const { delimiter, encoding, quotes, escape, guardFormulas } = params;
+    const options = { ...(await tableOptions(params, context)), delimiter, encoding, quotes, escape, guardFormulas };
     const source = await prepareTableSource<CsvLayout>(params, context, (file) => inspectCsv(file, options));
     return {
       kind: 'partitioned',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { textOf } from '../../data/text.js';
 import { columnTexts } from '../../formats/text/column-texts.js';
 import { defineAction, param } from '../../plugin/index.js';
 import { prepareTextTarget, textTargetParams } from './text-target.js';
@@ -25,7 +26,7 @@ export const writeText = defineAction({
       kind: 'encoded',
       schema: context.input,
       reads: 'asked',
-      encode: (batch) => [...columnTexts(batch, column), ''].join('\n'),
+      encode: (batch) => [...columnTexts(batch, column, textOf), ''].join('\n'),
       async open(run) {
         const file = await open(run);
         return { write: (bytes) => file.write(bytes) };

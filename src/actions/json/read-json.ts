@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { closestName, namesOf } from '../../data/names.js';
+import { closestName, findName, namesOf } from '../../data/names.js';
 import type { BlockIndex } from '../../formats/json/block.js';
 import {
   blockDecoderOf,
@@ -26,7 +26,7 @@ async function inferredLayout(
   const survey = await surveyFiles(files, options);
   const found = namesOf(survey.layout().columns);
   for (const { name } of declared) {
-    if (survey.isEmpty || found.includes(name)) continue;
+    if (survey.isEmpty || findName(found, name) >= 0) continue;
     const close = closestName(name, found);
     const details = { param: ['columns', name], atKey: true, hint: close && `did you mean "${close}"?` };
     context.warn(new Mistake('unknown-column', `no record has a field "${name}", so it is NULL`, details));

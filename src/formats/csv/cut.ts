@@ -2,7 +2,7 @@ import { formatMegabytes, limits } from '../../data/limits.js';
 import { Failure } from '../../data/problems.js';
 import type { ByteWindow } from '../text/byte-source.js';
 import { countLineEnds } from '../text/lines.js';
-import { CR, type Dialect, LF, QUOTE, SPACE } from './dialect.js';
+import { BACKSLASH, CR, type Dialect, LF, QUOTE, SPACE } from './dialect.js';
 
 export const CHUNK_BYTES = 64 * 1024;
 
@@ -29,6 +29,8 @@ interface Scan {
   readonly open?: number;
   /** That quote is sure never to be closed. */
   readonly isLost?: boolean;
+  /** Its cell holds `\"`, which the dialect does not provide for. */
+  readonly isEscaped?: boolean;
 }
 
 /** Cuts UTF-8 into chunks, looking at nothing but quotes and line ends. The cuts depend on the content alone. */
@@ -41,7 +43,7 @@ export async function* cutRecords(window: ByteWindow, options: CutOptions): Asyn
     const bytes = await window.peek(size);
     if (bytes.length === 0) return;
     const text = bytes.toString('latin1');
-    const { end, open, isLost } = scanRecords(text, dialect, bytes.length < size);
+    const { end, open, isLost, isEscaped } = scanRecords(text, dialect, bytes.length < size);
     if (end > 0) {
       yield { bytes: bytes.subarray(0, end), offset: window.position, line };
       window.drop(end);
@@ -49,6 +51,11 @@ export async function* cutRecords(window: ByteWindow, options: CutOptions): Asyn
       size = chunkBytes;
     } else if (open !== undefined && (isLost || text.length - open > limits.cellBytes)) {
       const place = `${label}:${line + countLineEnds(text.slice(0, open))}`;
+      if (isEscaped) {
+        throw new Failure('escaped-quote', `${place} puts a backslash before a quote inside a quoted cell`, {
+          hint: 'set "escape" to "\\\\"',
+        });
+      }
       const when = isLost ? 'never closed' : `not closed within the limit of ${formatMegabytes(limits.cellBytes)}`;
       throw new Failure('unclosed-quote', `${place} opens a quote that is ${when}`, {
         hint: 'close it, and double a quote inside a quoted cell; if the file never quotes cells, set "quotes" to false',
@@ -71,18 +78,31 @@ function scanRecords(text: string, dialect: Dialect, isLast: boolean): Scan {
   for (let open = dialect.hasQuotes ? text.indexOf('"') : -1; open >= 0 && open < certain;) {
     let close = open;
     if (startsCell(text, open, dialect)) {
-      close = text.indexOf('"', open + 1);
-      while (close >= 0 && text.charCodeAt(close + 1) === QUOTE) close = text.indexOf('"', close + 2);
+      close = closingQuote(text, open, dialect);
       if (close < 0 || close >= certain) return { end: before(open), open, isLost: isLast };
-      // Some lines down, the quote that opens another cell would pass for the end of this one.
-      if (!endsCell(text, close + 1, dialect) && /[\r\n]/.test(text.slice(open, close))) {
-        return { end: before(open), open, isLost: true };
+      if (!endsCell(text, close + 1, dialect)) {
+        const cell = text.slice(open, close + 1);
+        const isEscaped = dialect.escape === '"' && cell.includes('\\"');
+        // Some lines down, the quote that opens another cell would pass for the end of this one.
+        if (isEscaped || /[\r\n]/.test(cell)) return { end: before(open), open, isLost: true, isEscaped };
       }
       quoted.push(open, close);
     }
     open = text.indexOf('"', close + 1);
   }
   return { end: isLast ? text.length : before(certain) };
+}
+
+function closingQuote(text: string, open: number, { escape }: Dialect): number {
+  if (escape === '"') {
+    let close = text.indexOf('"', open + 1);
+    while (close >= 0 && text.charCodeAt(close + 1) === QUOTE) close = text.indexOf('"', close + 2);
+    return close;
+  }
+  for (let at = open + 1; at < text.length; at += text.charCodeAt(at) === BACKSLASH ? 2 : 1) {
+    if (text.charCodeAt(at) === QUOTE) return at;
+  }
+  return -1;
 }
 
 function startsCell(text: string, at: number, { delimiter, isPadded }: Dialect): boolean {

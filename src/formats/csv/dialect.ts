@@ -4,6 +4,8 @@ export interface Dialect {
   readonly isPadded: boolean;
   /** False where a quote is text like any other. */
   readonly hasQuotes: boolean;
+  /** What stands before a quote inside a quoted cell. */
+  readonly escape: '"' | '\\';
   /** An apostrophe before a formula is no part of the value. */
   readonly isGuarded: boolean;
 }
@@ -15,6 +17,7 @@ export const DELIMITERS = ['\t', ';', '|', ','] as const;
 export const NO_DELIMITER = '\x1f';
 
 export const QUOTE = 0x22;
+export const BACKSLASH = 0x5c;
 export const LF = 0x0a;
 export const CR = 0x0d;
 export const SPACE = 0x20;

@@ -5,7 +5,7 @@ import { findFirstRow, findHeader, holdsNames, TOP_ROWS, type TopRow } from '../
 import { type ByteSource, ByteWindow } from '../text/byte-source.js';
 import { Utf8Stream } from '../text/decode.js';
 import { countLineEnds, offsetAfterLines } from '../text/lines.js';
-import { sniffFormat } from '../text/sniff.js';
+import { refuseOtherFormats } from '../text/sniff.js';
 import { chunksFrom, type Place } from './chunks.js';
 import { CHUNK_BYTES } from './cut.js';
 import { isPadded, rankDelimiters } from './detect-delimiter.js';
@@ -22,8 +22,17 @@ export interface FoundTable {
 
 /** Finds the delimiter and the header. */
 export async function findTable(source: ByteSource, options: CsvOptions): Promise<FoundTable> {
-  await refuseOtherFormats(source);
+  await refuseOtherFormats(source, 'CSV');
   const { start, sample, announced } = await readOpening(source, options);
+  if (/^[^\n]*\0.\0/.test(sample)) {
+    throw new Failure(
+      'not-text',
+      `${source.label}:${start.line} is full of zero bytes, so it is UTF-16 or no text at all`,
+      {
+        hint: 'for UTF-16, set "encoding" to "utf-16le"',
+      },
+    );
+  }
   const given = options.delimiter ?? announced;
   const [likeliest = ',', ...others] = given === undefined ? rankDelimiters(sample) : [given];
   const names = options.header === false ? [] : namesOf(options.columns ?? []);
@@ -48,17 +57,6 @@ export async function findTable(source: ByteSource, options: CsvOptions): Promis
 export function ignoreFailure(error: unknown): undefined {
   if (!(error instanceof Failure)) throw error;
   return undefined;
-}
-
-async function refuseOtherFormats(source: ByteSource): Promise<void> {
-  const format = await sniffFormat(source);
-  if (format === undefined || format === 'empty') return;
-  const [what, hint] = {
-    zip: ['a workbook or a zip archive', 'read a workbook with readExcel, and unpack an archive first'],
-    xls: ['an old .xls workbook', 'save it as CSV, or as .xlsx for readExcel'],
-    parquet: ['a Parquet file', 'read it with readParquet'],
-  }[format];
-  throw new Failure('not-text', `${source.label} is ${what} and not text`, { hint });
 }
 
 /** Moves past `skipLines` and a `sep=` line. */
@@ -92,6 +90,7 @@ async function findWith(delimiter: string, source: ByteSource, start: Place, opt
     delimiter,
     isPadded: delimiter !== ' ',
     hasQuotes: options.quotes !== false,
+    escape: options.escape ?? '"',
     isGuarded: options.guardFormulas !== false,
   };
   const { rows, lines } = await readTop(source, dialect, start, options);

@@ -6,6 +6,8 @@ export interface CsvOptions extends TableOptions {
   readonly encoding?: string;
   /** False takes every quote for text. */
   readonly quotes?: boolean;
+  /** By default, a quote inside a quoted cell is doubled. */
+  readonly escape?: '"' | '\\';
   /** False leaves the apostrophe before a formula where it is. */
   readonly guardFormulas?: boolean;
 }

@@ -13,6 +13,7 @@ export function splitAny(text: string, dialect: Dialect, firstLine: number): Rec
     delimiter: isPadded ? [`${delimiter} `, delimiter] : delimiter,
     record_delimiter: ['\r\n', '\n', '\r'],
     quote: dialect.hasQuotes,
+    escape: dialect.escape,
     relax_column_count: true,
     relax_quotes: true,
     raw: true,

@@ -7,7 +7,7 @@ export type PlainSplitter = (text: string, dialect: Dialect, firstLine: number) 
 export function createPlainSplitter(): PlainSplitter {
   let bounds = new Int32Array(0);
   return (text, dialect, firstLine) => {
-    if (dialect.delimiter.length !== 1 || hasLoneReturn(text)) return undefined;
+    if (dialect.delimiter.length !== 1 || dialect.escape !== '"' || hasLoneReturn(text)) return undefined;
     if (bounds.length < 2 * text.length + 2) bounds = new Int32Array(2 * text.length + 1024);
     return split(text, dialect, firstLine, bounds);
   };

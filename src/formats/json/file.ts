@@ -3,6 +3,7 @@ import { BadValue, Failure } from '../../data/problems.js';
 import { type Schema, STRING } from '../../data/types.js';
 import type { ByteSource } from '../text/byte-source.js';
 import { Utf8Stream } from '../text/decode.js';
+import { refuseOtherFormats } from '../text/sniff.js';
 import { type Block, recordAt, textAt } from './block.js';
 import { cutRecords } from './cut.js';
 import { type Layout, Survey } from './layout.js';
@@ -13,8 +14,10 @@ export interface JsonFileOptions extends Selection {
   readonly encoding?: string;
 }
 
-export const blocksOf = (source: ByteSource, options: JsonFileOptions = {}): AsyncIterable<Block> =>
-  cutRecords(new Utf8Stream(source, options.encoding), source.label, options);
+export async function* blocksOf(source: ByteSource, options: JsonFileOptions = {}): AsyncGenerator<Block> {
+  await refuseOtherFormats(source, 'JSON');
+  yield* cutRecords(new Utf8Stream(source, options.encoding), source.label, options);
+}
 
 /** Reads every record, since a field may first appear in the last. Broken ones are left to be rejected in the run. */
 export async function surveyFiles(sources: readonly ByteSource[], options?: JsonFileOptions): Promise<Survey> {

@@ -1,6 +1,7 @@
 import { inferType, mergeTypes } from '../../data/json-types.js';
 import { isJsonObject } from '../../data/json.js';
 import { limits } from '../../data/limits.js';
+import { findField, findName } from '../../data/names.js';
 import { Failure } from '../../data/problems.js';
 import { arrayOf, type DataType, JSON_TYPE, NULL_TYPE, type Schema, structOf } from '../../data/types.js';
 import type { Json } from '../../data/values.js';
@@ -71,7 +72,14 @@ export class Survey {
   /** `declared` gives the types of some columns, and adds those that no record has. */
   layout(declared: Schema = []): Layout {
     const whole = this.hasObjects ? undefined : this.others;
-    const types = new Map(whole ? [[WHOLE_COLUMN, whole]] : this.fields);
+    const found = whole ? [[WHOLE_COLUMN, whole] as const] : [...this.fields];
+    const names = found.map(([name]) => name);
+    const spelled = [...names];
+    for (const { name } of declared) {
+      const index = findName(names, name);
+      if (index >= 0 && findField(declared, names[index]) === findField(declared, name)) spelled[index] = name;
+    }
+    const types = new Map(found.map(([, type], index) => [spelled[index], type]));
     for (const { name, type } of declared) types.set(name, type);
     return {
       columns: [...types].map(([name, type]) => ({ name, type })),

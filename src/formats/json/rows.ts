@@ -1,5 +1,6 @@
 import { type Column, UNREAD } from '../../data/batch.js';
 import { formatJson, fromJson, isJsonArray, isJsonObject } from '../../data/json.js';
+import { findName } from '../../data/names.js';
 import { BadValue, quote } from '../../data/problems.js';
 import type { DataType } from '../../data/types.js';
 import type { Json, Value } from '../../data/values.js';
@@ -51,7 +52,17 @@ export function rowReaderOf(
     const isRead = isDeclared || (wanted?.[index] ?? true);
     return { name, index, isRead, read: fromJson(type, true), inspect: isDeclared && inspectorOf(type, name) };
   });
+  const byLowerName = new Map(
+    fields.filter(({ name }) => declaredNames.has(name)).map((field) => [field.name.toLowerCase(), field]),
+  );
   const byName = new Map(fields.map((field) => [field.name, field]));
+
+  /** A declared name also matches in another case, where the record has it in just one. */
+  function fieldLike(name: string, record: ReadonlyMap<string, Json>): (typeof fields)[number] | undefined {
+    const like = byLowerName.get(name.toLowerCase());
+    const names = like ? [...record.keys()] : [];
+    return like && names[findName(names, like.name)] === name ? like : undefined;
+  }
 
   return (count, recordAt) => {
     const values = fields.map(({ isRead }) => (isRead ? new Array<Value>(count).fill(null) : undefined));
@@ -75,7 +86,7 @@ export function rowReaderOf(
       if (isWhole) return fill(row, fields[0], record);
       if (!isJsonObject(record)) throw new BadValue(`${quote(formatJson(record))} is not a JSON object`);
       for (const [name, value] of record) {
-        const field = byName.get(name);
+        const field = byName.get(name) ?? fieldLike(name, record);
         if (field) fill(row, field, value);
         else report(name, value);
       }

@@ -5,9 +5,9 @@ import { BadValue, quote } from '../../data/problems.js';
 import { scalarParserOf } from '../../data/scalar-parse.js';
 import { type DataType, type Field, isNumeric, TIMESTAMP } from '../../data/types.js';
 import type { Value } from '../../data/values.js';
-import { type Choice, choiceOf, type Convention, describeConvention, judge } from './conventions.js';
+import { type Choice, choiceOf, type Convention, describeConvention, isPlainFraction, judge } from './conventions.js';
 import { type Cell, isFilled, type TypedCell } from './grid.js';
-import { type DecimalMark, isPointFraction, smallInteger } from './numbers.js';
+import { type DecimalMark, isPointFraction, isShortened, smallInteger } from './numbers.js';
 
 /** What the user, or the kind of file, says about how values are spelled. */
 export interface Spelling {
@@ -26,9 +26,6 @@ const booleanWords = new Map<string, boolean>([
   ...'on oui vrai ja wahr si sí sì sim verdadero'.split(' ').map((word) => [word, true] as const),
   ...'off non faux nein nee falsch não falso'.split(' ').map((word) => [word, false] as const),
 ]);
-
-export const isPlainFraction = (text: string, { type }: Field, { prefersPoint }: Spelling): boolean =>
-  prefersPoint === true && type.kind !== 'INT' && isNumeric(type) && !text.includes(',');
 
 /** Reads a cell that is not empty as a value of a type other than STRING. Throws BadValue. */
 export function cellReader(field: Field, convention: Convention | null, spelling: Spelling): (cell: Cell) => Value {
@@ -71,6 +68,7 @@ function wholeDay(instant: bigint, text: string): string {
 }
 
 function notADate(text: string, { kind }: DataType): BadValue {
+  if (!/\d/.test(text)) return new BadValue(`${quote(text)} is not a ${kind}`);
   const advice = /^\d{5}(?:\.\d+)?$/.test(text)
     ? "it looks like a spreadsheet's serial number, so format the cells as dates and save the file again"
     : 'if it is one, set "dateFormat"';
@@ -81,12 +79,12 @@ function spelledParser(field: Field, choice: Choice, known: Convention | null, s
   const { type } = field;
   const parse = plainParser(type);
   const isNumber = isNumeric(type);
-  const { readDate } = spelling;
+  const { readDate, prefersPoint } = spelling;
 
   function conventionOf(text: string): Convention {
-    const verdict = judge(text, field, choice);
+    const verdict = judge(text, field, choice, prefersPoint);
     if (typeof verdict === 'object') return verdict.convention;
-    if (verdict === 'either' || isPlainFraction(text, field, spelling)) return choice.conventions[0];
+    if (verdict === 'either' || isPlainFraction(text, field, prefersPoint)) return choice.conventions[0];
     throw new BadValue(`${quote(text)} can be read in two ways; ${choice.hint}`);
   }
 
@@ -97,6 +95,11 @@ function spelledParser(field: Field, choice: Choice, known: Convention | null, s
       throw new BadValue(`${quote(text)} does not fit this column, which has ${describeConvention(convention)}`);
     }
     if (plain === undefined && !isNumber) throw notADate(text, type);
+    if (type.kind === 'INT' && isShortened(plain ?? '')) {
+      throw new BadValue(
+        `${quote(text)} has lost digits, as a long number does in a spreadsheet; save the column as text`,
+      );
+    }
     try {
       return parse(plain ?? text);
     } catch (error) {

@@ -43,7 +43,7 @@ type Ground = 'spelling' | 'type';
 export type Verdict = { readonly convention: Convention; readonly ground: Ground } | 'either' | 'ambiguous';
 
 /** What one value says about its column's convention. */
-export function judge(text: string, { type }: Field, { plain, conventions }: Choice): Verdict {
+export function judge(text: string, { type }: Field, { plain, conventions }: Choice, prefersPoint = false): Verdict {
   const [first, second] = conventions.map((convention) => plain(text, convention));
   if (first === second) return 'either';
   if (first === undefined || second === undefined) {
@@ -51,8 +51,14 @@ export function judge(text: string, { type }: Field, { plain, conventions }: Cho
   }
   // Both fit only where one mark stands before three digits, so these are short.
   const whole = [first, second].map((number) => type.kind !== 'INT' || parseWholeNumber(number) !== undefined);
+  // Between commas, `2.125` is as likely a fraction that does not belong in an INT as it is thousands.
+  if (whole[1] && prefersPoint) return 'ambiguous';
   return whole[0] === whole[1] ? 'ambiguous' : { convention: conventions[whole.indexOf(true)], ground: 'type' };
 }
+
+/** Settles a value that fits both ways, where nothing else does. */
+export const isPlainFraction = (text: string, { type }: Field, prefersPoint = false): boolean =>
+  prefersPoint && type.kind !== 'INT' && isNumeric(type) && !text.includes(',');
 
 interface Sighting {
   readonly text: string;
@@ -67,16 +73,15 @@ export class Evidence {
   constructor(
     readonly field: Field,
     readonly choice: Choice,
-    /** Settles a value that fits both ways, where nothing else does. */
-    private readonly isPlain: (text: string) => boolean,
+    private readonly prefersPoint?: boolean,
   ) {}
 
   add(text: string, line: number): void {
     if (this.seen.spelling.has('.') && isPointFraction(text)) return;
-    const verdict = judge(text, this.field, this.choice);
+    const verdict = judge(text, this.field, this.choice, this.prefersPoint);
     if (verdict === 'either') return;
     if (verdict === 'ambiguous') {
-      if (!this.isPlain(text)) this.ambiguous ??= { text, line };
+      if (!isPlainFraction(text, this.field, this.prefersPoint)) this.ambiguous ??= { text, line };
     } else if (!this.seen[verdict.ground].has(verdict.convention)) {
       this.seen[verdict.ground].set(verdict.convention, { text, line });
     }

@@ -49,7 +49,7 @@ export function rowDecoder(table: Table, projection: Projection, options: Spelli
       const cells = sources[index] < 0 ? rows.map(() => null) : grid.column(sources[index], rows);
       if (read === cellText && grid.isAllText && nulls.length === 0) return cells as Column;
       return readColumn(cells, read, nulls, (at, error) => {
-        if (!bad.has(at)) bad.set(at, `column "${schema[index].name}": ${error.message}`);
+        if (!bad.has(at)) bad.set(at, `column "${schema[index].name}": ${error}`);
       });
     });
     const lines = rows.length === grid.length ? grid.lines : rows.map((row) => grid.lines[row]);
@@ -76,7 +76,7 @@ function readColumn(
   cells: (Cell | null)[],
   read: (cell: Cell) => Value,
   nulls: readonly string[],
-  reject: (at: number, error: BadValue) => void,
+  reject: (at: number, error: string) => void,
 ): Column {
   const values = cells as Value[];
   for (let at = 0; at < cells.length; at++) {
@@ -86,7 +86,8 @@ function readColumn(
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       values[at] = null;
-      reject(at, error);
+      const isMarker = /^\D{1,8}$|^#/.test(cellText(cell ?? '').trim());
+      reject(at, isMarker ? `${error.message}; if it stands for no value, list it in "nulls"` : error.message);
     }
   }
   return values;

@@ -25,6 +25,11 @@ const ROWS_JUDGED = 50;
 
 const filledOf = ({ cells }: TopRow): number => cells.filter(isFilled).length;
 const looksNumeric = (text = ''): boolean => /^[-+−(]?[.,]?\d[\d\s.,:/'-]*\)?$/.test(text.trim());
+const isPeriod = (text: string): boolean => /^(?:\d\d?[./]){0,2}(?:19|20)\d\d(?:-\d\d){0,2}$/.test(text.trim());
+
+/** A row that starts with a number is data, unless it is all years or dates. */
+const startsAsData = ({ cells }: TopRow): boolean =>
+  looksNumeric(cells.find(isFilled)) && !cells.filter(isFilled).every(isPeriod);
 
 /** Trimmed names, `column_N` for a blank cell and `name_2` for a repeat. */
 export function columnNames(cells: readonly string[]): string[] {
@@ -100,7 +105,7 @@ function standsBelowTitles(rows: readonly TopRow[], index: number, isSetOff: boo
     below.length > 0 &&
     filledOf(header) >= 2 * titleCells &&
     titles.every(({ cells }) => extentOf(cells) < extentOf(header.cells)) &&
-    !looksNumeric(header.cells.find(isFilled))
+    !startsAsData(header)
   );
 }
 

@@ -22,6 +22,9 @@ export function plainNumber(text: string, mark: DecimalMark): string | undefined
 
 export const isPointFraction = (text: string): boolean => /^-?\d+\.\d+$/.test(text);
 
+/** From twelve digits on, a spreadsheet saves a plain number as it shows it: `1.23457E+11`. */
+export const isShortened = (plain: string): boolean => /^-?\d\.\d{1,5}E\+1[1-9]$/.test(plain);
+
 /** The commonest case by far, without a pattern: up to 15 digits and nothing else. */
 export function smallInteger(text: string): number | undefined {
   if (text.length > 15) return undefined;

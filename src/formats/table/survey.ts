@@ -2,7 +2,7 @@ import { limits } from '../../data/limits.js';
 import { findName, nameHint } from '../../data/names.js';
 import { Failure, Mistake } from '../../data/problems.js';
 import { type Field, type Schema, STRING } from '../../data/types.js';
-import { isPlainFraction, type Spelling } from './cell-reader.js';
+import type { Spelling } from './cell-reader.js';
 import { choiceOf, type Convention, Evidence } from './conventions.js';
 import { cellText, extentOf, type Grid, isFilled } from './grid.js';
 import { columnNames, type TopRow } from './header.js';
@@ -133,7 +133,7 @@ export class Survey {
       this.usedCells = Math.max(this.usedCells, index + 1);
       const choice = choiceOf(field);
       if (!choice || this.given(field)) continue;
-      this.evidence.set(index, new Evidence(field, choice, (text) => isPlainFraction(text, field, options)));
+      this.evidence.set(index, new Evidence(field, choice, options.prefersPoint));
     }
   }
 }

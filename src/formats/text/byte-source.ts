@@ -11,7 +11,9 @@ export interface ByteSource {
 export class ByteWindow {
   private readonly blocks: AsyncIterator<Uint8Array>;
   private held: Buffer = Buffer.alloc(0);
-  private hasEnded = false;
+  /** The latest block, and how much of it has been held. */
+  private block: Buffer = this.held;
+  private taken = 0;
   /** How many bytes have been dropped. */
   position = 0;
 
@@ -21,14 +23,17 @@ export class ByteWindow {
 
   /** The next `size` bytes. There are fewer only at the end. */
   async peek(size: number): Promise<Buffer> {
-    const parts = this.held.length > 0 ? [this.held] : [];
+    const parts = [this.held];
     let { length } = this.held;
-    while (length < size && !this.hasEnded) {
-      const next = await this.blocks.next();
-      if (next.done) this.hasEnded = true;
-      else length += parts[parts.push(bufferOf(next.value)) - 1].length;
+    while (length < size && (this.taken < this.block.length || (await this.advance()))) {
+      const part = this.block.subarray(this.taken, this.taken + size - length);
+      parts.push(part);
+      this.taken += part.length;
+      length += part.length;
     }
-    if (length > this.held.length) this.held = parts.length === 1 ? parts[0] : Buffer.concat(parts);
+    // Only what straddles two blocks is copied.
+    if (length <= this.taken) [this.held, this.taken] = [this.block.subarray(this.taken - length), this.block.length];
+    else if (parts.length > 1) this.held = Buffer.concat(parts);
     return this.held.subarray(0, size);
   }
 
@@ -46,5 +51,11 @@ export class ByteWindow {
 
   async close(): Promise<void> {
     await this.blocks.return?.();
+  }
+
+  private async advance(): Promise<boolean> {
+    const next = await this.blocks.next();
+    if (!next.done) [this.block, this.taken] = [bufferOf(next.value), 0];
+    return !next.done;
   }
 }

@@ -1,13 +1,17 @@
 import { type Batch, originOf } from '../../data/batch.js';
+import { jsonOf } from '../../data/json.js';
 import { BadValue, Failure } from '../../data/problems.js';
 import { textOf } from '../../data/text.js';
 
-/** The text of each value of a column, or null. */
-export function columnTexts(batch: Batch, column: number): readonly (string | null)[] {
+/** A cell holds even a JSON string as JSON, or `"7"` would come back as a number. */
+const cellTextOf: typeof textOf = (type) => (type.kind === 'JSON' ? jsonOf(type) : textOf(type));
+
+/** The text of each value of a column, or null. By default, as a cell of a table holds it. */
+export function columnTexts(batch: Batch, column: number, writerOf = cellTextOf): readonly (string | null)[] {
   const { name, type } = batch.schema[column];
   const values = batch.columns[column];
   if (type.kind === 'STRING') return values as readonly (string | null)[];
-  const write = textOf(type);
+  const write = writerOf(type);
   return values.map((value, row) => {
     try {
       return value === null ? null : write(value);

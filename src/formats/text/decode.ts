@@ -5,6 +5,10 @@ import { detectEncoding, knownEncoding, SAMPLE_BYTES, startsWide, UTF8, withoutL
 import { countLineEnds } from './lines.js';
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
+const CONTEXT_BYTES = 80;
+
+/** A code page takes any bytes, so these stand for an error: those that it has no character for, and UTF-8. */
+const GARBLED = /[\x80-\x9f]|[ÂÃ][\xa0-\xbf]|â€/;
 
 /**
  * A source as valid UTF-8 without a byte-order mark, in blocks of whole characters. Iterate it once. Unless it is
@@ -27,17 +31,20 @@ export class Utf8Stream implements AsyncIterable<Buffer> {
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Buffer> {
     const window = new ByteWindow(this.source.open());
+    let garbled: RegExp | undefined;
     try {
       if ((await window.peek(3)).equals(BYTE_ORDER_MARK)) {
         window.drop((this.markBytes = BYTE_ORDER_MARK.length));
       } else if (this.given === undefined) {
-        yield* asciiLines(window);
-        this.encoding = await detectEncoding(await window.peek(SAMPLE_BYTES), window.position === 0);
+        const isWide = startsWide(await window.peek(2));
+        if (!isWide) yield* asciiStart(window);
+        this.encoding = await detectEncoding(await window.peek(SAMPLE_BYTES), isWide);
+        if (!this.encoding.startsWith('UTF')) garbled = GARBLED;
       } else {
         this.encoding = await knownEncoding(this.given);
       }
-      const isComplete = yield* this.encoding === UTF8 ? validated(window) : converted(window, this.encoding);
-      if (!isComplete) throw await undecodable(this.source, this.encoding, window.position);
+      const isComplete = yield* this.encoding === UTF8 ? validated(window) : converted(window, this.encoding, garbled);
+      if (!isComplete) throw await undecodable(this.source, this.encoding, window.position, garbled);
     } finally {
       await window.close();
     }
@@ -49,18 +56,15 @@ export async function* decodeText(source: ByteSource, encoding?: string): AsyncG
   for await (const block of new Utf8Stream(source, encoding)) yield block.toString();
 }
 
-/** Passes on what comes before the line of the first byte outside ASCII. */
-async function* asciiLines(window: ByteWindow): AsyncGenerator<Buffer> {
-  if (startsWide(await window.peek(2))) return;
+/** Passes on what comes before the first byte outside ASCII, but for the words just before it. */
+async function* asciiStart(window: ByteWindow): AsyncGenerator<Buffer> {
   for (;;) {
-    const block = await window.peek(SAMPLE_BYTES);
+    const block = await window.peekAtLeast(SAMPLE_BYTES);
     const isPlain = isAscii(block);
-    const plain = isPlain ? block : block.subarray(0, block.toString('latin1').search(/[\x80-\xff]/));
-    const lines = plain.subarray(0, Math.max(plain.lastIndexOf('\n'), plain.lastIndexOf('\r')) + 1);
-    const passed = isPlain && lines.length === 0 ? plain : lines;
-    window.drop(passed.length);
-    if (passed.length > 0) yield passed;
-    if (!isPlain || block.length === 0) return;
+    const size = isPlain ? block.length : Math.max(0, block.toString('latin1').search(/[\x80-\xff]/) - CONTEXT_BYTES);
+    window.drop(size);
+    if (size > 0) yield block.subarray(0, size);
+    if (!isPlain || size === 0) return;
   }
 }
 
@@ -76,7 +80,7 @@ async function* validated(window: ByteWindow): AsyncGenerator<Buffer, boolean> {
   }
 }
 
-async function* converted(window: ByteWindow, encoding: string): AsyncGenerator<Buffer, boolean> {
+async function* converted(window: ByteWindow, encoding: string, garbled?: RegExp): AsyncGenerator<Buffer, boolean> {
   const decoder = (await import('iconv-lite')).getDecoder(encoding, { fatal: true });
   for (;;) {
     const block = await window.peek(SAMPLE_BYTES);
@@ -86,6 +90,7 @@ async function* converted(window: ByteWindow, encoding: string): AsyncGenerator<
     } catch {
       return false;
     }
+    if (garbled?.test(text)) return false;
     window.drop(block.length);
     if (text !== '') yield Buffer.from(text);
     if (block.length === 0) return true;
@@ -93,13 +98,19 @@ async function* converted(window: ByteWindow, encoding: string): AsyncGenerator<
 }
 
 /** Reads the source again to find the line, byte by byte from `soundBytes` on, which spares sound files the count. */
-async function undecodable(source: ByteSource, encoding: string, soundBytes: number): Promise<Failure> {
+async function undecodable(
+  source: ByteSource,
+  encoding: string,
+  soundBytes: number,
+  garbled?: RegExp,
+): Promise<Failure> {
   const decoder = (await import('iconv-lite')).getDecoder(encoding, { fatal: true });
   let line = 1;
   let position = 0;
   let last = '';
   const feed = (bytes: Uint8Array): void => {
     const text = decoder.write(bytes);
+    if (garbled?.test(last + text)) throw new TypeError('garbled');
     line += countLineEnds(last + text) - countLineEnds(last);
     last = text.at(-1) ?? last;
   };
@@ -114,6 +125,6 @@ async function undecodable(source: ByteSource, encoding: string, soundBytes: num
     if (!(error instanceof TypeError)) throw error;
   }
   return new Failure('undecodable-text', `${source.label}:${line} holds bytes that are not ${encoding} text`, {
-    hint: 'set "encoding" to the one that the file was saved in, such as "windows-1252", or save it again as UTF-8',
+    hint: 'if all of it was saved in one encoding, such as "windows-1252", "macintosh" or "cp850", set "encoding" to that',
   });
 }

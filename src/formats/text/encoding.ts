@@ -9,9 +9,15 @@ export const SAMPLE_BYTES = 64 * 1024;
 /** By far the commonest after UTF-8, so it is taken where chardet finds it nearly as likely as its first choice. */
 const WESTERN = 'windows-1252';
 const CLOSE_MATCH = 0.75;
+/** With fewer different bytes outside ASCII, chardet takes `Chambéry` for Japanese and `Agnès` for Lithuanian. */
+const TELLING_BYTES = 5;
 
 // Files that fit the ISO sets were nearly always saved in these, which add characters such as € and the dashes.
-const supersets: Readonly<Record<string, string>> = { 'ISO-8859-1': WESTERN, 'ISO-8859-9': 'windows-1254' };
+const supersets: Readonly<Record<string, string>> = {
+  'ISO-8859-1': WESTERN,
+  'ISO-8859-7': 'windows-1253',
+  'ISO-8859-9': 'windows-1254',
+};
 
 /** The encoding that a user named, which must exist. */
 export async function knownEncoding(name: string): Promise<string> {
@@ -35,18 +41,21 @@ export function withoutLastCharacter(block: Buffer): Buffer {
   return block.subarray(0, end);
 }
 
-/** `sample` starts at the first line that is not plain ASCII. */
-export async function detectEncoding(sample: Buffer, isAtStart: boolean): Promise<string> {
-  const text = (sample.length < SAMPLE_BYTES ? sample : withoutLastCharacter(sample)).toString('latin1');
-  const isWide = isAtStart && startsWide(sample);
-  // Codes and numbers drown out the few cells that tell one alphabet from another.
-  const words = text.split(/[\t\r\n",;]/).filter((cell) => /[\x80-\xff]/.test(cell));
-  const sound = words.map((word) => isUtf8(Buffer.from(word, 'latin1')));
-  // In a file that starts as UTF-8 or mostly is, a stray byte is an error and no reason to garble the rest.
-  if (!isWide && (sound[0] !== false || 2 * sound.filter(Boolean).length > sound.length)) return UTF8;
-  const { analyse } = await import('chardet');
-  const matches = analyse(isWide ? sample : Buffer.from(words.join(' '), 'latin1'));
-  const close = matches.filter(({ confidence }) => confidence >= CLOSE_MATCH * matches[0].confidence);
-  const names = close.map(({ name }) => supersets[name] ?? name).filter((name) => name !== 'ASCII');
-  return names.length === 0 || names.includes(WESTERN) ? WESTERN : names[0];
+/** Chooses among the answers of one call to chardet. `sample` holds the first bytes outside ASCII. */
+export async function detectEncoding(sample: Buffer, isWide: boolean): Promise<string> {
+  // Codes and numbers would drown out the few cells that tell one alphabet from another.
+  const whole = sample.length < SAMPLE_BYTES ? sample : withoutLastCharacter(sample);
+  const cells = whole
+    .toString('latin1')
+    .split(/[\t\r\n",;]/)
+    .filter((cell) => /[\x80-\xff]/.test(cell));
+  // chardet would let one stray byte garble a file of UTF-8, where it has to be an error.
+  if (!isWide && isUtf8(Buffer.from(cells[0] ?? '', 'latin1'))) return UTF8;
+  const judged = isWide ? sample : Buffer.from([...new Set(cells)].join(' '), 'latin1');
+  const matches = (await import('chardet')).analyse(judged);
+  const names = matches
+    .filter(({ name, confidence }) => name !== 'ASCII' && confidence >= CLOSE_MATCH * matches[0].confidence)
+    .map(({ name }) => supersets[name] ?? name);
+  const isTelling = isWide || new Set(judged.filter((byte) => byte >= 0x80)).size >= TELLING_BYTES;
+  return isTelling && names.length > 0 && !names.includes(WESTERN) ? names[0] : WESTERN;
 }

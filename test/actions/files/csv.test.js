@@ -65,10 +65,11 @@ describe('readCSV', () => {
     expect(stderr).to.include('delimiter ";", windows-1252, skipped 2 lines above the table');
   });
 
-  it('warns of a last row of totals', async () => {
+  it('warns of a last row of totals, or a footnote', async () => {
     const warnings = async (content) =>
       (await project({ 'in.csv': content }).succeeds(pipeline(read()))).diagnostics.map(({ code }) => code);
     expect(await warnings('town,seats\nAgen,1\nTotal,1\n,\n')).to.deep.equal(['totals-row']);
+    expect(await warnings('town,seats\nAgen,1\nSource: the town hall,\n')).to.deep.equal(['totals-row']);
     expect(await warnings('town,seats\nAgen,1\nTotal Recall,1\n')).to.deep.equal([]);
   });
 

@@ -96,6 +96,21 @@ describe('readJSON', () => {
     }
   });
 
+  it('matches a declared name in another case, where that is unique', async () => {
+    for (const params of [{ columns: { seats: 'INT' } }, { schema: { seats: 'INT' } }]) {
+      expect(await copied('{"Seats":"7"}', params)).to.equal('{"seats":7}\n');
+    }
+    expect(await copied('{"n":"1","N":"2"}', { columns: { n: 'INT' } })).to.equal('{"n":1,"N":"2"}\n');
+    expect(await copied('{"n":"1","N":"2"}', { schema: { n: 'INT' } })).to.equal('{"n":1}\n');
+  });
+
+  it('does not drop a time of day from a declared DATE, at any depth', async () => {
+    const content = '{"day":"2024-02-29T13:05:00Z","days":[{"day":"2024-02-29 00:00:01"}]}';
+    for (const params of [{ columns: { day: 'DATE' } }, { schema: { days: 'ARRAY<STRUCT<day: DATE>>' } }]) {
+      expect((await refusal(content, params)).message).to.include('has a time of day');
+    }
+  });
+
   it('warns of a declared column that no record has', async () => {
     const graph = pipeline(read({ columns: { prize: 'INT' } }), toLines);
     const { diagnostics } = await project({ 'in.json': [{ price: 1 }] }).check(graph);

@@ -20,6 +20,7 @@ const dialect = fc.record({
   delimiter: fc.constantFrom(',', ',', ';', '\t', '€', ',;'),
   isPadded: fc.boolean(),
   isGuarded: fc.boolean(),
+  escape: fc.constant('"'),
   hasQuotes: fc.constantFrom(true, true, true, false),
 });
 
@@ -110,7 +111,7 @@ describe('properties of CSV', () => {
       .map((days) => new Date(days * 864e5).toISOString().slice(0, 10)),
     TIMESTAMP: fc.bigInt(-(10n ** 16n), 10n ** 17n),
     'ARRAY<STRING>': fc.array(fc.option(text), { maxLength: 2 }),
-    JSON: fc.oneof(fc.array(text, { maxLength: 2 }), fc.bigInt(), fc.boolean()),
+    JSON: fc.oneof(text, fc.array(text, { maxLength: 2 }), fc.bigInt(), fc.boolean()),
   };
   const table = fc
     .array(fc.constantFrom('STRING', 'STRING', 'STRING', ...Object.keys(values)), { minLength: 1, maxLength: 4 })

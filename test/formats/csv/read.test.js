@@ -29,6 +29,22 @@ describe('reading CSV', () => {
     });
   }
 
+  it('asks for `escape` where a backslash stands before a quote, and then reads it', async () => {
+    const content = 'id,v,w\n1,"C:\\\\",x\n2,"say \\"hi\\",\nok",y\n3,z,z\n';
+    const error = await refusal(read(content));
+    expect(error.message).to.equal('in.csv:3 puts a backslash before a quote inside a quoted cell');
+    const { rows, lines } = await read(content, { escape: '\\' });
+    expect(rows.map(([, v]) => v)).to.deep.equal(['C:\\', 'say "hi",\nok', 'z']);
+    expect(lines).to.deep.equal([2, 3, 5]);
+    expect((await read('id,v\n1,"C:\\"\n')).rows).to.deep.equal([['1', 'C:\\']]);
+  });
+
+  it('names what a file is that is no CSV', async () => {
+    expect((await refusal(read('\n<!DOCTYPE html>\n<p>Not found'))).message).to.include('a web page');
+    expect((await refusal(read('%PDF-1.7\n1 0 obj'))).message).to.include('a PDF');
+    expect((await refusal(read(Buffer.from('id,v\n', 'utf16le'), { encoding: 'utf-8' }))).message).to.include('UTF-16');
+  });
+
   it('takes the delimiter that splits the lines evenly', async () => {
     expect((await read('code|city\n1|Agen, FR\n2|Bern, CH\n')).rows[0]).to.deep.equal(['1', 'Agen, FR']);
     expect((await read('id,tags\n1,a;b;c\n2,d;e;f\n')).rows[0]).to.deep.equal(['1', 'a;b;c']);

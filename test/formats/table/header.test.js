@@ -44,6 +44,11 @@ describe('finding the header', () => {
     ['a header above one row that is too long', 'a,b\nc,d\ne,f,g,h\ni,j\n', ['a', 'b']],
     ['a header whose first name is #', '#,town\na,Agen\n', ['#', 'town']],
     ['a header that is marked as a comment', '# made today\n#id,town\n1,Agen\n', ['#id', 'town']],
+    [
+      'a header of nothing but years right below a title',
+      'Seats\n;2023;2024\nAgen;1;2\n',
+      ['column_1', '2023', '2024'],
+    ],
     ['a header of years below a title', 'Seats\n\ntown,2023,2024\nAgen,1,2\n', ['town', '2023', '2024']],
   ]) {
     it(`recognises ${what}`, async () => expect(await namesIn(content)).to.deep.equal(names));

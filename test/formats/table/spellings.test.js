@@ -82,6 +82,22 @@ describe('values as people spell them', () => {
     expect((await column('INT', ['1.125', '2.5', '3'])).rows).to.deep.equal([['a', 3]]);
   });
 
+  it('asks whether 2.125 is thousands in an INT where commas separate the cells', async () => {
+    const columns = { n: 'INT', x: 'DOUBLE' };
+    expect((await refusal(read('n,x\n2.125,1.500\n', { columns }))).message).to.include('"decimal" decides');
+    expect((await read('n,x\n2.125,"1,5"\n', { columns })).rows).to.deep.equal([[2125, 1.5]]);
+  });
+
+  it('rejects a long integer that a spreadsheet has shortened', async () => {
+    const { rows, errors } = await column('INT', ['1,2E+3', '1,23457E+13']);
+    expect(rows).to.deep.equal([['a', 1200]]);
+    expect(errors[0]).to.include('"1,23457E+13" has lost digits');
+  });
+
+  it('names `nulls` for a cell such as n/a', async () => {
+    for (const type of ['INT', 'DATE']) expect((await column(type, ['n/a'])).errors[0]).to.include('"nulls"');
+  });
+
   it('reads 1.234 as a fraction where commas separate the cells', async () => {
     expect((await read('id,v\na,1.234\n', { columns: { v: 'DOUBLE' } })).rows).to.deep.equal([['a', 1.234]]);
   });

@@ -57,7 +57,26 @@ describe('decoding text', () => {
 
   it('does not garble UTF-8 for one stray byte at its start', async () => {
     const bytes = Buffer.concat([Buffer.from('a\ncaf\xe9\n', 'latin1'), Buffer.from('thé\ncrème\n')]);
-    expect((await refusal(decode(bytes))).message).to.include('in.csv:2');
+    expect((await refusal(decode(bytes))).message).to.equal('in.csv:3 holds bytes that are not windows-1252 text');
+  });
+
+  it('names the line where a code page that it took for Windows-1252 has a byte that this lacks', async () => {
+    for (const encoding of ['macintosh', 'cp850']) {
+      const text = 'id,town\n1,Agen\n2,Lumière München\n';
+      expect((await refusal(decode(iconv.encode(text, encoding)))).message).to.include('in.csv:3');
+      expect(await decode(iconv.encode(text, encoding), { encoding })).to.equal(text);
+    }
+  });
+
+  it('takes a word or two with an accent for Western', async () => {
+    for (const word of ['Chambéry', 'Cinéma Agnès Varda', 'L’Odyssée', 'Ciné', 'Großräschen']) {
+      expect(await decode(iconv.encode(`id,name\n1,${word}`, 'cp1252'))).to.equal(`id,name\n1,${word}`);
+    }
+  });
+
+  it('finds an accent far into a single line', async () => {
+    const text = `${'Bordeaux,'.repeat(30_000)}Saint-Étienne`;
+    expect(await decode(Buffer.from(text, 'latin1'))).to.equal(text);
   });
 
   it('refuses a file that ends in the middle of a character', async () => {
