@@ -1,45 +1,17 @@
 import { expect } from 'chai';
-import pg from 'pg';
+import { connected, postgresDatabases, server } from '../../support/postgres.js';
 import { pipeline } from '../../support/project.js';
 import { FILMS, projectWith, readsAlike, stagedRow, writesAlike } from './engine.js';
 
-const server = process.env.FINISHLINE_TEST_POSTGRES;
-
-async function connected(url) {
-  const client = new pg.Client(url);
-  await client.connect();
-  return client;
-}
-
-async function runOn(url, text) {
-  const client = await connected(url);
-  return client.query(text).finally(() => client.end());
-}
-
-const names = [];
-
-async function create() {
-  const name = `finishline_${process.pid}_${names.length}`;
-  names.push(name);
-  await runOn(server, `CREATE DATABASE ${name}`);
-  const url = new URL(name, server);
-  const database = { engine: 'postgres', location: url.href, label: `postgres://${url.host}/${name}` };
-  return { connection: url.href, database, sql: (text) => runOn(url.href, text) };
-}
-
 describe('PostgreSQL', () => {
-  before(() => expect(server, 'FINISHLINE_TEST_POSTGRES, which scripts/postgres.sh prints').to.be.a('string'));
-
-  after(async () => {
-    for (const name of names) await runOn(server, `DROP DATABASE ${name} WITH (FORCE)`);
-  });
+  const create = postgresDatabases();
 
   describe('readSQL', () => {
     readsAlike(create);
 
     it('reads its types without loss, however the database is set up', async () => {
       const folder = await projectWith(create);
-      const name = names.at(-1);
+      const name = new URL(folder.connection).pathname.slice(1);
       await folder.sql(
         `ALTER DATABASE ${name} SET DateStyle = German; ALTER DATABASE ${name} SET TimeZone = 'Asia/Tokyo'`,
       );

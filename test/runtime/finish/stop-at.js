@@ -1,5 +1,7 @@
 // Preloaded into the command line. Numbers the steps from the taking of the commit's lock on, and sends the process
-// STOP_WITH just before step STOP_AT. Without STOP_AT, it lists the steps on standard output.
+// STOP_WITH just before step STOP_AT. Without STOP_AT, it lists the steps on standard output, each with a
+// digest of the project's files.
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DuckDBConnection } from '@duckdb/node-api';
@@ -9,17 +11,25 @@ import { watchDisk } from './disk-operations.js';
 const { STOP_AT, STOP_WITH = 'SIGKILL' } = process.env;
 let count;
 
+function digestOfFiles() {
+  const files = fs.readdirSync('.', { recursive: true }).map((name) => {
+    const stats = fs.lstatSync(name, { throwIfNoEntry: false });
+    return stats?.isFile() ? [name, stats.size, stats.mtimeMs, stats.mode] : name;
+  });
+  return createHash('sha256').update(JSON.stringify(files)).digest('hex');
+}
+
 function step(description) {
   if (description === 'create commit.lock') count ??= 0;
   if (count === undefined) return;
-  if (STOP_AT === undefined) fs.writeSync(1, `${description}\n`);
+  if (STOP_AT === undefined) fs.writeSync(1, `${description}\t${digestOfFiles()}\n`);
   else if (count++ === Number(STOP_AT)) process.kill(process.pid, STOP_WITH);
 }
 
 function watchStatements(engine, prototype, method) {
   const original = prototype[method];
   prototype[method] = function (sql, ...rest) {
-    step(`${engine} ${sql.trim().split(/\s+/, 3).join(' ')}`);
+    step(`${engine} ${(sql.text ?? sql).trim().split(/\s+/, 3).join(' ')}`);
     return original.call(this, sql, ...rest);
   };
 }
@@ -28,3 +38,6 @@ function watchStatements(engine, prototype, method) {
 watchDisk((operation, file) => operation !== 'flush' && step(`${operation} ${path.basename(file)}`));
 watchStatements('sqlite', Libsql.prototype, 'exec');
 watchStatements('duckdb', DuckDBConnection.prototype, 'run');
+if (fs.readFileSync('graph.json', 'utf8').includes('postgres:')) {
+  watchStatements('postgres', (await import('pg')).default.Client.prototype, 'query');
+}
