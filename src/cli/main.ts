@@ -1,6 +1,8 @@
 #!/usr/bin/env node
+import { subscribe } from 'node:diagnostics_channel';
 import { Command, CommanderError } from 'commander';
 import { errorCode, Mistake } from '../data/problems.js';
+import { WAITING_CHANNEL } from '../data/waiting.js';
 import { recover } from '../runtime/finish/index.js';
 import { appliers } from '../runtime/services.js';
 import { stoppedBy } from '../runtime/stopped.js';
@@ -47,6 +49,10 @@ const program = new Command('finishline')
   });
 
 for (const register of commands) register(program);
+
+subscribe(WAITING_CHANNEL, (message) => {
+  console.error(`Waiting for another run or program, which has locked ${(message as { file: string }).file}`);
+});
 
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on('error', (error) => {

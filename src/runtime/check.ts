@@ -47,7 +47,14 @@ export async function inspect(graph: Graph, options: CheckOptions = {}): Promise
     wouldRead,
     worldOf({ id }): CheckWorld {
       const lost = { rejected: 0, withheld: 0 };
-      const world = services.forNode({ id, ...checker.relationsOf(id), lost: () => lost, setCount() {}, note() {} });
+      const world = services.forNode({
+        id,
+        ...checker.relationsOf(id),
+        lost: () => lost,
+        unheeded: () => [],
+        setCount() {},
+        note() {},
+      });
       const list: CheckWorld['files']['list'] = async (file) => {
         if (await isReadOnce(file)) throw new Deferred(`it reads ${file === '-' ? 'standard input' : 'a pipe'}`);
         return world.files.list(file);

@@ -11,6 +11,7 @@ import { type RejectsKeeper, rejectsKeeper } from './kept-rejects.js';
 import { NodeRun } from './node-run.js';
 import type { Report, RunEvent, Watch } from './report.js';
 import type { NodeWorld, Services } from './services.js';
+import { unheededBy } from './store/marking-sources.js';
 
 export interface Listeners {
   readonly onEvent?: (event: RunEvent) => void;
@@ -122,6 +123,12 @@ export class RunState {
         rejected: behind.reduce((sum, { rejected }) => sum + rejected, 0),
         withheld: behind.reduce((sum, { counts }) => sum + (counts.withheld ?? 0), 0),
       }),
+      unheeded: () => {
+        const fileWriters = this.services.outputs().map(({ node }) => node);
+        return [id, ...fileWriters.filter((writer) => relations.waitsFor.has(writer))].flatMap((writer) =>
+          unheededBy(this.checker.prepared, writer, this.checker.relationsOf(writer).upstream),
+        );
+      },
       setCount: (name, value) => void (run.counts[name] = value),
     });
     return {

@@ -7,6 +7,8 @@ export interface Secret {
 }
 
 const MASK = '***';
+const CUT = '…';
+const SHORTEST_TELLING_START = 6;
 const REFERENCE = /\{\{secret:([^:}]+)(?::(\w+))?\}\}/g;
 
 // A secret may be given with --var in place of its environment variable, and this process must still reveal it.
@@ -70,8 +72,18 @@ export function secretsOf(secrets: readonly Secret[]): Secrets {
   };
   const replace = (text: string, by: (found: string) => string): string =>
     texts.length === 0 ? text : text.replace(anySecret, by);
+  // Messages and tables cut a long value short, and what is left of a secret then no longer matches it.
+  const maskEnd = (piece: string): string => {
+    for (let length = Math.min(piece.length, texts[0].length); length >= SHORTEST_TELLING_START; length--) {
+      if (texts.some((text) => text.startsWith(piece.slice(-length)))) return piece.slice(0, -length) + MASK;
+    }
+    return piece;
+  };
   return {
-    mask: (text) => replace(text, () => MASK),
+    mask(text) {
+      const pieces = replace(text, () => MASK).split(CUT);
+      return pieces.map((piece, at) => (texts.length > 0 && at < pieces.length - 1 ? maskEnd(piece) : piece)).join(CUT);
+    },
     conceal(text) {
       for (const { env, value } of secrets) concealed.set(env, value);
       return replace(text, (found) => references.get(found) ?? looseReference(found));

@@ -34,6 +34,8 @@ export interface NodeView {
   readonly upstream: ReadonlySet<string>;
   /** Rows that it and the nodes behind it (upstream or waited for) have rejected, and objects withheld from them. */
   lost(): { readonly rejected: number; readonly withheld: number };
+  /** The nodes that feed its rows, or the files that it waits for, but have no part in their `_marking`. */
+  unheeded(): readonly string[];
   /** Corrects a count, as the finish line does when the store has changed meanwhile. */
   setCount(name: string, value: number): void;
   note(text: string): void;

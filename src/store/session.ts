@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Batch, rowOf } from '../data/batch.js';
 import { Failure, messageOf } from '../data/problems.js';
 import type { Value } from '../data/values.js';
+import { startWaiting } from '../data/waiting.js';
 import { type Connection, type Database, openDatabase, sqlText } from '../formats/duckdb/index.js';
 import { type Catalog, emptyCatalog, readCatalog } from './catalog.js';
 import { databaseFileOf, FORMAT } from './format.js';
@@ -37,13 +38,14 @@ const newerFormat = (file: string, detail: string): Failure =>
   });
 
 function cannotOpen(file: string, error: unknown): unknown {
-  if (!(error instanceof Failure)) return error;
+  if (!(error instanceof Failure && error.code === 'duckdb')) return error;
   if (/version number|newer version/i.test(error.message)) return newerFormat(file, error.message);
   return new Failure('store-unreadable', `the store ${file} cannot be opened: ${error.message}`);
 }
 
 async function attach(database: Connection, file: string, access: 'READ_ONLY' | 'READ_WRITE'): Promise<void> {
   const deadline = performance.now() + PATIENCE_MINUTES * 60_000;
+  const stillWaiting = startWaiting(file);
   for (;;) {
     try {
       return void (await database.run(`ATTACH ${sqlText(file)} AS store (TYPE duckdb, ${access})`));
@@ -60,6 +62,7 @@ async function attach(database: Connection, file: string, access: 'READ_ONLY' | 
           },
         );
       }
+      stillWaiting();
       await sleep(20 + Math.random() * 60);
     }
   }

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { expect } from 'chai';
+import { withHomeLock } from '../../src/runtime/finish/locks.ts';
 import { pipeline, project } from '../support/project.js';
 
 const graph = (...steps) => ({ 'graph.json': { nodes: pipeline(...steps) } });
@@ -49,6 +51,24 @@ The graph has 1 mistake. Nothing was changed.
       expect([code, /^\s+at /m.test(stderr)]).to.deep.equal([2, false]);
     });
   }
+
+  it('refuses a recording that is missing before it starts', async () => {
+    const folder = project({ ...graph(read, ['writeCSV', { path: '-' }]), 'in.csv': 'a\n1\n' });
+    const { code, stdout, stderr } = await folder.cli(['run', 'graph.json', '--replay', 'gone.jsonl']);
+    expect([code, stdout]).to.eql([2, '']);
+    expect(stderr).to.contain('cannot read the recording gone.jsonl');
+  });
+
+  it('says when it waits for a lock, and goes on once that is free', async () => {
+    const folder = project({ ...graph(read, ['writeCSV', { path: 'out.csv' }]), 'in.csv': 'a\n1\n' });
+    const { done } = await withHomeLock(folder.home, undefined, async () => {
+      const running = folder.start(['run', 'graph.json']);
+      await once(running.child.stderr, 'data');
+      return running;
+    });
+    expect((await done).stderr).to.match(/^Waiting for another run .*commit\.lock\n/);
+    expect(folder.read('out.csv')).to.equal('a\n1\n');
+  });
 
   it('commits nothing when it is interrupted', async () => {
     const script =

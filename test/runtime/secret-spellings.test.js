@@ -18,4 +18,10 @@ describe('a secret that a server has escaped in its own way', () => {
     expect(conceal(text)).not.to.include('k3y');
     expect(JSON.parse(reveal(conceal(text))).key).to.equal(value);
   });
+
+  it('stay hidden where a message cuts them short', () => {
+    const value = 'ey0123456789'.repeat(20);
+    const { mask } = secretsOf([{ env: 'TOKEN', value }]);
+    expect(mask(`"Bearer ${value.slice(0, 113)}…" and "other…"`)).to.equal('"Bearer ***…" and "other…"');
+  });
 });

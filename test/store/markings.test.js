@@ -145,4 +145,48 @@ describe('markings', () => {
       '_marking',
     );
   });
+
+  describe('where rows of two ontologies meet', () => {
+    const sign = ontology('SIGN', 'id', { id: 'INT', text: 'STRING' });
+    const reads = ['SHOP', 'TOWN'].map((name) => ({ id: name, action: 'readObjects', params: { ontology: name } }));
+    const on = { on: { town: 'code' }, prefix: 'town_' };
+    const join = { id: 'both', action: 'Join', from: { left: 'SHOP', right: 'TOWN' }, params: on };
+    const select = (from, text, _marking, after) => ({
+      id: 'signs',
+      action: 'Select',
+      from,
+      after,
+      params: { columns: { id: 'id', text, _marking } },
+    });
+    const save = { id: 'save', action: 'writeObjects', from: 'signs', params: { ontology: 'SIGN' } };
+    let p;
+
+    before(async () => {
+      p = storeProject(town, shop, sign);
+      await p.ingest('TOWN', mixed);
+      await p.ingest('SHOP', 'id,town\n1,01\n2,02\n');
+    });
+
+    it("are not lowered to one side's by a join, a lookup or a file in between", async () => {
+      const joined = [join, select('both', 'town_name', '_marking')];
+      const names = { id: 'names', action: 'Lookup', from: 'TOWN', params: { key: 'code', return: 'name' } };
+      const write = { id: 'write', action: 'writeCSV', from: 'signs', params: { path: 'signs.csv' } };
+      for (const nodes of [
+        [...joined, save],
+        [names, select('SHOP', "LOOKUP('names', town)", '_marking', ['names']), save],
+        [...joined, write, ...p.ingesting('SIGN', '', {}, { file: 'signs.csv', after: ['write'] })],
+      ]) {
+        expect((await p.fails([...reads, ...nodes], internal)).message).to.contain('compute its _marking from theirs');
+      }
+    });
+
+    it('can be computed from both sides', async () => {
+      const marking = "IF(_marking = 'PUBLIC', town__marking, _marking)";
+      await p.succeeds([...reads, join, select('both', 'town_name', marking), save], internal);
+      expect(await p.values('SIGN', internal)).to.eql([
+        [1, 'Open', 'PUBLIC'],
+        [2, 'Hidden', 'INTERNAL'],
+      ]);
+    });
+  });
 });

@@ -36,6 +36,8 @@ describe('writing objects', () => {
     await p.ingest('T', 'a,b,v\n"x, y",z,1\nx,"y, z",2\n');
     expect(countsOf(await p.ingest('T', 'a,b,v\nx,"y, z",3\n'))).to.eql([0, 1, 0, 0]);
     expect((await p.history('T', ['x', 'y, z'])).versions.map(({ values }) => values[2])).to.eql([2, 3]);
+    await p.ingest('T', 'a,b,v\nx,y,4\n');
+    expect((await p.history('T', ['x,y'])).versions.map(({ values }) => values[2])).to.eql([4]);
   });
 
   it('sends a repeated key to rejects, also from another node, and keeps the first', async () => {

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
-import { type Database, isDiskFull, isOutOfMemory, withDatabase } from '../../formats/duckdb/index.js';
+import { type Database, isOutOfMemory, withDatabase } from '../../formats/duckdb/index.js';
 import { Failure, type RunContext } from '../../plugin/index.js';
 
 const MEGABYTES_PER_THREAD = 128;
@@ -29,13 +29,7 @@ export async function withScratchDatabase(
   try {
     await withDatabase(':memory:', options, use);
   } catch (error) {
-    if (!(error instanceof Failure && error.code === 'duckdb')) throw error;
-    if (isDiskFull(error)) {
-      throw new Failure('disk-full', `the disk has no room for the rows of node "${context.node}"`, {
-        hint: 'make room on the disks of the home folder and of the output',
-      });
-    }
-    if (!isOutOfMemory(error)) throw error;
+    if (!(error instanceof Failure && error.code === 'duckdb' && isOutOfMemory(error))) throw error;
     throw new Failure('out-of-memory', `node "${context.node}" has run out of memory`, {
       hint: `raise its limit of ${memory} MB, as with "memory": ${memory * 4}`,
     });

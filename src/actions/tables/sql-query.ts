@@ -18,6 +18,21 @@ export async function createInputs(database: Database, inputs: Inputs): Promise<
   await database.run('SET errors_as_json = true');
 }
 
+/** Puts the run's one clock in place of DuckDB's. Keywords such as CURRENT_DATE call these functions. */
+export async function setClock(database: Database, now: bigint): Promise<void> {
+  const functions = {
+    TIMESTAMPTZ: ['now', 'get_current_timestamp', 'transaction_timestamp'],
+    TIMESTAMP: ['current_localtimestamp'],
+    DATE: ['today', 'current_date'],
+    TIMETZ: ['get_current_time'],
+    TIME: ['current_localtime'],
+  };
+  const macros = Object.entries(functions).flatMap(([type, names]) =>
+    names.map((name) => `CREATE MACRO ${sqlName(name)}() AS make_timestamp(${now}::BIGINT)::${type}`),
+  );
+  await database.run(macros.join(';'));
+}
+
 /** Text is left without a type, as a literal is, so that it can meet a number or a date. */
 export const statementFor = (query: Query): Statement =>
   statementOf(query, (index) => {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { namesOf } from '../../data/names.js';
-import { caseClash, isDiskFull, isOutOfMemory, parseQueryError, withDatabase } from '../../formats/duckdb/index.js';
+import { caseClash, isOutOfMemory, parseQueryError, withDatabase } from '../../formats/duckdb/index.js';
 import { type CheckContext, defineAction, Failure, Mistake, param } from '../../plugin/index.js';
 import { compileQuery } from '../databases/query.js';
 import { memoryParam, withScratchDatabase } from './scratch-database.js';
-import { createInputs, describeQuery, statementFor } from './sql-query.js';
+import { createInputs, describeQuery, setClock, statementFor } from './sql-query.js';
 
 function refuseUnusableInputs({ inputs }: CheckContext): void {
   const refuseClash = (names: readonly string[], what: string, hint: string): void => {
@@ -81,6 +81,7 @@ export const sql = defineAction({
             appender.close();
             await database.makeRoomToSort(appender.rowBytes());
           }
+          await setClock(database, run.now);
           await database.seal();
           const bound = query.bound();
           const { sql, offsetOf } = statementFor(bound);
@@ -89,8 +90,7 @@ export const sql = defineAction({
               await run.emit({ out });
             }
           } catch (error) {
-            if (!(error instanceof Failure && error.code === 'duckdb') || isOutOfMemory(error) || isDiskFull(error))
-              throw error;
+            if (!(error instanceof Failure && error.code === 'duckdb') || isOutOfMemory(error)) throw error;
             const { message, offset = 0, advice } = parseQueryError(error, sql);
             const position = context.code(['query']).positionOf(offsetOf(offset));
             throw new Failure('query-failed', `the query of node "${node}" fails at ${position}: ${message}`, {

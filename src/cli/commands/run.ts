@@ -3,6 +3,8 @@ import path from 'node:path';
 import { type Command, Option } from 'commander';
 import { messageOf, Mistake } from '../../data/problems.js';
 import { run, type RunEvent } from '../../index.js';
+import { readRecording } from '../../runtime/http/recording.js';
+import { secretsOf } from '../../runtime/secrets.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { exitCodeOf, graphCommand, type GraphFlags, loadWithFlags, untilInterrupted } from '../graph-command.js';
 import { clearanceOption, positiveInteger, redisUrl } from '../options.js';
@@ -25,19 +27,21 @@ interface Flags extends GraphFlags {
 }
 
 /** Found out before the run, since afterwards it would be an error on top of a commit. */
-async function refuseUnwritable(file: string): Promise<void> {
+async function refuseUnwritable(what: string, file: string): Promise<void> {
   try {
     await fs.mkdir(path.dirname(file), { recursive: true });
     const stats = await fs.stat(file).catch(() => undefined);
     if (stats?.isDirectory()) throw new Error('it is a folder');
     await fs.access(stats ? file : path.dirname(file), fs.constants.W_OK);
   } catch (error) {
-    throw new Mistake('bad-option', `the report cannot be written to ${file}: ${messageOf(error)}`);
+    throw new Mistake('bad-option', `the ${what} cannot be written to ${file}: ${messageOf(error)}`);
   }
 }
 
 async function runGraph(file: string, flags: Flags): Promise<void> {
-  if (flags.report) await refuseUnwritable(flags.report);
+  if (flags.report) await refuseUnwritable('report', flags.report);
+  if (flags.record) await refuseUnwritable('recording', flags.record);
+  if (flags.replay) await readRecording(flags.replay, secretsOf([]));
   const graph = await loadWithFlags(file, flags);
   // Tables must not end up among the data that a graph writes to standard output.
   const log = graph.nodes.some(({ action, params }) => !action.startsWith('read') && params.path === '-')

@@ -6,11 +6,12 @@ import {
 } from '@duckdb/node-api';
 import duckdb from '@duckdb/node-bindings';
 import { type Batch, consecutiveOrigins, originOf, rowOf } from '../../data/batch.js';
-import { Failure, messageOf, Problem } from '../../data/problems.js';
+import { Failure, Problem } from '../../data/problems.js';
 import type { Schema } from '../../data/types.js';
 import type { Value } from '../../data/values.js';
 import { type Appender, appenderOf } from './appender.js';
 import { dataTypeOf } from './data-type.js';
+import { failureOf } from './errors.js';
 import { bindParameters, type Parameters } from './parameters.js';
 import { readVector } from './read-vector.js';
 import type { TextStorage } from './sql.js';
@@ -163,6 +164,6 @@ export class Connection {
 
   #explain(error: unknown): unknown {
     if (this.signal?.aborted) return this.signal.reason;
-    return error instanceof Problem ? error : new Failure('duckdb', messageOf(error));
+    return error instanceof Problem ? error : failureOf(error);
   }
 }

@@ -1,7 +1,7 @@
 import { totalmem } from 'node:os';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { Failure, messageOf } from '../../data/problems.js';
 import { Connection } from './connection.js';
+import { failureOf } from './errors.js';
 import { sqlText } from './sql.js';
 
 export interface DatabaseOptions {
@@ -46,7 +46,7 @@ export class Database extends Connection {
       ...(threads !== undefined && { threads: String(threads) }),
       ...options.settings,
     }).catch((error: unknown) => {
-      throw new Failure('duckdb', messageOf(error));
+      throw failureOf(error);
     });
     const native = await instance.connect();
     await native.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");

@@ -1,9 +1,18 @@
-import { messageOf } from '../../data/problems.js';
+import { Failure, messageOf } from '../../data/problems.js';
 
 export const isOutOfMemory = (error: unknown): boolean =>
   /Out of Memory|failed to (allocate|pin)|could not allocate/i.test(messageOf(error));
 
-export const isDiskFull = (error: unknown): boolean => /max_temp_directory_size|No space left/.test(messageOf(error));
+/** What DuckDB has thrown, without the native stack trace that it adds to its own faults. */
+export function failureOf(error: unknown): Failure {
+  const message = messageOf(error);
+  if (/max_temp_directory_size|No space left on device|Disk quota exceeded/.test(message)) {
+    return new Failure('disk-full', 'the disk is full', {
+      hint: 'make room on the disks of the home folder, of the outputs and of temporary files',
+    });
+  }
+  return new Failure('duckdb', message.replace(/\s*\nStack Trace:.*/s, ''));
+}
 
 export interface QueryError {
   /** Such as `Parser`, `Binder` or `Permission`. */

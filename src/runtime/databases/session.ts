@@ -3,6 +3,7 @@ import type { Batch, Column } from '../../data/batch.js';
 import { Failure, messageOf } from '../../data/problems.js';
 import type { DataType, Schema } from '../../data/types.js';
 import type { Value } from '../../data/values.js';
+import { startWaiting } from '../../data/waiting.js';
 import type { Database, Query, ResultColumn, TableColumn, TableName } from '../../plugin/databases.js';
 
 /** Turns a column's cells, as its driver gives them, into values. Neither function is given NULL. */
@@ -83,6 +84,7 @@ export async function whenFree<Result>(
   act: () => Result | Promise<Result>,
 ): Promise<Result> {
   const deadline = performance.now() + options.patience;
+  const stillWaiting = startWaiting(database.location);
   for (;;) {
     options.signal?.throwIfAborted();
     try {
@@ -90,6 +92,7 @@ export async function whenFree<Result>(
     } catch (error) {
       if (!isBusy(error)) throw error;
       if (performance.now() > deadline) throw busyFailure(database, options, error);
+      stillWaiting();
       await sleep(20 + Math.random() * 60);
     }
   }

@@ -5,6 +5,7 @@ import { createInputs, type StagedFiles } from './inputs.js';
 import { createOutputs } from './outputs.js';
 import { STANDARD } from './paths.js';
 import { createStaging } from './staging.js';
+import { type Read, refuseStaleReads } from './stale-reads.js';
 import { createStates } from './state.js';
 import { contentOf, groupByTarget, stepFor, validateTarget, type Part } from './targets.js';
 
@@ -39,6 +40,7 @@ export function createFiles(setting: Setting, options: FileOptions = {}): FileSe
   const list = createInputs(setting, options.stdin);
   const outputs = createOutputs(setting, stage, options.stdout);
   const states = createStates(setting, stage);
+  const reads: Read[] = [];
   const locations = new Map<string, string>();
   const targets = (): Map<string, Part[]> => groupByTarget([...outputs.parts, ...states.parts()]);
   const resolve = (file: string): string =>
@@ -51,6 +53,7 @@ export function createFiles(setting: Setting, options: FileOptions = {}): FileSe
 
   async function validate(): Promise<CommitStep[]> {
     await outputs.close();
+    await refuseStaleReads(reads, outputs.parts);
     const steps: CommitStep[] = [];
     for (const [target, parts] of targets()) {
       if (setting.mode === 'run') steps.push(await stepFor(parts, stage));
@@ -63,7 +66,11 @@ export function createFiles(setting: Setting, options: FileOptions = {}): FileSe
 
   return {
     forNode: (node) => ({
-      list: (file) => list(resolve(file), stagedFor(node)),
+      async list(file) {
+        const found = await list(resolve(file), stagedFor(node));
+        for (const { path } of found) reads.push({ node, path });
+        return found;
+      },
       create: (file, createOptions) => outputs.create(node, resolve(file), createOptions),
       reserve: (file) => outputs.reserve(node, resolve(file)),
       closeOutputs: (keep) => outputs.close(node, keep),

@@ -12,6 +12,9 @@ import { realPathOf } from './paths.js';
 import type { Stage } from './staging.js';
 import type { Part } from './targets.js';
 
+/** Covers the texts too: a change to what a built-in action keeps takes a new number, and a way up from this one. */
+const FORMAT = 1;
+
 /** The texts of one node in the graphs of one name, by each graph's path from the home. */
 type Entries = Record<string, string>;
 
@@ -22,23 +25,28 @@ export interface States {
 }
 
 /** A killed run's commit may still wait to be completed, and its state counts already. */
-async function latestCopyOf(file: string, home: string): Promise<string> {
+async function latestCopyOf(file: string, home: string): Promise<string | undefined> {
   for (const runFolder of await runFoldersIn(home)) {
     const journal = await readJournal(runFolder).catch(() => undefined);
     const step = journal?.steps.filter(isFileStep).find(({ target }) => target === file);
     const text = step && (await fs.readFile(step.staged, 'utf8').catch(ifMissing));
     if (text !== undefined) return text;
   }
-  return (await fs.readFile(file, 'utf8').catch(ifMissing)) ?? '{}';
+  return fs.readFile(file, 'utf8').catch(ifMissing);
 }
 
 async function readEntries(file: string, home: string): Promise<Entries> {
   const text = await onDisk('read', file, () => latestCopyOf(file, home));
+  if (text === undefined) return {};
   try {
-    return JSON.parse(text) as Entries;
+    const { format, graphs } = JSON.parse(text) as { format: number; graphs: Entries };
+    if (format === FORMAT) return graphs;
   } catch {
     throw new Failure('damaged-state', `${file} is damaged`, { hint: 'delete it, and the node starts afresh' });
   }
+  throw new Failure('state-format', `${file} was written by another version of Finishline`, {
+    hint: 'upgrade Finishline, or delete the file, and the node starts afresh',
+  });
 }
 
 /** Which entry is this graph's: its own, or else that of the one graph of its name that is no longer where it was. */
@@ -81,7 +89,7 @@ export function createStates(setting: Setting, stage: Stage): States {
         const { file: target, own, others } = await load(node.id);
         await onDisk('write', target, async () => {
           const file = await stage(target);
-          await fs.writeFile(file, JSON.stringify({ ...others, [own]: text }));
+          await fs.writeFile(file, JSON.stringify({ format: FORMAT, graphs: { ...others, [own]: text } }));
           parts.set(node.id, { node, path: target, label: `the state of "${node.id}"`, target, file, append: false });
         });
       },

@@ -3,6 +3,7 @@
 import { constants } from 'node:fs';
 import fs, { type FileHandle } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { startWaiting } from '../../data/waiting.js';
 import { ifMissing, statIfPresent } from './disk.js';
 
 /** Never fails. */
@@ -35,10 +36,12 @@ export async function tryAcquire(file: string): Promise<Release | undefined> {
 }
 
 export async function acquire(file: string, signal?: AbortSignal): Promise<Release> {
+  const stillWaiting = startWaiting(file);
   for (let pause = 2; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     signal?.throwIfAborted();
     const release = await tryAcquire(file);
     if (release) return release;
+    stillWaiting();
     await sleep(pause);
   }
 }

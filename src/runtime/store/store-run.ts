@@ -13,6 +13,7 @@ import { withoutRejections } from '../../store/write/judge.js';
 import type { Link } from '../../store/write/links.js';
 import { propose, type Release } from '../../store/write/propose.js';
 import { countsOfParts, type Review, reviewParts } from '../../store/write/review.js';
+import { refuseStaleRead } from '../../store/write/stale-reads.js';
 import { labelsOf, markInTime, refuseLateRejects, Workbench } from '../../store/write/workbench.js';
 import type { NodeView, Setting } from '../service.js';
 import { NodeWrites, refuseRiskyReplace } from './node-writes.js';
@@ -24,12 +25,20 @@ function definedBy(writes: readonly NodeWrites[]): Ontologies {
   return all.filter((ontology) => findOntology(all, ontology.name) === ontology);
 }
 
+interface Reading {
+  readonly node: string;
+  readonly root: string;
+  /** The number of the store's last run at the time. */
+  readonly seen: number;
+  readonly markings: readonly string[];
+}
+
 /** One run's dealings with the store. */
 export class StoreRun {
   private readonly writes = new Map<string, NodeWrites>();
   /** In the order in which they were judged. */
   private readonly settled: NodeWrites[] = [];
-  private readonly releases = new Map<string, Release[]>();
+  private readonly readings: Reading[] = [];
   private review?: Review;
   private partIds = 0;
 
@@ -75,8 +84,8 @@ export class StoreRun {
       const labels = await session.database.rows(
         `SELECT DISTINCT marking FROM ${taken.table} WHERE marking <> '${PUBLIC}' ORDER BY 1`,
       );
-      const releases = labels.map(([marking]) => ({ root: rootOf(ontology), marking: marking as string }));
-      this.releases.set(node.id, [...(this.releases.get(node.id) ?? []), ...releases]);
+      const markings = labels.flat() as string[];
+      this.readings.push({ node: node.id, root: rootOf(ontology), seen: session.catalog.last, markings });
       return taken;
     });
     return { withheld: snapshot.withheld, batches: snapshotBatches(await this.workbench.connect(), snapshot) };
@@ -86,7 +95,7 @@ export class StoreRun {
     const writes = new NodeWrites(node, options, {
       workbench: this.workbench,
       nextPartId: () => ++this.partIds,
-      released: () => [node.id, ...node.upstream, ...node.waitsFor].flatMap((id) => this.releases.get(id) ?? []),
+      released: () => this.releasedTo(node),
       settle: () => this.turns.take(node.id, (ids) => this.judgeTurn(ids)),
     });
     this.writes.set(node.id, writes);
@@ -103,6 +112,10 @@ export class StoreRun {
       const review = this.review && isCurrent ? this.review : await this.reviewSettled(session);
       for (const { parts, node } of this.settled) {
         for (const part of parts) await refuseLateRejects(session, part, node.id);
+        for (const { root, seen } of this.readingsBehind(node).filter(({ seen }) => seen < session.catalog.last)) {
+          const sets = review.sets.filter(({ part, family }) => parts.includes(part) && family.root === root);
+          for (const set of sets) await refuseStaleRead(session, set, seen);
+        }
       }
       const { catalog, statements: migration } = review.evolution;
       const sets = await this.workbench.detached(session, review);
@@ -123,6 +136,16 @@ export class StoreRun {
 
   close(): void {
     this.workbench.close();
+  }
+
+  private readingsBehind({ id, upstream, waitsFor }: NodeView): Reading[] {
+    return this.readings.filter(({ node }) => node === id || upstream.has(node) || waitsFor.has(node));
+  }
+
+  private releasedTo(writer: NodeView): Release[] {
+    return this.readingsBehind(writer).flatMap(({ node, root, markings }) =>
+      markings.map((marking) => ({ root, marking, isUnheeded: writer.unheeded().includes(node) })),
+    );
   }
 
   private async seenBy(node: NodeView, session: Session): Promise<{ catalog: Catalog; sets: readonly ChangeSet[] }> {

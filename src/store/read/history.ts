@@ -35,8 +35,9 @@ export interface KeyFilter {
   readonly parameters: readonly TypedValue[];
 }
 
-/** `texts` has one text for each part of the key. */
-export function keyFilterOf({ key }: Family, texts: readonly string[]): KeyFilter {
+/** `given` has one text for each part of the key, or one with commas between the parts, as messages show a key. */
+export function keyFilterOf({ key }: Family, given: readonly string[]): KeyFilter {
+  const texts = given.length === 1 && key.length > 1 ? given[0].split(/, ?/) : given;
   if (texts.length !== key.length) {
     const names = key.map(({ name }) => name).join(', ');
     throw new Mistake('bad-key', `give one value for each property of the key (${names}), not ${texts.length}`);

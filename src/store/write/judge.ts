@@ -69,7 +69,12 @@ function markingFaults({ family, part: { declassify, released } }: PartSet): Fau
     `given IS NULL AND marking NOT IN ${sqlList(labels)} AND NOT (${goesBack})`,
     messageSql`the row with the key ${key} has no _marking and would become ${'marking'}, though it may derive from objects marked ${sqlText(labels.join(', '))}; keep the column _marking, give a marking, or set "declassify": true`,
   ];
-  return [lowered, lost];
+  const unheeded = [...new Set(released.filter(({ isUnheeded }) => isUnheeded).map(({ marking }) => marking))];
+  const overruled: Fault = [
+    `marking = '${PUBLIC}' AND NOT (${goesBack})`,
+    messageSql`the row with the key ${key} would become PUBLIC, though it may derive from objects marked ${sqlText(unheeded.join(', '))}; compute its _marking from theirs too, give it a label, or set "declassify": true`,
+  ];
+  return unheeded.length > 0 ? [lowered, lost, overruled] : [lowered, lost];
 }
 
 function faultsOf(set: PartSet): Fault[] {

@@ -26,6 +26,8 @@ export type WriteMode = 'upsert' | 'merge' | 'replace';
 export interface Release {
   readonly root: string;
   readonly marking: string;
+  /** The `_marking` of the rows that derive from them comes from elsewhere. */
+  readonly isUnheeded?: boolean;
 }
 
 /** The rows that one node brings for one ontology. */

@@ -95,4 +95,12 @@ describe('SQL', () => {
     const error = await project().fails(graphOf('SELECT CAST(name AS INT) AS n FROM c'));
     expect(error.message).to.match(/graph\.json:\d+:\d+: Could not convert string 'Rex'/);
   });
+
+  it("follows the run's clock", async () => {
+    const query = `SELECT now() a, current_timestamp b, localtimestamp c, current_date d, today() e, localtime f,
+      current_time g FROM c LIMIT 1`;
+    const [row] = await project().rows(graphOf(query), { now: new Date('2024-02-29T13:05:09Z') });
+    const [time, day] = ['2024-02-29T13:05:09Z', '2024-02-29'];
+    expect(Object.values(row)).to.eql([time, time, time, day, day, '13:05:09', '13:05:09+00']);
+  });
 });

@@ -4,7 +4,15 @@ import fc from 'fast-check';
 import { batchOfRows, consecutiveOrigins, rowOf, UNREAD } from '../../../src/data/batch.ts';
 import { jsonOf } from '../../../src/data/json.ts';
 import { arrayOf, formatType, INT, STRING } from '../../../src/data/types.ts';
-import { openDatabase, sqlColumns, sqlName, sqlText, withDatabase } from '../../../src/formats/duckdb/index.ts';
+import {
+  failureOf,
+  openDatabase,
+  sqlColumns,
+  sqlName,
+  sqlText,
+  withDatabase,
+} from '../../../src/formats/duckdb/index.ts';
+import { project } from '../../support/project.js';
 import { anyTable, anyType, anyValue, characters } from './arbitrary-tables.js';
 
 describe('DuckDB', () => {
@@ -142,4 +150,16 @@ describe('DuckDB', () => {
       await assert.rejects(own.rows("FROM read_text('package.json')"), /disabled by configuration/);
       await assert.rejects(own.run('SET enable_external_access = true'), /locked/);
     }));
+
+  it('says in plain words that the disk is full', async () => {
+    const options = { memoryLimit: 32 * 1024 * 1024, threads: 1, spillFolder: project().at('spill') };
+    const filling = "SET max_temp_directory_size = '1MB'; CREATE TABLE big AS SELECT random() FROM range(10000000)";
+    const error = await withDatabase(':memory:', options, (small) => small.run(filling)).catch((thrown) => thrown);
+    expect([error.code, error.message]).to.eql(['disk-full', 'the disk is full']);
+  });
+
+  it('leaves out its stack trace', () => {
+    const error = new Error('INTERNAL Error: Failed to bind\n\nStack Trace:\n\nlibduckdb.so(+0x9f2a) [0x7f00]');
+    expect(failureOf(error).message).to.equal('INTERNAL Error: Failed to bind');
+  });
 });

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
-import { project } from '../../support/project.js';
+import { pipeline, project } from '../../support/project.js';
 import { errorOf, startRun } from '../finish/rig.js';
 
 /** Adds a mark to the state and gives what it held before. */
@@ -52,5 +52,29 @@ describe("a node's state", () => {
     );
     expect(await visit(scratch, {}, { appliers: { database: async () => {} } })).to.equal('x');
     expect(await visit(scratch)).to.equal('xx');
+  });
+});
+
+describe('state files of format 1', () => {
+  const folder = '.finishline/state/test-9f86d081884c7d65';
+  const saved = (text, format = 1) => ({ format, graphs: { '../graph.json': text } });
+  const graph = pipeline(['readCSV', { path: '*.csv', onlyNew: true }], ['InsertKey', { column: 'n', by: ['k'] }]);
+  const inputs = { 'old.csv': 'k\nold\n', 'new.csv': 'k\nb\nc\n' };
+
+  it('give onlyNew its files and InsertKey its numbers', async () => {
+    const scratch = project({
+      ...inputs,
+      [`${folder}/n0.json`]: saved('76698a4ac4145274510fd83c7ad46d84bde3f5285eec50d3680ca41f68dbf8b8'),
+      [`${folder}/n1.json`]: saved('{"format":1,"next":9,"keys":["a","b"],"numbers":[7,8]}'),
+    });
+    expect(await scratch.rows(graph)).to.eql([
+      { k: 'b', n: 8 },
+      { k: 'c', n: 9 },
+    ]);
+  });
+
+  it('are told from those of a later format', async () => {
+    const scratch = project({ ...inputs, [`${folder}/n0.json`]: saved('', 2) });
+    expect((await scratch.fails(graph)).code).to.equal('state-format');
   });
 });
