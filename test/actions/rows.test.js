@@ -58,6 +58,11 @@ describe('Union', () => {
     expect(await project().rows(union({ Price: 1 }, { price: 2.5 }))).to.deep.equal([{ price: 2.5 }, { price: 1 }]);
   });
 
+  it('does not widen a long integer to a double that would change it', async () => {
+    const text = JSON.stringify({ nodes: union({ id: 7 }, { id: 2.5 }) }).replace('7', '9007199254740993');
+    expect((await project().fails(text)).message).to.contain('9007199254740993');
+  });
+
   it('keeps name and NAME apart', async () => {
     const rows = await project().rows(union({ NAME: 'B', name: 'b' }, { name: 'a' }));
     expect(rows).to.deep.equal([

@@ -32,12 +32,8 @@ describe('check', () => {
   it('points past the escapes in an expression', async () => {
     const p = project();
     const [found] = (await p.check(pipeline(rows, ['Filter', { where: '"a\\b" = nope' }]))).diagnostics;
-    expect(
-      p
-        .read('graph.json')
-        .split('\n')
-        [found.line - 1].substr(found.column - 1, found.length),
-    ).to.equal('nope');
+    const lines = p.read('graph.json').split('\n');
+    expect(lines[found.line - 1].substr(found.column - 1, found.length)).to.equal('nope');
   });
 
   it('says which node renamed or dropped a column', async () => {

@@ -1,8 +1,14 @@
 import { z } from 'zod';
 import { castOf, commonType } from '../../data/cast.js';
+import { fitsDouble } from '../../data/decimal.js';
 import { findField } from '../../data/names.js';
 import {
+  type Batch,
+  type Column,
+  type DataType,
   defineAction,
+  Failure,
+  originOf,
   type Field,
   formatType,
   Mistake,
@@ -29,6 +35,19 @@ function place(input: Schema, schema: Field[]): number[] {
   });
 }
 
+function widened(batch: Batch, index: number, to: DataType): Column {
+  const [{ name, type }, values] = [batch.schema[index], batch.columns[index]];
+  const convert = sameType(type, to) ? undefined : castOf(type, to);
+  if (!convert) return values;
+  const row =
+    to.kind === 'DOUBLE'
+      ? values.findIndex((value) => value !== null && typeof value !== 'number' && !fitsDouble(String(value)))
+      : -1;
+  if (row < 0) return values.map(convert);
+  const message = `"${name}" is DOUBLE in another input, which would change ${String(values[row])} from ${originOf(batch, row)}`;
+  throw new Failure('lost-digits', message, { hint: 'CAST both to one type first, such as DECIMAL or STRING' });
+}
+
 export const union = defineAction({
   name: 'Union',
   group: 'Rows and columns',
@@ -50,23 +69,17 @@ export const union = defineAction({
   ],
   prepare(_, context) {
     const schema: Field[] = [];
-    const inputs = [...context.inputs].map(([name, input]) => ({ name, input, places: place(input, schema) }));
+    const inputs = [...context.inputs].map(([name, input]) => ({ name, places: place(input, schema) }));
     return {
       kind: 'ordered',
       schema,
       async run(run) {
-        for (const { name, input, places } of inputs) {
-          const sources = schema.map(({ type }, target) => {
-            const index = places.indexOf(target);
-            return {
-              index,
-              convert: index < 0 || sameType(input[index].type, type) ? undefined : castOf(input[index].type, type),
-            };
-          });
+        for (const { name, places } of inputs) {
+          const sources = schema.map((_, target) => places.indexOf(target));
           for await (const batch of run.input(name)) {
             const nulls = new Array<null>(batch.length).fill(null);
-            const columns = sources.map(({ index, convert }) =>
-              convert ? batch.columns[index].map(convert) : (batch.columns[index] ?? nulls),
+            const columns = sources.map((index, target) =>
+              index < 0 ? nulls : widened(batch, index, schema[target].type),
             );
             await run.emit({ out: withColumns(batch, schema, columns) });
           }
