@@ -104,5 +104,8 @@ function shapeFault({ schema, leastCells }: Table, grid: Grid, row: number): str
   if (column >= width) return undefined;
   const cells = textsOf(grid, row);
   const extra = cells.slice(schema.length, extentOf(cells));
-  return `the row has ${extentOf(cells)} values but the table has room for ${schema.length}; left over: ${extra.slice(0, 20).map(quote).join(', ')}`;
+  const isHeaderLike =
+    extra.length >= schema.length && extra.length > 1 && !cells.some((cell) => /^[\d\s.,]+$/.test(cell));
+  const advice = isHeaderLike ? `; if it is the header, set "skipLines" to ${grid.lines[row] - 1}` : '';
+  return `the row has ${extentOf(cells)} values but the table has room for ${schema.length}; left over: ${extra.slice(0, 20).map(quote).join(', ')}${advice}`;
 }

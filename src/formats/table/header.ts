@@ -75,9 +75,9 @@ function commentCount(rows: readonly TopRow[]): number {
   if (count === 0) return 0;
   // `#,name,price` and `# x,y` are headers where they span the table and what follows is plainly data.
   const [last, next] = [rows[count - 1], rows[count]];
-  const spans =
-    filledOf(last) > 1 && filledOf(last) === extentOf(last.cells) && last.cells.length === next.cells.length;
-  return spans && (last.cells[0].trim() === '#' || namesNumbers(rows, count - 1, 1)) ? count - 1 : count;
+  const spans = filledOf(last) === extentOf(last.cells) && last.cells.length === next.cells.length;
+  const isNumbered = last.cells[0].trim() === '#' && filledOf(last) > 1;
+  return spans && (isNumbered || namesNumbers(rows, count - 1, 1)) ? count - 1 : count;
 }
 
 function titleCount(rows: readonly TopRow[], top: readonly TopRow[]): number {

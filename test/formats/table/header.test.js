@@ -42,6 +42,7 @@ describe('finding the header', () => {
     ['a header with an unnamed index', ',seats\nRex,1\nVox,2\n', ['column_1', 'seats']],
     ['a header above rows that are too long', 'x,y\n1,5,2,5\n3,5,4,5\n', ['x', 'y']],
     ['a header above one row that is too long', 'a,b\nc,d\ne,f,g,h\ni,j\n', ['a', 'b']],
+    ['the header of one column of numbers that starts with #', '# of seats\n1\n2\n', ['# of seats']],
     ['a header whose first name is #', '#,town\na,Agen\n', ['#', 'town']],
     ['a header that is marked as a comment', '# made today\n#id,town\n1,Agen\n', ['#id', 'town']],
     [
@@ -53,6 +54,11 @@ describe('finding the header', () => {
   ]) {
     it(`recognises ${what}`, async () => expect(await namesIn(content)).to.deep.equal(names));
   }
+
+  it('names skipLines where what stands above the header is too wide for a title', async () => {
+    const { errors } = await read('station,lat,lon\nAgen,44,0\n\nday,a,b,c,d,e\n1,2,3,4,5,6\n');
+    expect(errors[0]).to.include('set "skipLines" to 3');
+  });
 
   it('guesses no titles where skipLines is given', async () => {
     expect(await namesIn('junk "\nid,,,\na,b,c,d\ne,f,g,h\n', { skipLines: 1 })).to.deep.equal([
