@@ -1,10 +1,13 @@
 import type { Command } from 'commander';
 import { type Graph, loadGraph, type Report } from '../index.js';
+import { readRecording } from '../runtime/http/recording.js';
+import { secretsOf } from '../runtime/secrets.js';
 import { homeOption, variableOption } from './options.js';
 
 export interface GraphFlags {
   readonly var?: Readonly<Record<string, string>>;
   readonly home?: string;
+  readonly replay?: string;
 }
 
 /** A command whose first argument is a graph. */
@@ -16,8 +19,11 @@ export const graphCommand = (program: Command, name: string, description: string
     .addOption(variableOption())
     .addOption(homeOption());
 
-export const loadWithFlags = (file: string, flags: GraphFlags): Promise<Graph> =>
-  loadGraph(file, { variables: flags.var });
+export async function loadWithFlags(file: string, flags: GraphFlags): Promise<Graph> {
+  // A wrong recording is a wrong call, and must not wait for the first request to show.
+  if (flags.replay !== undefined) await readRecording(flags.replay, secretsOf([]));
+  return loadGraph(file, { variables: flags.var });
+}
 
 export const exitCodeOf = ({ status, cause }: Report): number =>
   status === 'succeeded' ? 0 : cause === 'graph' ? 2 : 1;

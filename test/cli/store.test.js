@@ -20,6 +20,8 @@ describe('finishline store', () => {
     const { stdout, stderr } = await p.cli(['store', 'export', 'TOWN', '--format', 'csv']);
     expect(stdout).to.equal('code,name,_marking\n01,Ain,PUBLIC\n');
     expect(stderr).to.contain('Withheld 1 marked object of TOWN');
+    p.write('read.json', { nodes: [{ id: 'read', action: 'readObjects', params: { ontology: 'TOWN' } }] });
+    expect((await p.cli(['preview', 'read.json', 'read'])).stderr).to.contain('withheld 1 marked object');
   });
 
   it('gives a file back byte for byte, within the clearance', async () => {
@@ -53,5 +55,14 @@ describe('finishline store', () => {
       return started;
     });
     expect((await done).stdout).to.contain('"01"');
+  });
+
+  it('lives in a folder of any name that DuckDB can take, and refuses another before the commit', async () => {
+    const p = storeProject(town);
+    const graph = p.ingesting('TOWN', 'code\n01\n');
+    await p.succeeds(graph, { home: "Joe's [1] *" });
+    const { stdout } = await p.cli(['store', 'query', 'SELECT code FROM TOWN', '--format=csv', "--home=Joe's [1] *"]);
+    expect(stdout).to.equal('code\n01\n');
+    expect((await p.fails(graph, { home: 'why?' })).code).to.equal('cannot-write');
   });
 });

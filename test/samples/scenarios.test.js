@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect } from 'chai';
-import nock from 'nock';
 import { loadGraph, run } from '../../src/index.ts';
+import { useNock } from '../support/nock.js';
 import { project, root } from '../support/project.js';
 
 const sample = (name) => path.join(root, `graphs/${name}.json`);
@@ -19,7 +19,8 @@ async function runSample(name, ...flags) {
 }
 
 describe('the cinema sample', () => {
-  afterEach(() => nock.cleanAll());
+  let nock;
+  useNock((loaded) => (nock = loaded));
 
   it('stores its cinemas with their addresses, and withholds the seasonal ones', async () => {
     const { cli } = await runSample('poi-cinema');

@@ -11,7 +11,6 @@ interface Flags extends GraphFlags {
   readonly limit: number;
   readonly json?: boolean;
   readonly offline?: boolean;
-  readonly replay?: string;
   readonly clearance: string[];
 }
 
@@ -31,6 +30,9 @@ export function registerPreview(program: Command): void {
       printDiagnostics(report.diagnostics);
       process.exitCode = exitCodeOf(report);
       if (report.status === 'failed') return;
+      for (const [id, { counts, notes }] of Object.entries(report.nodes)) {
+        if (counts.withheld > 0) console.error(`${id}: ${notes.join('; ')}`);
+      }
       const lines = flags.json
         ? batches.flatMap(rowsToJson)
         : formatPreview(schema, batches, process.stdout.columns || undefined);

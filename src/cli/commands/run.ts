@@ -3,8 +3,6 @@ import path from 'node:path';
 import { type Command, Option } from 'commander';
 import { messageOf, Mistake } from '../../data/problems.js';
 import { run, type RunEvent } from '../../index.js';
-import { readRecording } from '../../runtime/http/recording.js';
-import { secretsOf } from '../../runtime/secrets.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { exitCodeOf, graphCommand, type GraphFlags, loadWithFlags, untilInterrupted } from '../graph-command.js';
 import { clearanceOption, positiveInteger, redisUrl } from '../options.js';
@@ -18,7 +16,6 @@ interface Flags extends GraphFlags {
   readonly offline?: boolean;
   readonly refresh?: boolean;
   readonly record?: string;
-  readonly replay?: string;
   readonly clearance: string[];
   readonly queue?: string;
   readonly shared?: string;
@@ -41,7 +38,6 @@ async function refuseUnwritable(what: string, file: string): Promise<void> {
 async function runGraph(file: string, flags: Flags): Promise<void> {
   if (flags.report) await refuseUnwritable('report', flags.report);
   if (flags.record) await refuseUnwritable('recording', flags.record);
-  if (flags.replay) await readRecording(flags.replay, secretsOf([]));
   const graph = await loadWithFlags(file, flags);
   // Tables must not end up among the data that a graph writes to standard output.
   const log = graph.nodes.some(({ action, params }) => !action.startsWith('read') && params.path === '-')

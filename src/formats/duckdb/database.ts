@@ -1,7 +1,7 @@
 import { totalmem } from 'node:os';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { Connection } from './connection.js';
-import { failureOf } from './errors.js';
+import { failureOf, requireFitPath } from './errors.js';
 import { sqlText } from './sql.js';
 
 export interface DatabaseOptions {
@@ -35,6 +35,7 @@ export class Database extends Connection {
 
   static async open(file: string, options: DatabaseOptions): Promise<Database> {
     const { readOnly, memoryLimit, threads, spillFolder = file === ':memory:' ? '' : undefined } = options;
+    if (!readOnly) requireFitPath(file);
     const instance = await DuckDBInstance.create(file, {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { Failure, messageOf } from '../../data/problems.js';
 
 export const isOutOfMemory = (error: unknown): boolean =>
@@ -11,7 +12,20 @@ export function failureOf(error: unknown): Failure {
       hint: 'make room on the disks of the home folder, of the outputs and of temporary files',
     });
   }
+  if (message.includes('File too large')) return new Failure('cannot-write', 'a file is larger than the system allows');
   return new Failure('duckdb', message.replace(/\s*\nStack Trace:.*/s, ''));
+}
+
+/** DuckDB ends the name of its log at the path's first `?`, and would find that out only at COMMIT. */
+export function requireFitPath(file: string): void {
+  if (!path.dirname(file).includes('?')) return;
+  throw new Failure(
+    'cannot-write',
+    `cannot write ${file}: DuckDB cannot keep a database in a folder with "?" in its path`,
+    {
+      hint: 'rename the folder, or use another',
+    },
+  );
 }
 
 export interface QueryError {

@@ -19,6 +19,7 @@ import type { NodeView } from '../service.js';
 
 export interface Surroundings {
   readonly workbench: Workbench;
+  mask(text: string): string;
   nextPartId(): number;
   /** The marked objects that the nodes behind this one have read. */
   released(): readonly Release[];
@@ -39,6 +40,14 @@ function labelsIn({ schema, columns }: Batch): string[] {
   return labels.flatMap((label) => label.split(',').map((part) => part.trim())).filter(Boolean);
 }
 
+/** The store keeps where each row came from, which may be a URL with a secret in it. */
+async function* withMaskedOrigins(batches: AsyncIterable<Batch>, mask: Surroundings['mask']): AsyncGenerator<Batch> {
+  for await (const batch of batches) {
+    const { file, lines } = batch.origins;
+    yield { ...batch, origins: { file: typeof file === 'string' ? mask(file) : file.map(mask), lines } };
+  }
+}
+
 /** What one node has staged. */
 export class NodeWrites implements ObjectWriter {
   /** One for each ontology, once the node has settled. */
@@ -54,7 +63,7 @@ export class NodeWrites implements ObjectWriter {
   ) {}
 
   stage(ontology: Ontology, batches: AsyncIterable<Batch>): Promise<StagedObjects> {
-    return this.adding(ontology, (staging) => staging.append(batches));
+    return this.adding(ontology, (staging) => staging.append(withMaskedOrigins(batches, this.run.mask)));
   }
 
   async stageFile(ontology: Ontology, file: InputFile, options: StageFileOptions): Promise<StagedObjects> {

@@ -1,7 +1,9 @@
 import { Failure } from '../../data/problems.js';
+import { requireFitPath } from '../../formats/duckdb/index.js';
 import { findOntology, objectSchema, type Ontologies, type Ontology, PUBLIC, rootOf } from '../../ontology/ontology.js';
 import type { Store, WriteOptions } from '../../plugin/store.js';
 import { type Catalog, catalogJson } from '../../store/catalog.js';
+import { databaseFileOf } from '../../store/format.js';
 import type { StorePlan } from '../../store/plan.js';
 import { selectObjects } from '../../store/read/objects.js';
 import { snapshotBatches, takeSnapshot } from '../../store/read/snapshot.js';
@@ -92,8 +94,10 @@ export class StoreRun {
   }
 
   writer(node: NodeView, options: WriteOptions): NodeWrites {
+    requireFitPath(databaseFileOf(this.setting.home));
     const writes = new NodeWrites(node, options, {
       workbench: this.workbench,
+      mask: this.setting.secrets.mask,
       nextPartId: () => ++this.partIds,
       released: () => this.releasedTo(node),
       settle: () => this.turns.take(node.id, (ids) => this.judgeTurn(ids)),

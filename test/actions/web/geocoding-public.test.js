@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { useNock } from '../../support/nock.js';
 import { pipeline, project } from '../../support/project.js';
 
 const service = 'https://nominatim.openstreetmap.org';
@@ -10,18 +11,7 @@ const geocode = (params) =>
 
 describe('nominatimGeocoding with the public OpenStreetMap server', () => {
   let nock;
-
-  // Importing nock takes over every request of the process, so it is active for these tests alone.
-  before(async () => {
-    ({ default: nock } = await import('nock'));
-    if (!nock.isActive()) nock.activate();
-    nock.disableNetConnect();
-  });
-  after(() => {
-    nock.cleanAll();
-    nock.enableNetConnect();
-    nock.restore();
-  });
+  useNock((loaded) => (nock = loaded));
 
   it('needs a contact, however the host is spelled', async () => {
     for (const spelling of [service, 'http://NOMINATIM.openstreetmap.org./', 'https://nominatim.osm.org:443']) {

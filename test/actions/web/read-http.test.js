@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import { pipeline, project } from '../../support/project.js';
 import { useServers } from '../../support/server.js';
+import { ontology, storeProject } from '../../store/support.js';
 
 const read = (params, ...steps) => pipeline(['readHTTP', { records: 'data', ...params }], ...steps);
 const ids = (rows) => rows.map(({ id }) => id);
@@ -99,5 +100,13 @@ describe('readHTTP', () => {
     expect((await scratch.fails(graph)).message).to.match(/page 2: .* answered 400/);
     expect(ids(await scratch.rows(graph))).to.deep.equal([1, 3]);
     expect(requests).to.have.length(3);
+  });
+
+  it('leaves no secret of its URL in the history of objects', async () => {
+    const { url } = await serveFive();
+    const p = storeProject(ontology('T', 'id', { id: 'INT' }));
+    const nodes = read({ url: `${url}/bot\${token}` }, ['writeObjects', { ontology: 'T' }]);
+    await p.succeeds({ variables: { token: { env: 'TOKEN' } }, nodes }, { variables: { token: 'hush-4711' } });
+    expect((await p.history('T', ['1'])).versions[0].source).to.equal(`${url}/bot***:1`);
   });
 });
