@@ -8,7 +8,7 @@ import { linkTo, type Route } from './route.js';
 import { useProject, useSession } from './session.js';
 import { useStore } from './store.js';
 import { chooseTheme, useTheme } from './theme.js';
-import { graphName, number } from './wording.js';
+import { graphName, roughly } from './wording.js';
 
 interface EntryProps {
   to: Route;
@@ -68,7 +68,7 @@ export function Sidebar({ route, ontologies, onCreate }: Props): ReactNode {
         <h2>Objects</h2>
         {ontologies.map(({ name, objects }) => (
           <Entry key={name} to={{ objects: name }} isCurrent={name === route.objects} icon={Boxes} label={name}>
-            <span className="faint figure">{number(objects)}</span>
+            <span className="faint figure">{roughly(objects)}</span>
           </Entry>
         ))}
         {ontologies.length === 0 && (

@@ -50,23 +50,22 @@ export function Toolbar({ history, run, view, commands, onView }: Props): ReactN
         {hasEdits ? 'Save' : 'Saved'}
       </Button>
       <span className="divider" />
-      <Button
-        icon={ClipboardList}
-        title="Do the work and show what would change, but commit nothing"
-        disabled={!commands.plan}
-        onClick={commands.plan}
-      >
-        Plan
-      </Button>
-      {commands.run ? (
-        <Button icon={Play} variant="primary" title="Ctrl+Enter" onClick={commands.run}>
-          {hasEdits ? 'Save and run' : 'Run'}
+      {commands.plan ? (
+        <Button
+          icon={ClipboardList}
+          title="Do the work and show what would change, but commit nothing"
+          onClick={commands.plan}
+        >
+          Plan
         </Button>
       ) : (
-        <Button icon={Square} variant="danger" onClick={commands.cancel}>
+        <Button icon={Square} variant="danger" onClick={({ detail }) => detail < 2 && commands.cancel?.()}>
           {run?.phase === 'cancelling' ? 'Stop by force' : 'Cancel'}
         </Button>
       )}
+      <Button icon={Play} variant="primary" title="Ctrl+Enter" disabled={!commands.run} onClick={commands.run}>
+        {hasEdits ? 'Save and run' : 'Run'}
+      </Button>
     </header>
   );
 }

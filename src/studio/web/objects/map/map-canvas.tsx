@@ -7,6 +7,7 @@ import {
   useRef,
   useState,
 } from 'react';
+import { useTheme } from '../../app/theme.js';
 import { paint } from './paint.js';
 import { moved, type Size, type Spot, toScreen, type View, zoomed } from './projection.js';
 import { useBackdrop } from './use-backdrop.js';
@@ -41,33 +42,37 @@ const spotOf = ({ nativeEvent }: MouseEvent): Spot => [nativeEvent.offsetX, nati
 export function MapCanvas({ view, size, places, chosen, onView, onChoose }: Props): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   const drag = useRef<{ from: Spot; view: View; hasMoved: boolean }>(undefined);
-  const [hovered, setHovered] = useState<Place>();
+  const [hovered, setHovered] = useState<readonly Place[]>([]);
   const backdrop = useBackdrop();
+
+  const theme = useTheme();
 
   useEffect(() => {
     const scene = { ...backdrop, view, size, spots: places.map(({ spot }) => spot), chosen: chosen?.spot };
     const frame = requestAnimationFrame(() => canvas.current && paint(canvas.current, scene));
     return () => cancelAnimationFrame(frame);
-  });
+  }, [backdrop, view, size, places, chosen, theme]);
 
-  function nearest([x, y]: Spot, reach: number): Place | undefined {
-    let best: Place | undefined;
-    for (const place of places) {
-      const [placeX, placeY] = toScreen(place.spot, view, size);
-      const distance = Math.hypot(placeX - x, placeY - y);
-      if (distance < reach) [best, reach] = [place, distance];
-    }
-    return best;
-  }
+  /** Nearest first. */
+  const around = ([x, y]: Spot, reach: number): Place[] =>
+    places
+      .map((place) => {
+        const [placeX, placeY] = toScreen(place.spot, view, size);
+        return { place, distance: Math.hypot(placeX - x, placeY - y) };
+      })
+      .filter(({ distance }) => distance < reach)
+      .sort((left, right) => left.distance - right.distance)
+      .map(({ place }) => place);
 
+  /** Each time the next, so that objects in one spot can all be reached. */
   function open(at: Spot, reach: number): void {
-    const place = nearest(at, reach);
-    if (place) onChoose(place.key);
+    const near = around(at, reach);
+    if (near.length > 0) onChoose(near[(near.findIndex((place) => place === chosen) + 1) % near.length].key);
   }
 
   function move(event: PointerEvent): void {
     const at = spotOf(event);
-    if (!drag.current) return setHovered(nearest(at, REACH));
+    if (!drag.current) return setHovered(around(at, REACH));
     const way: Spot = [at[0] - drag.current.from[0], at[1] - drag.current.from[1]];
     drag.current.hasMoved ||= Math.hypot(...way) > DRAG_THRESHOLD;
     if (drag.current.hasMoved) onView(moved(drag.current.view, way));
@@ -79,15 +84,16 @@ export function MapCanvas({ view, size, places, chosen, onView, onChoose }: Prop
     if (key === 'Enter') open([size.width / 2, size.height / 2], Infinity);
   }
 
-  const [left, top] = hovered ? toScreen(hovered.spot, view, size) : [];
+  const nearest = hovered.at(0);
+  const [left, top] = nearest ? toScreen(nearest.spot, view, size) : [];
   return (
     <>
       <canvas
         ref={canvas}
         tabIndex={0}
         role="application"
-        aria-label="Map. Arrows move it, plus and minus zoom, and Enter opens the object nearest the middle."
-        className={hovered && 'pointing'}
+        aria-label="Map. Arrows move it, plus and minus zoom, and Enter opens the objects, from the middle outwards."
+        className={nearest && 'pointing'}
         onKeyDown={press}
         onWheel={(event) => onView(zoomed(view, 2 ** (-event.deltaY / 250), size, spotOf(event)))}
         onDoubleClick={(event) => onView(zoomed(view, 2, size, spotOf(event)))}
@@ -96,13 +102,13 @@ export function MapCanvas({ view, size, places, chosen, onView, onChoose }: Prop
           drag.current = { from: spotOf(event), view, hasMoved: false };
         }}
         onPointerMove={move}
-        onPointerLeave={() => setHovered(undefined)}
+        onPointerLeave={() => setHovered([])}
         onPointerUp={(event) => drag.current?.hasMoved === false && open(spotOf(event), REACH)}
         onLostPointerCapture={() => (drag.current = undefined)}
       />
-      {hovered && (
+      {nearest && (
         <div className="map-tip" role="tooltip" style={{ left, top }}>
-          {hovered.key.join(', ')}
+          {nearest.key.join(', ')} {hovered.length > 1 && <span className="faint">and {hovered.length - 1} more</span>}
         </div>
       )}
     </>

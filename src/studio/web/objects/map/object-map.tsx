@@ -2,7 +2,6 @@ import { type ReactNode, useCallback, useMemo, useState } from 'react';
 import type { Points } from '../../../protocol.js';
 import { useCall } from '../../app/calls.js';
 import { useProject } from '../../app/session.js';
-import { useTheme } from '../../app/theme.js';
 import { counted, number } from '../../app/wording.js';
 import { ErrorState, Loading } from '../../controls/states.js';
 import { ZoomButtons } from '../../controls/zoom-buttons.js';
@@ -25,7 +24,6 @@ export function ObjectMap({ ontology, search, chosen, onChoose }: ListingProps):
   const [size, setSize] = useState<Size>();
   const [own, setOwn] = useState<{ search: string; view: View }>();
   const ownView = own?.search === search ? own.view : undefined;
-  useTheme();
 
   const all = useCall('points', { ontology, search }, { stamp, delay: 200 });
   const isSample = all.answer !== undefined && all.answer.points.length < all.answer.matches;

@@ -5,11 +5,11 @@ import type { Scene } from './paint.js';
 
 const MOST_TILES = 400;
 
-/** What lies under the points. The component renders again as its parts arrive. */
+/** What lies under the points. It is a new object whenever a part arrives. */
 export function useBackdrop(): Pick<Scene, 'outline' | 'tileAt'> {
   const { tiles } = useProject();
   const [outline, setOutline] = useState<readonly Ring[]>([]);
-  const [, setArrived] = useState(0);
+  const [arrived, setArrived] = useState(0);
   useEffect(() => void loadOutline().then(setOutline), []);
 
   const tileAt = useMemo((): Scene['tileAt'] => {
@@ -26,5 +26,5 @@ export function useBackdrop(): Pick<Scene, 'outline' | 'tileAt'> {
     };
   }, [tiles]);
 
-  return { outline, tileAt };
+  return useMemo(() => ({ outline, tileAt, arrived }), [outline, tileAt, arrived]);
 }
