@@ -56,6 +56,11 @@ if (process.argv.includes('--all') || process.argv.includes('--studio')) {
       rolldownOptions: { checks: { pluginTimings: false, moduleLevelDirective: false } },
     },
   });
+  // Vite lists the licences of modules only.
+  for (const font of ['@fontsource-variable/inter', '@fontsource-variable/jetbrains-mono']) {
+    const licence = fs.readFileSync(new URL('LICENSE', import.meta.resolve(font)), 'utf8');
+    fs.appendFileSync('dist/studio/licenses.md', `\n## ${font} (OFL-1.1)\n\n${licence}`);
+  }
 }
 
 if (process.argv.includes('--all')) {

@@ -48,6 +48,8 @@ export interface OntologyInfo {
 export interface Catalog {
   readonly actions: readonly ActionInfo[];
   readonly functions: readonly FunctionInfo[];
+  /** The further functions of an Aggregate. */
+  readonly aggregates: readonly FunctionInfo[];
   readonly ontologies: readonly OntologyInfo[];
 }
 

@@ -26,6 +26,21 @@ describe('browsing the store', () => {
     expect(keysOf((await ask(pageOf, 'TOWN', { search: '%' }, [])).objects)).to.eql(['1']);
   });
 
+  it('gives the same order page by page as all at once, with NULL last either way', async () => {
+    const own = storeProject(ontology('TOWN', 'code', { code: 'STRING', name: 'STRING' }));
+    await own.succeeds(own.ingesting('TOWN', 'code,name\n1,b\n2,\n3,a\n4,b\n5,\n'));
+    for (const [descending, expected] of [
+      [false, '31425'],
+      [true, '41352'],
+    ]) {
+      const pageAt = (offset) =>
+        readStore(own.home, (session) => pageOf(session, 'TOWN', { sortBy: 'name', descending, offset, limit: 2 }, []));
+      for (const offset of [0, 2, 3, 4, 6]) {
+        expect(keysOf((await pageAt(offset)).objects).join('')).to.equal(expected.slice(offset, offset + 2));
+      }
+    }
+  });
+
   it('gives the points in a box, also across the date line', async () => {
     const within = async (west, east) =>
       keysOf((await ask(pointsOf, 'TOWN', { bounds: { south: -90, north: 90, west, east } }, [])).points);

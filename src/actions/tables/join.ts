@@ -28,7 +28,7 @@ export const join = defineAction({
   },
   params: z.object({
     on: z
-      .union([z.record(z.string(), z.string().min(1)), z.array(param.column())])
+      .union([z.record(z.string(), param.column()), z.array(param.column())])
       .refine((on) => Object.keys(on).length > 0, 'name at least one pair of columns')
       .describe('The keys, as {left column: right column}, or as a list of names that both sides have.'),
     type: z

@@ -89,17 +89,30 @@ export async function pageOf(
     throw new Mistake('unknown-property', `${ontology.name} has no property "${sortBy}"`, { hint });
   }
   const sorted = [...(sortBy === undefined ? [] : [slots[findField(slots, sortBy)]]), ...family.key];
-  const order = sorted.map(({ column }) => `${column} ${descending ? 'DESC' : 'ASC'}`).join(', ');
+  const orderOf = (isReversed: boolean): string =>
+    sorted
+      .map(
+        ({ column }) =>
+          `${column} ${!descending === isReversed ? 'DESC' : 'ASC'} NULLS ${isReversed ? 'FIRST' : 'LAST'}`,
+      )
+      .join(', ');
   const { sql, parameters } = matchesOf(selection, request);
+  const count = async (): Promise<number> =>
+    (await session.database.rows(`SELECT count(*) FROM ${sql}`, parameters))[0][0] as number;
+  // All that is skipped must be sorted, so a page in the second half is counted from the end.
+  const known = offset > 0 ? await count() : undefined;
+  const window =
+    known !== undefined && offset > known / 2
+      ? `${orderOf(true)} LIMIT ${wholeNumber(Math.min(limit, known - offset))} OFFSET ${wholeNumber(known - offset - limit)}`
+      : `${orderOf(false)} LIMIT ${wholeNumber(limit)} OFFSET ${wholeNumber(offset)}`;
   const schema = objectSchema(ontology);
   const query = `SELECT ${keySql(family, 'page')}, ${objectColumnsSql(selection)}
-    FROM (FROM ${sql} ORDER BY ${order} LIMIT ${wholeNumber(limit)} OFFSET ${wholeNumber(offset)}) page ORDER BY ${order}`;
+    FROM (FROM ${sql} ORDER BY ${window}) page ORDER BY ${orderOf(false)}`;
   const rows = await rowsOf(session.database.batches(query, { parameters, schema: [KEY, ...schema] }));
-  const isAll = offset === 0 && rows.length < limit;
-  const [[matches]] = isAll ? [[rows.length]] : await session.database.rows(`SELECT count(*) FROM ${sql}`, parameters);
+  const matches = known ?? (rows.length < limit ? rows.length : await count());
   const { withheld } = await countSelection(session, selection);
   const objects = rows.map(([key, ...values]) => ({ key: key as string[], values }));
-  return { schema, objects, matches: matches as number, withheld };
+  return { schema, objects, matches, withheld };
 }
 
 /** By the ontology's first GEOPOINT. */

@@ -1,3 +1,4 @@
+import { aggregateFunctions } from '../../actions/tables/aggregate-functions.js';
 import { paramsSchemaOf } from '../../authoring/reference/json-schemas.js';
 import { formatType } from '../../data/types.js';
 import { portsOf } from '../../graph/registry.js';
@@ -23,6 +24,11 @@ export async function catalog({ graph }: TaskContext): Promise<Catalog> {
       name,
       signature,
       summary,
+    })),
+    aggregates: [...aggregateFunctions.keys()].map((name) => ({
+      name,
+      signature: `${name}(…)`,
+      summary: 'One value for the rows of a group.',
     })),
     ontologies: ontologies.map(({ name, properties }) => ({
       name,

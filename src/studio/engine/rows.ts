@@ -26,7 +26,9 @@ function changesOf(
     }
     const before = input.find((field) => field.name === name);
     if (!before) return 'added';
-    return lineage.expressions.join() === name && sameType(before.type, type) ? null : 'changed';
+    // A query does not say how it makes a column, so one that keeps its name and type is not marked.
+    const isComputed = lineage.expressions.some((text) => text !== name) || lineage.source !== undefined;
+    return !isComputed && sameType(before.type, type) ? null : 'changed';
   });
   return { changes, dropped: [...new Set(namesOf(input))].filter((name) => !kept.has(name)) };
 }

@@ -15,6 +15,22 @@ describe('the layout of a graph', () => {
     expect([rowsOf(chain(4)), rowsOf(chain(12))]).to.eql([1, 3]);
   });
 
+  it('puts the target of a lower socket lower down', () => {
+    for (const lines of [
+      [
+        [0, 1, 28],
+        [0, 2, 44],
+      ],
+      [
+        [0, 2, 44],
+        [0, 1, 28],
+      ],
+    ]) {
+      const { positions } = layOut([56, 56, 56], lines);
+      expect(positions[1].y).to.be.below(positions[2].y);
+    }
+  });
+
   it('overlaps no two nodes and draws every line, even with cycles', () => {
     const graphs = fc.integer({ min: 1, max: 16 }).chain((count) => {
       const node = fc.nat(count - 1);

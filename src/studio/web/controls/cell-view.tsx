@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { memo, type ReactNode, useState } from 'react';
 import type { Cell } from '../../protocol.js';
 import { number } from '../app/wording.js';
 
@@ -27,7 +27,7 @@ function Unfolding({ summary, children }: { summary: string; children: ReactNode
   );
 }
 
-export function CellView({ cell }: { cell: Cell }): ReactNode {
+export const CellView = memo(function Value({ cell }: { cell: Cell }): ReactNode {
   if (cell === null) return <span className="absent">NULL</span>;
   if (cell === '') return <span className="absent">empty</span>;
   if (typeof cell === 'string') {
@@ -56,4 +56,4 @@ export function CellView({ cell }: { cell: Cell }): ReactNode {
       )}
     </Unfolding>
   );
-}
+});

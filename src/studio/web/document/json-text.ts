@@ -17,6 +17,8 @@ export const objectText = (members: readonly (readonly [string, string])[]): str
 
 export const listText = (items: readonly string[]): string => `[${items.join(', ')}]`;
 
+export const lineEndOf = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
+
 const endOf = (node: Node): number => node.offset + node.length;
 
 const splice = (text: string, from: number, to: number, inserted = ''): string =>
@@ -48,7 +50,7 @@ function pastComments(text: string, offset: number): number {
 
 /** On a line of its own where its neighbours have one. A line break in `member` is followed by tabs, one a level. */
 function insertMember(text: string, container: Node, index: number, member: string): string {
-  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+  const lineEnd = lineEndOf(text);
   const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const onLine = (indent: string): string =>
     `\n${member}`.replace(/\n(\t*)/g, (_, tabs: string) => lineEnd + indent + step.repeat(tabs.length));

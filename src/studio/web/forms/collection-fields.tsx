@@ -1,7 +1,7 @@
 import { ArrowUp, Plus, X } from 'lucide-react';
 import { type ReactNode, useId, useState } from 'react';
 import { keysOf } from '../../../data/jsonc.js';
-import type { JsonSchema, ParamPath } from '../../protocol.js';
+import type { Column, JsonSchema, ParamPath } from '../../protocol.js';
 import { classes } from '../app/wording.js';
 import { Button, IconButton } from '../controls/button.js';
 import { NameInput } from '../controls/name-input.js';
@@ -109,12 +109,17 @@ export function RecordField({ path, schema, label }: FieldProps): ReactNode {
   const listId = useId();
   const entry = asSchema(schema.additionalProperties);
   const { keys, newest, add } = useEntries(path, entry);
-  const columns = (facts?.input.length ? facts.input : (facts?.output ?? [])).map(({ name }) => name);
+  // A reader's columns are its output, which is unknown while a name is mistyped.
+  const known = facts?.input.length ? facts.input : facts?.output;
+  const [columns, setColumns] = useState<readonly Column[]>([]);
+  if (known?.length && known !== columns) setColumns(known);
+  const unused = columns.map(({ name }) => name).filter((name) => !keys.includes(name));
+  const namesColumn = entry.role === 'column' || (entry.role === 'type' && known === facts?.output);
   const isWide = shapeOf(variantsOf(entry)[0]) === 'expression';
   return (
     <div className="collection">
       <Findings of={useField(path).findings} />
-      <Suggestions id={listId} values={columns.filter((name) => !keys.includes(name))} />
+      <Suggestions id={listId} values={unused} />
       {keys.map((key, index) => (
         <div
           key={index}
@@ -134,7 +139,7 @@ export function RecordField({ path, schema, label }: FieldProps): ReactNode {
           <EntryButtons path={[...path, key]} index={index} count={keys.length} label={String(key)} />
         </div>
       ))}
-      <AddButton label={label} onClick={() => add(freeName('new', keys))} />
+      <AddButton label={label} onClick={() => add((namesColumn && unused.at(0)) || freeName('new', keys))} />
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { useCall } from '../app/calls.js';
 import { classes } from '../app/wording.js';
 import { CodeEditor } from '../code/code-editor.js';
 import { summaryOf } from '../controls/cell-view.js';
+import { actionOf } from '../document/outline.js';
 import { useEditor } from '../graph/editor.js';
 import { Findings, marksOf, typeText } from './plain-fields.js';
 import { type FieldProps, samePath, useFacts, useField } from './use-field.js';
@@ -32,7 +33,7 @@ export function ExpressionField({
   isEntry,
   hidesType,
 }: Omit<FieldProps, 'schema'> & { hidesType?: boolean }): ReactNode {
-  const { catalog } = useEditor();
+  const { catalog, selected } = useEditor();
   const field = useField(path);
   const facts = useFacts();
   const [hasFocus, setFocus] = useState(false);
@@ -41,9 +42,10 @@ export function ExpressionField({
   const isSound = field.text !== '' && field.findings.every(({ severity }) => severity !== 'error');
   const type = own?.type ?? facts?.output.find(({ name }) => isEntry && name === param.at(-1))?.type;
   const columns = [...(facts?.input ?? []), ...(own?.further ?? [])];
+  const isAggregate = selected && actionOf(catalog, selected)?.name === 'Aggregate';
   const vocabulary = {
     columns: [...new Map(columns.map((column) => [column.name, column])).values()],
-    functions: catalog?.functions ?? [],
+    functions: catalog ? [...(isAggregate ? catalog.aggregates : []), ...catalog.functions] : [],
     variables: facts?.variables ?? [],
   };
   return (

@@ -4,7 +4,8 @@ import type { Finding } from '../../protocol.js';
 import { CodeEditor } from '../code/code-editor.js';
 import type { Mark } from '../code/marks.js';
 import { Problem } from '../controls/problem.js';
-import { sourceOf, treeOf } from '../document/json-text.js';
+import { lineEndOf, sourceOf, treeOf } from '../document/json-text.js';
+import { useEditor } from '../graph/editor.js';
 import { scalarJson } from './schema-shapes.js';
 import { useSuggestions } from './suggestions.js';
 import { type Field, type FieldProps, useFacts, useField } from './use-field.js';
@@ -43,7 +44,7 @@ export function ScalarField({ path, schema, label, isEntry }: FieldProps): React
         spellCheck={false}
         placeholder={schema.default === undefined ? undefined : String(schema.default)}
         value={field.text}
-        onChange={({ target: { value } }) => typeText(field, value, isEntry, scalarJson(value, schema))}
+        onChange={({ target: { value } }) => typeText(field, value, isEntry, scalarJson(value, schema, field.node))}
       />
       <Suggestions id={listId} values={useSuggestions(schema)} />
       <Findings of={field.findings} />
@@ -98,13 +99,14 @@ export function CodeField({ path, schema, label }: FieldProps): ReactNode {
 /** The value's own text, which goes into the graph whenever it is well formed. */
 export function JsonField({ path, schema, label }: FieldProps): ReactNode {
   const field = useField(path);
+  const { draft } = useEditor();
   const [typing, setTyping] = useState<{ typed: string; over: string; mistake?: string }>();
   const current = typing?.over === field.json ? typing : undefined;
 
   function change(typed: string): void {
     try {
       // Without what surrounds it, since a comment at its end would swallow the rest of the file's line.
-      const json = typed.trim() === '' ? '' : sourceOf(typed, treeOf(typed));
+      const json = typed.trim() === '' ? '' : sourceOf(typed, treeOf(typed)).replaceAll('\n', lineEndOf(draft.text));
       setTyping({ typed, over: json });
       typeText(field, json, false, json);
     } catch (error) {

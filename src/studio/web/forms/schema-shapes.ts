@@ -35,8 +35,11 @@ export function fits(shape: FieldShape, { type }: Node): boolean {
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
 /** What was typed, as a number or a truth value where the parameter takes one, else as text such as `${limit}`. */
-export function scalarJson(typed: string, schema: JsonSchema): string {
+export function scalarJson(typed: string, schema: JsonSchema, before?: Node): string {
   const types = variantsOf(schema).flatMap(({ type }) => type ?? []);
+  // A code that the file has as text, such as "75", stays text.
+  const isCode = types.includes('string') && before?.type === 'string' && JSON_NUMBER.test(before.value as string);
+  if (isCode) return JSON.stringify(typed);
   const isNumber = JSON_NUMBER.test(typed) && (types.includes('number') || types.includes('integer'));
   return isNumber || (types.includes('boolean') && /^(true|false)$/.test(typed)) ? typed : JSON.stringify(typed);
 }

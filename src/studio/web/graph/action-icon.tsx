@@ -15,6 +15,7 @@ import {
   type LucideIcon,
   MapPin,
   Puzzle,
+  ScrollText,
   Sigma,
   Table2,
   TextCursorInput,
@@ -44,6 +45,7 @@ const byName = new Map<string, LucideIcon>([
   ['Aggregate', Sigma],
   ['Join', Combine],
   ['nominatimGeocoding', MapPin],
+  ['logRows', ScrollText],
   ['RunToFinishLine', Flag],
 ]);
 

@@ -1,8 +1,6 @@
 import { useEffect } from 'react';
 
-const isTextField = (target: Element): boolean => target.closest('input, textarea, select, [contenteditable]') !== null;
-
-/** By names such as `mod+shift+z` and `delete`. Those without `mod` are left to a field that has the focus. */
+/** By names such as `mod+shift+z`, where `mod` is Ctrl or ⌘. */
 export function useShortcuts(shortcuts: Readonly<Record<string, (() => void) | undefined>>): void {
   useEffect(() => {
     function press(event: KeyboardEvent): void {
@@ -12,7 +10,7 @@ export function useShortcuts(shortcuts: Readonly<Record<string, (() => void) | u
         .filter(Boolean)
         .join('+');
       const action = shortcuts[name];
-      if (!action || event.altKey || target.closest('dialog') || (!hasModifier && isTextField(target))) return;
+      if (!action || event.altKey || event.defaultPrevented || target.closest('dialog')) return;
       // What is being typed there is not in the graph yet: undo is the field's own, and anything else takes it in first.
       if ('pending' in target.dataset) {
         if (/\+[zy]$/.test(name)) return;

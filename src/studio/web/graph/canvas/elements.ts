@@ -48,7 +48,10 @@ export function useElements({ run, lineage, chosenEdge }: Overlay): {
   const indexes = new Map(nodes.map(({ id }, index) => [id, index]));
   const links = nodes.flatMap((node) => node.links).filter(({ source }) => indexes.has(source));
   const shapes = nodes.map((node) => shapeOf(node, actionOf(catalog, node), links));
-  const lines = links.map(({ source, target }) => [indexes.get(source), indexes.get(target)] as Line);
+  const lines = links.map(({ source, port, target }): Line => {
+    const [from, to] = [source, target].map((id) => indexes.get(id) as number);
+    return [from, to, shapes[from].sockets.find(({ id, type }) => type === 'source' && id === port)?.y];
+  });
   const structure = JSON.stringify([shapes.map(({ height }) => height), lines]);
   const layout = useMemo(() => layOut(...(JSON.parse(structure) as [number[], Line[]])), [structure]);
 

@@ -30,8 +30,8 @@ export interface Layout {
   readonly height: number;
 }
 
-/** Both by the index of the node. */
-export type Line = readonly [source: number, target: number];
+/** Its ends are indexes of nodes. `drop` is how far down on its source it starts. */
+export type Line = readonly [source: number, target: number, drop?: number];
 
 /** Something that takes up room in a column: a node, or a line that passes. */
 interface Slot {
@@ -43,7 +43,10 @@ interface Slot {
 function inColumns(heights: readonly number[], lines: readonly Line[]): { nodes: Slot[]; passages: Slot[][] } {
   const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 32, edgesep: 20, ranksep: COLUMN_GAP });
   heights.forEach((height, index) => graph.setNode(`n${index}`, { width: NODE_WIDTH, height }));
-  for (const [source, target] of lines) if (source !== target) graph.setEdge(`n${source}`, `n${target}`, {});
+  // Dagre puts the target of an earlier line lower down.
+  for (const [source, target] of lines.toSorted(([, , left = 0], [, , right = 0]) => left - right).reverse()) {
+    if (source !== target) graph.setEdge(`n${source}`, `n${target}`, {});
+  }
   layout(graph);
   const centres = heights.map((_, index) => graph.node(`n${index}`) as Point);
   const columns = [...new Set(centres.map(({ x }) => Math.round(x)))].sort((left, right) => left - right);

@@ -8,10 +8,11 @@ import { disconnect } from '../../document/graph-edits.js';
 import { useEditor } from '../editor.js';
 import type { LineEdge } from './elements.js';
 import { linePath } from './line-path.js';
+import { ROWS_SOCKET } from './shape.js';
 
 export const ChosenEdge = createContext<string | undefined>(undefined);
 
-export function Line({ id, sourceX, sourceY, targetX, targetY, data }: EdgeProps<LineEdge>): ReactNode {
+export function Line({ id, sourceX, sourceY, targetX, targetY, targetHandleId, data }: EdgeProps<LineEdge>): ReactNode {
   const { edit } = useEditor();
   const isChosen = use(ChosenEdge) === id;
   if (!data) return null;
@@ -19,7 +20,14 @@ export function Line({ id, sourceX, sourceY, targetX, targetY, data }: EdgeProps
   const { path, middle } = linePath({ x: sourceX, y: sourceY }, { x: targetX, y: targetY }, route);
   const kind = link.kind === 'after' ? 'after' : link.port === REJECTS_PORT ? 'rejects' : 'rows';
   const look = classes(kind, isFlowing && 'flowing', isTraced !== undefined && (isTraced ? 'traced' : 'dimmed'));
-  const label = count === undefined ? (kind === 'rows' ? link.input : kind) : number(count);
+  const label =
+    count === undefined
+      ? kind !== 'rows'
+        ? kind
+        : targetHandleId === ROWS_SOCKET
+          ? link.input
+          : undefined
+      : number(count);
   return (
     <>
       <BaseEdge path={path} className={`line ${look}`} />

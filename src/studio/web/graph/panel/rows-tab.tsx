@@ -6,8 +6,9 @@ import type { Called } from '../../app/calls.js';
 import { classes, counted } from '../../app/wording.js';
 import { DataTable } from '../../controls/data-table.js';
 import { Problem } from '../../controls/problem.js';
-import { EmptyState, ErrorState, Loading } from '../../controls/states.js';
+import { EmptyState } from '../../controls/states.js';
 import { LineageList } from './lineage-list.js';
+import { NoRows } from './no-rows.js';
 
 /** The column whose lineage is lit. */
 export interface Trace {
@@ -19,20 +20,6 @@ export interface Trace {
 interface Props {
   port: string;
   rows: Called<Rows>;
-}
-
-/** What stands in for rows that there are not. */
-function absence({ answer, error }: Called<Rows>): ReactNode {
-  if (error) return <ErrorState title="The rows cannot be shown" diagnostic={error} />;
-  if (!answer) return <Loading />;
-  return (
-    <div className="scrolling stack padded">
-      <h3>The rows will show once this is mended</h3>
-      {answer.diagnostics.map((diagnostic, index) => (
-        <Problem key={index} diagnostic={diagnostic} showsPlace />
-      ))}
-    </div>
-  );
 }
 
 function summaryOf({ rows, columns, changes, dropped }: Rows): string {
@@ -65,7 +52,7 @@ export function RowsTab({ port, rows, trace, lineage, onTrace }: Props & Tracing
   useLayoutEffect(() => {
     pane.current?.querySelector('th.traced')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }, [trace]);
-  if (!isShown) return absence(rows);
+  if (!isShown) return <NoRows rows={rows} />;
 
   const warning = answer.diagnostics.find(({ code }) => code === 'bad-row');
   return (
@@ -104,7 +91,7 @@ export function RejectsTab({ port, rows }: Props): ReactNode {
     const lookOf = (_: unknown, index: number): { className?: string } => (index === 0 ? { className: 'reason' } : {});
     return <DataTable label={`Rejects of ${port}`} table={table} isStale={isLoading} lookOf={lookOf} />;
   }
-  if (!answer || answer.hasFailed) return absence(rows);
+  if (!answer || answer.hasFailed) return <NoRows rows={rows} />;
   return (
     <EmptyState icon={CircleCheck} title="None of the first rows was rejected">
       <p>A plan goes through all rows, and counts the rejects of every node.</p>
