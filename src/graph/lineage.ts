@@ -29,12 +29,16 @@ export function lineageOf(
 ): Lineage | undefined {
   const known = new Map<string, Lineage | undefined>();
 
-  function ofInputs({ spec }: PreparedNode, column: string, input?: string): Lineage[] {
-    const edges = spec.node.inputs.filter(({ name }) => input === undefined || name === input);
+  function ofInputs({ spec }: PreparedNode, column: string, input?: Derivation['input']): Lineage[] {
+    const edges = spec.node.inputs.filter(({ name }) => input === undefined || [input].flat().includes(name));
     return edges.flatMap(({ node, port }) => ofColumn(node, port, column) ?? []);
   }
 
-  function ofExpression(node: PreparedNode, { reads, columns }: NodeExpression, input?: string): Lineage[] {
+  function ofExpression(
+    node: PreparedNode,
+    { reads, columns }: NodeExpression,
+    input?: Derivation['input'],
+  ): Lineage[] {
     const inputs = [...node.spec.inputs.values()];
     const fields = reads?.fields ?? columns.flatMap((index) => inputs[0]?.[index] ?? []);
     const tables = (reads?.lookups ?? []).flatMap((id) => nodes.get(id) ?? []);

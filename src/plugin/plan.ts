@@ -11,8 +11,8 @@ export interface Derivation {
   readonly expressions?: readonly Expression[];
   /** Input columns that it depends on, beside those of `expressions`. */
   readonly columns?: readonly string[];
-  /** The named input that those columns belong to. By default, any that has them. */
-  readonly input?: string;
+  /** The named inputs that those columns belong to. By default, any that has them. */
+  readonly input?: string | readonly string[];
   /** The file, table or service behind it. */
   readonly source?: string;
 }

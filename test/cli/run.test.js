@@ -1,7 +1,9 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { text as textOf } from 'node:stream/consumers';
 import { expect } from 'chai';
 import { withHomeLock } from '../../src/runtime/finish/locks.ts';
-import { pipeline, project } from '../support/project.js';
+import { cliFile, pipeline, project } from '../support/project.js';
 
 const graph = (...steps) => ({ 'graph.json': { nodes: pipeline(...steps) } });
 const read = ['readCSV', { path: 'in.csv' }];
@@ -68,6 +70,16 @@ The graph has 1 mistake. Nothing was changed.
     });
     expect((await done).stderr).to.match(/^Waiting for another run .*commit\.lock\n/);
     expect(folder.read('out.csv')).to.equal('a\n1\n');
+  });
+
+  it('says that it was cancelled when it is interrupted while standard input is open', async () => {
+    const p = project(graph(['readCSV', { path: '-' }]));
+    const child = spawn(process.execPath, [cliFile, 'run', 'graph.json', '--home', p.home], { cwd: p.folder });
+    // More than a pipe holds, so the write ends only once the run is reading.
+    child.stdin.on('error', () => {}).write('a\n'.repeat(2_000_000), () => child.kill('SIGINT'));
+    const [stderr, [code]] = await Promise.all([textOf(child.stderr), once(child, 'close')]);
+    expect(code).to.equal(1);
+    expect(stderr).to.contain('The run was cancelled');
   });
 
   it('commits nothing when it is interrupted', async () => {

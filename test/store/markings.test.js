@@ -158,6 +158,13 @@ describe('markings', () => {
       after,
       params: { columns: { id: 'id', text, _marking } },
     });
+    const query = (text) => ({
+      id: 'signs',
+      action: 'SQL',
+      from: { s: 'SHOP', t: 'TOWN' },
+      params: { query: text },
+    });
+    const joining = (marking) => query(`SELECT id, name AS text, ${marking} FROM s JOIN t ON town = code`);
     const save = { id: 'save', action: 'writeObjects', from: 'signs', params: { ontology: 'SIGN' } };
     let p;
 
@@ -167,12 +174,14 @@ describe('markings', () => {
       await p.ingest('SHOP', 'id,town\n1,01\n2,02\n');
     });
 
-    it("are not lowered to one side's by a join, a lookup or a file in between", async () => {
+    it("are not lowered to one side's by a join, a query, a lookup or a file in between", async () => {
       const joined = [join, select('both', 'town_name', '_marking')];
       const names = { id: 'names', action: 'Lookup', from: 'TOWN', params: { key: 'code', return: 'name' } };
       const write = { id: 'write', action: 'writeCSV', from: 'signs', params: { path: 'signs.csv' } };
       for (const nodes of [
         [...joined, save],
+        [joining('s._marking'), save],
+        [query('SELECT * EXCLUDE (town, code, t._marking) RENAME (name AS text) FROM s JOIN t ON town = code'), save],
         [names, select('SHOP', "LOOKUP('names', town)", '_marking', ['names']), save],
         [...joined, write, ...p.ingesting('SIGN', '', {}, { file: 'signs.csv', after: ['write'] })],
       ]) {
@@ -180,9 +189,21 @@ describe('markings', () => {
       }
     });
 
+    it('pass through a union', async () => {
+      const union = query(
+        `SELECT 9 + row_number() OVER () AS id, town AS text, _marking FROM (FROM s UNION ALL FROM t)`,
+      );
+      const { store } = await p.succeeds([...reads, union, save], { ...internal, dryRun: true });
+      expect(store[0]).to.include({ added: 4 });
+    });
+
     it('can be computed from both sides', async () => {
       const marking = "IF(_marking = 'PUBLIC', town__marking, _marking)";
       await p.succeeds([...reads, join, select('both', 'town_name', marking), save], internal);
+      await p.succeeds(
+        [...reads, joining("IF(s._marking = 'PUBLIC', t._marking, s._marking) AS _marking"), save],
+        internal,
+      );
       expect(await p.values('SIGN', internal)).to.eql([
         [1, 'Open', 'PUBLIC'],
         [2, 'Hidden', 'INTERNAL'],

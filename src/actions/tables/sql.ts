@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { namesOf } from '../../data/names.js';
 import { caseClash, isOutOfMemory, parseQueryError, withDatabase } from '../../formats/duckdb/index.js';
+import { MARKING_COLUMN } from '../../ontology/ontology.js';
 import { type CheckContext, defineAction, Failure, Mistake, param } from '../../plugin/index.js';
 import { compileQuery } from '../databases/query.js';
 import { memoryParam, withScratchDatabase } from './scratch-database.js';
-import { createInputs, describeQuery, setClock, statementFor } from './sql-query.js';
+import { createInputs, describeQuery, inputsGiving, setClock, statementFor } from './sql-query.js';
 
 function refuseUnusableInputs({ inputs }: CheckContext): void {
   const refuseClash = (names: readonly string[], what: string, hint: string): void => {
@@ -55,11 +56,13 @@ export const sql = defineAction({
     const { inputs, node } = context;
     refuseUnusableInputs(context);
     const query = compileQuery(context, ['query'], 'duckdb');
-    const schema = await context.remember('schema', () =>
+    const { schema, markers } = await context.remember('schema', () =>
       withDatabase(':memory:', { threads: 1 }, async (database) => {
         await createInputs(database, inputs);
         await database.seal();
-        return describeQuery(database, query.preliminary, inputs);
+        const schema = await describeQuery(database, query.preliminary, inputs);
+        // The store must know whose marking the rows of a join carry.
+        return { schema, markers: await inputsGiving(database, query.preliminary, inputs, MARKING_COLUMN) };
       }),
     );
     const columns = [...new Set(namesOf([...inputs.values()].flat()))];
@@ -69,7 +72,10 @@ export const sql = defineAction({
       schema,
       // The query is not parsed here, so a new column is traced to every column that the query mentions.
       lineage: Object.fromEntries(
-        schema.map(({ name }) => [name, { columns: columns.includes(name) ? [name] : named }]),
+        schema.map(({ name }) => [
+          name,
+          { columns: columns.includes(name) ? [name] : named, input: name === MARKING_COLUMN ? markers : undefined },
+        ]),
       ),
       // On more threads, the order of groups and the last digits of a sum would change from run to run.
       run: (run) =>

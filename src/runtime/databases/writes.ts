@@ -47,6 +47,19 @@ function guardReplace({ node, load }: Staged): void {
   );
 }
 
+/** Two transactions of one run would each wait for the other to record it. */
+function refuseSecondConnection({ node, database, load }: Staged, all: readonly Staged[]): void {
+  const twin = all.find(
+    (other) =>
+      other.database.label === database.label &&
+      other.database.location !== database.location &&
+      other.load.table.schema === load.table.schema,
+  );
+  if (!twin || database.engine !== 'postgres') return;
+  const message = `nodes "${twin.node.id}" and "${node.id}" write to ${database.label} through different connections`;
+  throw new Failure('database', message, { hint: 'give both the same "connection", so that they share a transaction' });
+}
+
 /** The order of the graph, whichever node happened to start first. */
 const inGraphOrder = ({ node: left }: Staged, { node: right }: Staged): number =>
   left.waitsFor.size - right.waitsFor.size || left.upstream.size - right.upstream.size || (left.id < right.id ? -1 : 1);
@@ -64,7 +77,9 @@ export function createWrites(setting: Setting, patience: number): Writes {
     const load = { ...write, node: node.id, file: path.join(await setting.folder('table'), 'rows'), rows: 0 };
     const staging = <Result>(work: () => Promise<Result>): Promise<Result> => onDisk('write', setting.home, work);
     const file = await staging(() => createBatchFile(load.file));
-    all.push({ node, database: { ...database, location }, file, load });
+    const staged = { node, database: { ...database, location }, file, load };
+    all.push(staged);
+    refuseSecondConnection(staged, all);
     return {
       async append(batch) {
         load.rows += batch.length;

@@ -6,6 +6,16 @@ import { FILMS, projectWith, readsAlike, stagedRow, writesAlike } from './engine
 describe('PostgreSQL', () => {
   const create = postgresDatabases();
 
+  it('refuses two connections of one run to one schema, which would wait for each other', async () => {
+    const folder = await projectWith(create);
+    const writers = ['', '?application_name=other'].map((query, at) => [
+      'writeSQL',
+      { connection: folder.connection + query, table: `t${at}`, mode: 'append' },
+    ]);
+    const error = await folder.fails(pipeline(['InlineTable', { rows: [{ a: 1 }] }], ...writers));
+    expect(error.message).to.contain('through different connections');
+  });
+
   describe('readSQL', () => {
     readsAlike(create);
 
