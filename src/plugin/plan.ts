@@ -74,7 +74,7 @@ export interface Answerer<Question = unknown> {
   end?(): Promise<void>;
 }
 
-/** Whole records, about 64 KB of them, that can be decoded without their neighbours. */
+/** Whole records, some tens of kilobytes of them, that can be decoded without their neighbours. */
 export interface Partition<Detail = unknown> {
   readonly bytes: Uint8Array;
   /** Plain data, and small: the file's label, the first line… */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
 
+import { secretsOf } from '../../src/runtime/secrets.ts';
 import { applyStoreStep, createStore } from '../../src/runtime/store/index.ts';
 import { batchOfRows, consecutiveOrigins } from '../../src/data/batch.ts';
 import { loadOntologies } from '../../src/ontology/load.ts';
@@ -245,6 +246,7 @@ describe('writing objects', () => {
         now: 0n,
         signal,
         clearance: [],
+        secrets: secretsOf([]),
         folder,
       });
       const counts = {};

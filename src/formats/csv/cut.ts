@@ -4,7 +4,7 @@ import type { ByteWindow } from '../text/byte-source.js';
 import { countLineEnds } from '../text/lines.js';
 import { BACKSLASH, CR, type Dialect, LF, QUOTE, SPACE } from './dialect.js';
 
-export const CHUNK_BYTES = 64 * 1024;
+export const CHUNK_BYTES = 96 * 1024;
 
 /** Whole records. */
 export interface Chunk {

@@ -58,9 +58,10 @@ function quoteCells(
   ends: Int32Array,
 ): string | undefined {
   const joined = texts.join(' ');
-  const nextSpecial = searcher(joined, [delimiter, '"', '\n', '\r']);
+  const specials = ['"', delimiter, '\n', '\r'];
+  const places = new Int32Array(specials.length).fill(-1);
   const width = guarded.length;
-  let special = nextSpecial(0);
+  let special = nextOf(joined, specials, places, 0);
   let result = '';
   let copied = 0;
   let shift = 0;
@@ -71,15 +72,18 @@ function quoteCells(
       const end = start + texts[first + column].length;
       const suffix = column === width - 1 ? rowSuffix : '';
       if (special < end || suffix !== '' || (guarded[column] && mayStartFormula(joined.charCodeAt(start)))) {
-        let cell = joined.slice(start, end);
-        if (guarded[column]) cell = guardFormula(cell);
+        const plain = texts[first + column];
+        let cell = guarded[column] && mayStartFormula(joined.charCodeAt(start)) ? guardFormula(plain) : plain;
         if (special < end) {
-          cell = `"${cell.includes('"') ? cell.replaceAll('"', '""') : cell}"`;
-          special = nextSpecial(end);
+          const holdsQuote = places[0] < end;
+          cell = `"${holdsQuote ? cell.replaceAll('"', '""') : cell}"`;
+          special = nextOf(joined, specials, places, end);
         }
-        result += joined.slice(copied, start) + cell + suffix;
-        copied = end;
-        shift = result.length - end;
+        if (cell.length + suffix.length > plain.length) {
+          result += joined.slice(copied, start) + cell + suffix;
+          copied = end;
+          shift = result.length - end;
+        }
       }
       ends[first + column] = end + shift;
       start = end + 1;
@@ -88,17 +92,14 @@ function quoteCells(
   return result + joined.slice(copied);
 }
 
-/** Finds the next of several characters, from offsets that only grow. */
-function searcher(text: string, characters: readonly string[]): (from: number) => number {
-  const places = characters.map(() => -1);
-  return (from) => {
-    let nearest = text.length;
-    for (let index = 0; index < places.length; index++) {
-      if (places[index] < from) places[index] = find(text, characters[index], from);
-      nearest = Math.min(nearest, places[index]);
-    }
-    return nearest;
-  };
+/** Finds the next of several characters, from offsets that only grow. `places` remembers where each was last found. */
+function nextOf(text: string, characters: readonly string[], places: Int32Array, from: number): number {
+  let nearest = text.length;
+  for (let index = 0; index < places.length; index++) {
+    if (places[index] < from) places[index] = find(text, characters[index], from);
+    nearest = Math.min(nearest, places[index]);
+  }
+  return nearest;
 }
 
 function separate(units: Uint16Array, ends: Int32Array, count: number, width: number, separator: number): void {

@@ -31,12 +31,14 @@ export const fileSink = (file: string): Writable =>
 /** Has the disk take a large file as it grows, so that the flush at the finish line finds little left to wait for. */
 export function stagedSink(file: string): Writable {
   let handle: fs.FileHandle;
-  let unflushed = 0;
+  const held: Buffer[] = [];
+  let [heldBytes, unflushed] = [0, 0];
   let flushed = Promise.resolve();
 
-  async function append(chunks: readonly Buffer[]): Promise<void> {
+  async function writeHeld(): Promise<void> {
+    const [chunks, size] = [held.splice(0), heldBytes];
+    heldBytes = 0;
     const { bytesWritten } = await handle.writev(chunks);
-    const size = chunks.reduce((sum, { length }) => sum + length, 0);
     if (bytesWritten < size) await handle.appendFile(Buffer.concat(chunks).subarray(bytesWritten));
     if ((unflushed += size) < FLUSH_BYTES) return;
     // The system reports a lost write only once, so the last flush is always waited for.
@@ -48,12 +50,13 @@ export function stagedSink(file: string): Writable {
   return new Writable({
     highWaterMark: BUFFER_BYTES,
     construct: callbackify(async () => void (handle = await fs.open(file, 'a'))),
-    writev: (entries, done) =>
-      callbackify(append)(
-        entries.map(({ chunk }) => chunk as Buffer),
-        done,
-      ),
-    final: callbackify(() => flushed),
+    write(chunk: Buffer, _, done) {
+      held.push(chunk);
+      heldBytes += chunk.length;
+      if (heldBytes < BUFFER_BYTES / 2) done();
+      else callbackify(writeHeld)(done);
+    },
+    final: callbackify(() => writeHeld().then(() => flushed)),
     destroy: (error, done) =>
       void Promise.resolve(handle?.close()).then(
         () => done(error),
