@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -49,7 +49,11 @@ export async function finishline(graph, values = {}, ...flags) {
 export async function medians(contenders, rounds = 3) {
   const runs = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
   for (let round = 0; round < rounds; round++) {
-    for (const [name, contender] of Object.entries(contenders)) runs[name].push(await contender());
+    for (const [name, contender] of Object.entries(contenders)) {
+      // One contender must not pay for writing out what the last one left in the page cache.
+      spawnSync('sync');
+      runs[name].push(await contender());
+    }
   }
   const summary = (results) => ({
     ...results.toSorted((left, right) => left.seconds - right.seconds)[rounds >> 1],
