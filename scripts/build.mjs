@@ -15,6 +15,9 @@ const entryPoints = {
   'studio-engine': 'src/studio/engine/main.ts',
 };
 
+// In the checkout, `npx finishline` runs `prepare` before every command.
+if (process.env.npm_command === 'exec' && fs.existsSync('dist/cli.js')) process.exit(0);
+
 generateParsers();
 for (const stale of ['chunks', ...Object.keys(entryPoints).map((name) => `${name}.js`)]) {
   fs.rmSync(path.join('dist', stale), { recursive: true, force: true });

@@ -38,7 +38,7 @@ function answer(text: string, scope: Scope, json: boolean): number {
 export function registerEval(program: Command): void {
   program
     .command('eval')
-    .description('Computes an expression, to try out the language.')
+    .description('compute an expression, to try out the language')
     .argument('[expression]', 'without it, one expression a line is read from standard input')
     .option('--json', 'answer each with one line: {"value": …, "type": …} or {"error": …}')
     // An expression may start with a minus sign.
