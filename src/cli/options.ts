@@ -1,12 +1,11 @@
-import path from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { Mistake } from '../data/problems.js';
+import { homeOf } from '../runtime/services.js';
 
 export const homeOption = (): Option =>
   new Option('--home <folder>', 'where the store and the caches live (default: $FINISHLINE_HOME, else ./.finishline)');
 
-export const resolveHome = (options: { readonly home?: string }): string =>
-  path.resolve(options.home ?? (process.env.FINISHLINE_HOME || '.finishline'));
+export const resolveHome = (options: { readonly home?: string }): string => homeOf('.', options.home);
 
 /** Gives a list of labels. */
 export const clearanceOption = (): Option =>

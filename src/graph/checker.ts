@@ -1,3 +1,4 @@
+import { labelOf } from '../data/file-label.js';
 import { namesOf } from '../data/names.js';
 import { type Diagnostic, Mistake } from '../data/problems.js';
 import type { Schema } from '../data/types.js';
@@ -9,7 +10,6 @@ import { type Relations, relationsOf } from './order.js';
 import { outputClashes } from './output-clashes.js';
 import { type PreparedNode, prepareNode } from './prepare.js';
 import { countsOf, findAction } from './registry.js';
-import { labelOf } from './source-file.js';
 
 export interface CheckerOptions {
   worldOf(node: GraphNode, isLate: boolean): CheckWorld;
@@ -53,13 +53,12 @@ export class Checker {
   }
 
   async checkAll(): Promise<void> {
-    const isLast = (node: GraphNode): boolean =>
-      this.graph.nodes.some(
-        (other) => this.waitsForAll(other) && (other === node || !this.visibleTo(other).has(node.id)),
-      );
     const { nodes } = this.graph;
-    const last = nodes.filter(isLast);
-    for (const node of [...nodes.filter((other) => !last.includes(other)), ...last]) await this.check(node, false);
+    // A node that waits for all is checked after the nodes that it can read, and so are those that follow it.
+    const views = nodes.filter((node) => this.waitsForAll(node)).map((node) => this.visibleTo(node));
+    const isLast = ({ id }: GraphNode): boolean => views.some((visible) => !visible.has(id));
+    for (const node of [...nodes.filter((other) => !isLast(other)), ...nodes.filter(isLast)])
+      await this.check(node, false);
     await this.refuseFeedback();
     await this.pointToWriters();
   }

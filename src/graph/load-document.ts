@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
+import { labelOf } from '../data/file-label.js';
 import { locate, nearestNode, parseJsonc } from '../data/jsonc.js';
 import { type Diagnostic, Mistake } from '../data/problems.js';
 import { moduleUrl } from '../plugin/user-module.js';
@@ -10,7 +11,7 @@ import { interpolate } from './interpolate.js';
 import { loadNode, under, type WrittenNode } from './load-node.js';
 import { withPlugin } from './plugins.js';
 import type { Registry } from './registry.js';
-import { labelOf, readSourceFile } from './source-file.js';
+import { readSourceFile } from './source-file.js';
 import { type Alias, expandSubgraph, outputOf, type Reference } from './subgraph.js';
 import { validate } from './validate.js';
 import { type GivenVariables, resolveVariables } from './variables.js';

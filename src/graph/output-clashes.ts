@@ -1,8 +1,8 @@
+import { labelOf } from '../data/file-label.js';
 import { type Diagnostic, Mistake } from '../data/problems.js';
 import { diagnose, type Output } from './check-context.js';
 import type { Relations } from './order.js';
 import type { PreparedNode } from './prepare.js';
-import { labelOf } from './source-file.js';
 
 /** Two nodes may share an output only by adding to it, one after the other. */
 export function outputClashes(

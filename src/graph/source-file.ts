@@ -1,13 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { labelOf } from '../data/file-label.js';
 import type { SourceText } from '../data/jsonc.js';
 import { closestName } from '../data/names.js';
 import { errorCode, messageOf, Mistake } from '../data/problems.js';
-
-export function labelOf(file: string, cwd: string): string {
-  const relative = path.relative(cwd, file);
-  return relative === '' || relative.split(path.sep)[0] === '..' ? file : relative;
-}
 
 function missingHint(file: string): string | undefined {
   const folder = path.dirname(file);

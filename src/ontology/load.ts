@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { Readable } from 'node:stream';
+import { labelOf } from '../data/file-label.js';
 import { type JsoncDocument, parseJsonc, placeIn } from '../data/jsonc.js';
 import { messageOf, Mistake } from '../data/problems.js';
 import { decodeText } from '../formats/text/decode.js';
@@ -20,8 +21,7 @@ const placed = ({ code, message, details }: Mistake, document: JsoncDocument): M
   new Mistake(code, message, { hint: details.hint, ...placeIn(document, document.tree, details) });
 
 async function readDocument(file: string): Promise<JsoncDocument> {
-  const relative = path.relative('.', file);
-  const label = relative.startsWith('..') ? file : relative;
+  const label = labelOf(file, '.');
   const bytes = await fs.readFile(file).catch(unreadable(label));
   let text = '';
   for await (const piece of decodeText({ label, open: () => Readable.from([bytes]) })) text += piece;

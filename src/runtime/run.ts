@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
+import { labelOf } from '../data/file-label.js';
 import type { Diagnostic } from '../data/problems.js';
 import { inFileOrder } from '../graph/findings.js';
 import { type Graph, holdsError } from '../graph/graph.js';
-import { labelOf } from '../graph/source-file.js';
 import type { Mode } from '../plugin/run-context.js';
 import { masked } from './check.js';
 import type { Dispatcher } from './dispatcher.js';

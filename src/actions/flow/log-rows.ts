@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { formatCount } from '../../data/counts.js';
 import { formatBatches } from '../../formats/terminal-table.js';
 import { type Batch, defineAction, sliceRows } from '../../plugin/index.js';
 
@@ -28,7 +29,7 @@ export const logRows = defineAction({
         rows += batch.length;
         await run.emit({ out: batch });
       }
-      const rest = rows > limit ? `\n… and ${(rows - limit).toLocaleString('en-US')} more` : '';
+      const rest = rows > limit ? `\n… and ${formatCount(rows - limit)} more` : '';
       run.print(formatBatches(schema, shown) + rest);
     },
   }),

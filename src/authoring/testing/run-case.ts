@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { labelOf } from '../../data/file-label.js';
 import type { Batch } from '../../data/batch.js';
 import type { JsonObject } from '../../data/json-objects.js';
 import { parseJson } from '../../data/json.js';
@@ -13,7 +14,6 @@ import { interpolate } from '../../graph/interpolate.js';
 import { loadGraphWith } from '../../graph/load.js';
 import type { Registry } from '../../graph/registry.js';
 import { findNode, findPort } from '../../graph/slice.js';
-import { labelOf } from '../../graph/source-file.js';
 import { strictJson } from '../../graph/strict-json.js';
 import { resolvePath } from '../../graph/variables.js';
 import type { Report } from '../../runtime/report.js';

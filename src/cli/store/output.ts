@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { formatCount } from '../../data/counts.js';
+import { counted } from '../../data/counts.js';
 import { formatTimestamp } from '../../data/calendar.js';
 import { onDisk, STAGING_PREFIX, statIfPresent } from '../../runtime/finish/disk.js';
 import type { Clearance } from '../../store/clearance.js';
@@ -47,7 +47,5 @@ export const timeText = (time: bigint): string => formatTimestamp(time).slice(0,
 /** `noun` is in the singular. */
 export function sayWithheld(count: number, noun: string, ontology: string): void {
   if (count === 0) return;
-  console.error(
-    `Withheld ${formatCount(count)} marked ${noun}${count === 1 ? '' : 's'} of ${ontology}; see --clearance.`,
-  );
+  console.error(`Withheld ${counted(count, `marked ${noun}`)} of ${ontology}; see --clearance.`);
 }

@@ -1,3 +1,4 @@
+import { formatCount } from '../../data/counts.js';
 import { limits } from '../../data/limits.js';
 import { BadValue } from '../../data/problems.js';
 import { checkCharacters, checkElements } from '../generated.js';
@@ -19,7 +20,7 @@ export class Budget {
   spend(turns: number): void {
     this.spent += turns;
     if (this.spent > limits.generatedElements) {
-      throw new BadValue(`loops pass the limit of ${limits.generatedElements.toLocaleString('en')} turns for one row`);
+      throw new BadValue(`loops pass the limit of ${formatCount(limits.generatedElements)} turns for one row`);
     }
   }
 }

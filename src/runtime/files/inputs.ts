@@ -1,6 +1,7 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { labelOf } from '../../data/file-label.js';
 import { closestName } from '../../data/names.js';
 import { Mistake } from '../../data/problems.js';
 import type { InputFile } from '../../plugin/files.js';
@@ -9,7 +10,7 @@ import type { Setting } from '../service.js';
 import { expandGlob, isGlob } from './glob.js';
 import { inputFile } from './input-file.js';
 import { unblockedOnAbort } from './named-pipe.js';
-import { isStandardInput, labelOf, realPathOf, STANDARD } from './paths.js';
+import { isStandardInput, realPathOf, STANDARD } from './paths.js';
 
 /** What a node sees of this run's outputs: for each real path, a way to where its bytes lie now. */
 export type StagedFiles = ReadonlyMap<string, () => Promise<string>>;

@@ -1,12 +1,13 @@
 import { createReadStream } from 'node:fs';
 import path from 'node:path';
 import type { Writable } from 'node:stream';
+import { labelOf } from '../../data/file-label.js';
 import type { CreateOptions, OutputFile } from '../../plugin/files.js';
 import { onDisk, statIfPresent } from '../finish/disk.js';
 import { isGzipName } from '../finish/gzip.js';
 import type { NodeView, Setting } from '../service.js';
 import { unblockedOnAbort } from './named-pipe.js';
-import { isStandardOutput, labelOf, realPathOf, STANDARD } from './paths.js';
+import { isStandardOutput, realPathOf, STANDARD } from './paths.js';
 import type { Stage } from './staging.js';
 import type { Part } from './targets.js';
 import { requireWritable } from './writable.js';

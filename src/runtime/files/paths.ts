@@ -8,11 +8,6 @@ export const isStandardInput = (file: string): boolean => [STANDARD, '/dev/stdin
 
 export const isStandardOutput = (file: string): boolean => [STANDARD, '/dev/stdout', '/dev/fd/1'].includes(file);
 
-export function labelOf(file: string, cwd: string): string {
-  const relative = path.relative(cwd, file);
-  return relative === '' || relative.split(path.sep)[0] === '..' || path.isAbsolute(relative) ? file : relative;
-}
-
 /** Where a write to `file` lands: through every symbolic link, even one to a file that is not there yet. */
 export async function realPathOf(file: string): Promise<string> {
   const real = await fs.realpath(file).catch(ifMissing);

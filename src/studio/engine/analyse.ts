@@ -1,7 +1,7 @@
+import { labelOf } from '../../data/file-label.js';
 import { formatType, type Schema } from '../../data/types.js';
 import type { Checker } from '../../graph/checker.js';
 import type { GraphNode } from '../../graph/graph.js';
-import { labelOf } from '../../graph/source-file.js';
 import type { CheckContext } from '../../plugin/check-context.js';
 import { inspect } from '../../runtime/check.js';
 import { columnsOf } from '../cells.js';
