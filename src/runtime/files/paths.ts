@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { errorCode } from '../../data/problems.js';
 import { ifMissing } from '../finish/disk.js';
 
 export const STANDARD = '-';
@@ -13,7 +14,10 @@ export async function realPathOf(file: string): Promise<string> {
   const real = await fs.realpath(file).catch(ifMissing);
   if (real !== undefined || path.dirname(file) === file) return real ?? file;
   const folder = await realPathOf(path.dirname(file));
-  const link = await fs.readlink(file).catch(ifMissing);
+  // EINVAL says that it is no link: another run has created the file meanwhile.
+  const link = await fs
+    .readlink(file)
+    .catch((error: unknown) => (errorCode(error) === 'EINVAL' ? undefined : ifMissing(error)));
   return link === undefined ? path.join(folder, path.basename(file)) : realPathOf(path.resolve(folder, link));
 }
 
