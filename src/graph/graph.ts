@@ -27,6 +27,8 @@ export interface GraphDocument extends JsoncDocument {
   /** Put before the ids that stand in the file: empty, or `clean/` in the subgraph of the node `clean`. */
   readonly prefix: string;
   readonly ontologyFolder?: string;
+  /** By absolute path, texts that stand in for templates and queries in files. */
+  readonly codeTexts?: ReadonlyMap<string, string>;
 }
 
 export interface Port {

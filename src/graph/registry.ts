@@ -7,6 +7,7 @@ import type { CommitPartDefinition } from '../sdk/commit/define-commit-part.js';
 import type { DatabaseDefinition } from '../sdk/database/define-database.js';
 import type { FileSystemDefinition } from '../sdk/file-system/define-file-system.js';
 import type { FormatDefinition } from '../sdk/format/define-format.js';
+import { actionsCalled } from './action-words.js';
 
 export interface Registry {
   readonly actions: readonly ActionDefinition[];
@@ -45,26 +46,9 @@ const fold = (name: string): string => name.toLowerCase().replaceAll('-', '');
 export const findAction = ({ actions }: Registry, name: string): ActionDefinition | undefined =>
   actions.find((action) => fold(action.name) === fold(name));
 
-/** Words that people try, for the actions that are called otherwise. */
-const otherWords: readonly (readonly [RegExp, string])[] = [
-  [/group|summar/i, 'Aggregate'],
-  [/rename/i, 'ColumnRename'],
-  [/distinct|uniq|dedup/i, 'Deduplicate'],
-  [/derive|compute|formula|expression|tmap/i, 'Calculator'],
-  [/where|router/i, 'Filter'],
-  [/order/i, 'Sort'],
-  [/concat|append/i, 'Union'],
-  [/unnest|flatten/i, 'Explode'],
-  [/geocod/i, 'nominatimGeocoding'],
-  [/^read.?xls/i, 'readExcel'],
-  [/^write.?xls/i, 'writeExcel'],
-  [/^read.?(postgres|mysql|mariadb|sqlite|duckdb|database)/i, 'readSQL'],
-  [/^write.?(postgres|mysql|mariadb|sqlite|duckdb|database)/i, 'writeSQL'],
-];
-
 export function actionHint({ actions }: Registry, unknown: string): string {
   const names = actions.map(({ name }) => name);
-  const meant = otherWords.find(([words]) => words.test(unknown))?.[1] ?? closestName(unknown, names);
+  const meant = actionsCalled(unknown).find((name) => names.includes(name)) ?? closestName(unknown, names);
   return meant ? `did you mean "${meant}"?` : '`finishline actions` lists them';
 }
 

@@ -18,6 +18,13 @@ export interface NodeReport {
 export interface Report {
   readonly run: string;
   readonly graph: string;
+  /** The SHA-256 of the graph's text. */
+  readonly graphDigest: string;
+  /** The values that the graph's variables had, but for secrets. */
+  readonly variables: Readonly<Record<string, string>>;
+  /** The first 100 files and other sources that were read. */
+  readonly inputs: readonly { readonly node: string; readonly name: string; readonly bytes?: number }[];
+  readonly furtherInputs?: number;
   readonly status: 'succeeded' | 'failed';
   readonly mode: Mode;
   /** Why it failed: a wrong graph, an abort signal, or anything that went wrong as it ran. */

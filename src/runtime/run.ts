@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { labelOf } from '../core/diagnostics/file-label.js';
 import type { Diagnostic } from '../core/diagnostics/problems.js';
+import type { Release } from '../core/disk/lock-file.js';
 import { inFileOrder } from '../graph/check/findings.js';
 import { type Graph, holdsError } from '../graph/graph.js';
 import type { Mode } from '../sdk/action/run-context.js';
@@ -9,6 +10,8 @@ import type { Dispatcher } from './workers/dispatcher.js';
 import type { StagedOutput } from './files/index.js';
 import { finish, pendingAppends, recover } from './commit/index.js';
 import type { Report } from './report.js';
+import { markStarted } from './killed-runs.js';
+import { basisOf } from './run-basis.js';
 import { logRun } from './run-log.js';
 import { type Listeners, RunState } from './schedule/run-state.js';
 import { runNodes } from './schedule/scheduler.js';
@@ -39,6 +42,8 @@ export interface ExecuteOptions extends RunOptions {
   readonly enough?: AbortSignal;
   /** Gets the files of a run that commits nothing, before they are removed. */
   inspectOutputs?(outputs: readonly StagedOutput[]): Promise<void>;
+  /** Before any node starts, gets the report of a run that would end there. */
+  beforeNodes?(report: Report): Promise<void>;
   /** Gets the state of a run once it has ended. */
   inspectState?(state: RunState): void;
 }
@@ -75,6 +80,15 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
   let dispatcher: Dispatcher | undefined;
   let timer: NodeJS.Timeout | undefined;
   const errors: Diagnostic[] = [];
+  const heading = (): Omit<Report, 'status' | 'nodes' | 'files' | 'store' | 'diagnostics'> => ({
+    run: setting.run,
+    graph: graph.name,
+    ...basisOf(graph, state.checker, services),
+    mode,
+    started: started.toISOString(),
+    seconds: (Date.now() - started.getTime()) / 1000,
+    threads: dispatcher?.threads ?? 1,
+  });
 
   try {
     const interrupted = await pendingAppends(setting.home);
@@ -83,6 +97,7 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
     signal.throwIfAborted();
     if (!holdsError(state.checker.diagnostics)) {
       dispatcher = await dispatcherFor(setting, options);
+      await options.beforeNodes?.({ ...heading(), status: 'failed', nodes: {}, files: [], store: [], diagnostics: [] });
       onEvent?.({ type: 'started', run: setting.run });
       timer = setInterval(showProgress, PROGRESS_MILLISECONDS);
       await runNodes(state, dispatcher, controller);
@@ -129,14 +144,9 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
   const failure = errors[0]?.code === 'cancelled' ? 'cancelled' : 'run';
   const sent = services.sentRequests();
   const report: Report = {
-    run: setting.run,
-    graph: graph.name,
+    ...heading(),
     status: hasFailed ? 'failed' : 'succeeded',
-    mode,
     cause: !hasFailed ? undefined : state.checker.hasMistake ? 'graph' : failure,
-    started: started.toISOString(),
-    seconds: (Date.now() - started.getTime()) / 1000,
-    threads: dispatcher?.threads ?? 1,
     nodes: state.nodeReports(),
     files: hasFailed ? [] : [...new Set(files)].map(setting.secrets.mask),
     store,
@@ -152,7 +162,14 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
 
 /** Checks the graph, runs it, and commits at the finish line. What goes wrong is in the report, and is not thrown. */
 export async function run(graph: Graph, options: RunOptions = {}): Promise<Report> {
-  const report = await execute(graph, { ...options, mode: options.dryRun ? 'dry-run' : 'run' });
-  await logRun(homeOf(graph.cwd, options.home), { file: graph.file, report }, options.clearance ?? []);
+  const home = homeOf(graph.cwd, options.home);
+  let unmark: Release | undefined;
+  const report = await execute(graph, {
+    ...options,
+    mode: options.dryRun ? 'dry-run' : 'run',
+    beforeNodes: async (begun) => void (unmark = await markStarted(home, { file: graph.file, report: begun })),
+  });
+  await unmark?.();
+  await logRun(home, { file: graph.file, report }, options.clearance ?? []);
   return report;
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { keysOf, locate, nearestNode, placeIn, placeOf } from '../../core/json/jsonc.js';
+import { labelOf } from '../../core/diagnostics/file-label.js';
 import { findField, nameHint, namesOf } from '../../core/diagnostics/names.js';
 import { type Diagnostic, diagnosticOf, Mistake, type ParamPath } from '../../core/diagnostics/problems.js';
 import { requireLocalPath } from '../../core/text/urls.js';
@@ -149,7 +150,12 @@ export function checkContextOf(
 
     async codeFile(param) {
       const file = requireLocalPath(textAt(param), { param });
-      const source = await remember(`@code ${file}`, async () => placedAt(param, () => readSourceFile(file, spec.cwd)));
+      const text = document.codeTexts?.get(file);
+      const source = await remember(`@code ${file}`, async () =>
+        text === undefined
+          ? placedAt(param, () => readSourceFile(file, spec.cwd))
+          : { label: labelOf(file, spec.cwd), text },
+      );
       return failing({
         text: source.text,
         report(mistake) {

@@ -77,7 +77,7 @@ export async function loadDocument(loading: Loading, request: DocumentRequest): 
     await attempt(addPlugin, under(['plugins', index], report));
   }
 
-  const document: GraphDocument = { ...parsed, variables, prefix, ontologyFolder };
+  const document: GraphDocument = { ...parsed, variables, prefix, ontologyFolder, codeTexts: loading.codeTexts };
   for (const tree of trees) {
     const id: unknown = nearestNode(tree, ['id']).node.value;
     const reportOnNode = (mistake: Mistake): void =>

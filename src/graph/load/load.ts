@@ -14,6 +14,8 @@ export interface LoadOptions {
   readonly cwd?: string;
   /** Stands in for the file's content, as an editor's unsaved text does. */
   readonly text?: string;
+  /** Likewise for templates and queries in files, by their paths. */
+  readonly codeTexts?: Readonly<Record<string, string>>;
   /** Stands in for each secret whose environment variable is not set, where no real service will see it. */
   readonly missingSecret?: string;
 }
@@ -27,6 +29,7 @@ export async function loadGraphWith(registry: Registry, name: string, options: L
     cwd,
     registry,
     missingSecret: options.missingSecret,
+    codeTexts: new Map(Object.entries(options.codeTexts ?? {}).map(([key, text]) => [path.resolve(cwd, key), text])),
     plugins: [],
     secrets: [],
     nodes: new Map(),

@@ -28,6 +28,7 @@ export interface WrittenNode extends GraphNode {
 export interface Loading {
   readonly cwd: string;
   readonly missingSecret?: string;
+  readonly codeTexts?: GraphDocument['codeTexts'];
   registry: Registry;
   readonly plugins: string[];
   readonly secrets: Graph['secrets'][number][];

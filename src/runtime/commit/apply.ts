@@ -4,7 +4,7 @@ import { Failure } from '../../core/diagnostics/problems.js';
 import { revealedJson } from '../services/secrets.js';
 import type { CommitStep } from '../services/service.js';
 import { flush, reasonOf, statIfPresent } from '../../core/disk/operations.js';
-import { journalOf, leftoversOf } from './layout.js';
+import { journalOf, leftoversOf, markOf } from './layout.js';
 import { type Connectors, partNamed } from './parts.js';
 
 export const inCommitOrder = (steps: readonly CommitStep[], connectors: Connectors): CommitStep[] =>
@@ -28,6 +28,8 @@ export async function applyJournal(
   steps: readonly CommitStep[],
   connectors: Connectors,
 ): Promise<string[]> {
+  const run = path.basename(runFolder);
+  await fs.rename(markOf(home, run, '.started'), markOf(home, run, '.committed')).catch(() => undefined);
   const lines: string[] = [];
   for (const [index, step] of steps.entries()) {
     // Repeating a step is safe, but needs its server and its password again.

@@ -12,3 +12,7 @@ export const lifeLockOf = (runFolder: string): string => runFolder + LOCK_ENDING
 export const journalOf = (runFolder: string): string => path.join(runFolder, 'journal.json');
 
 export const leftoversOf = (runFolder: string): string => path.join(runFolder, 'leftovers');
+
+/** Beside its report's place, a run leaves a mark of how far it has got, in case it never writes that report. */
+export const markOf = (home: string, run: string, ending: '.started' | '.committed' | typeof LOCK_ENDING): string =>
+  path.join(home, 'reports', run + ending);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isUrl } from '../../core/text/urls.js';
 import { fileSystemOf } from '../../graph/registry.js';
-import type { Files, NodeState, OutputFile } from '../../sdk/services/files.js';
+import type { Files, InputFile, NodeState, OutputFile } from '../../sdk/services/files.js';
 import type { HttpOptions } from '../http/options.js';
 import type { CommitStep, NodeView, Service, Setting } from '../services/service.js';
 import { FileSystems, onFile } from './file-systems.js';
@@ -36,6 +36,8 @@ export interface StagedOutput {
 export interface FileService extends Service<NodeFiles> {
   /** The files that the run writes, and outside mode `run` also what it would have sent to `-`. */
   outputs(): readonly StagedOutput[];
+  /** What a node has read from outside the run. */
+  filesRead(node: string): readonly InputFile[];
   /** Whether reading the path or glob would take in `file`, once that is written. */
   wouldRead(pattern: string, file: string): Promise<boolean>;
   anyExists(pattern: string): Promise<boolean>;
@@ -124,6 +126,7 @@ export function createFiles(setting: Setting, options: FileOptions & HttpOptions
       state: states.forNode(node),
     }),
     participant: { locks: () => (setting.mode === 'run' ? [...targets()].map(lockOf) : []), validate },
+    filesRead: (node) => reads.of(node),
     anyExists: async (pattern) => (await expandGlob(inputs.tree(new Map()), pattern, [])).length > 0,
     wouldRead: (pattern, file) => wouldRead(inputs.tree(new Map()), pattern, file),
     outputs: () =>

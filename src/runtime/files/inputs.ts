@@ -46,13 +46,21 @@ const NAMES_SHOWN = 8;
 
 const absence = (label: string): string => (isGlob(label) ? `no file matches ${label}` : `${label} does not exist`);
 
-async function missing(file: string, label: string, cwd: string): Promise<Mistake> {
+/** Messages name files from the current folder, and a graph from its own, so a hint gives both where they differ. */
+async function missing(file: string, label: string, { cwd, graph }: Setting): Promise<Mistake> {
   const message = absence(label);
   if (isUrl(file)) return new Mistake('missing-file', message);
-  const close = await closePath(file);
-  return new Mistake('missing-file', message, {
-    hint: close ? `did you mean "${labelOf(close, cwd)}"?` : 'a relative path in a graph is relative to the graph file',
-  });
+  const folder = path.resolve(cwd, path.dirname(graph.file));
+  const fromCurrent = path.resolve(cwd, path.relative(folder, file));
+  const close = (await statIfPresent(fromCurrent)) ? fromCurrent : await closePath(file);
+  if (!close) {
+    const base = folder === cwd ? 'its own folder' : `its own folder, ${labelOf(folder, cwd)}`;
+    const hint = `a relative path in the graph starts at ${base}, and one given for a variable at the current folder`;
+    return new Mistake('missing-file', message, { hint });
+  }
+  const [shown, written] = [labelOf(close, cwd), path.relative(folder, close)];
+  const spelling = shown === written || path.isAbsolute(shown) ? '' : ` In the graph, that is "${written}"`;
+  return new Mistake('missing-file', message, { hint: `did you mean "${shown}"?${spelling}` });
 }
 
 async function missingMember(label: string, archive: VersionedFile, tree: Tree): Promise<Mistake> {
@@ -165,9 +173,7 @@ export function createInputs(setting: Setting, systems: FileSystems, stdin: Node
       const files = found.filter((one) => one !== undefined);
       if (files.length > 0 || (options.mayMatchNothing && (await isGlobInFolder(file)))) return files;
       const { archive } = isGlob(path.dirname(file)) ? { archive: undefined } : await placeOf(file, staged, options);
-      throw archive
-        ? await missingMember(label, archive, tree(staged, options))
-        : await missing(file, label, setting.cwd);
+      throw archive ? await missingMember(label, archive, tree(staged, options)) : await missing(file, label, setting);
     });
   };
 

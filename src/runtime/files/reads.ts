@@ -21,6 +21,10 @@ export class Reads {
     }
   }
 
+  of(node: string): VersionedFile[] {
+    return [...(this.byNode.get(node)?.files.values() ?? [])];
+  }
+
   /** When a node ends. This covers the readers that give a file's name to a library. */
   async refuseChanged({ id }: NodeView): Promise<void> {
     await inGroups([...(this.byNode.get(id)?.files.values() ?? [])], async (file) => {

@@ -45,6 +45,7 @@ export interface Services {
   readonly participants: readonly Participant[];
   forNode(node: NodeView): NodeWorld;
   outputs: FileService['outputs'];
+  filesRead: FileService['filesRead'];
   wouldRead: FileService['wouldRead'];
   anyExists: FileService['anyExists'];
   storePlan(): readonly StorePlan[];
@@ -101,6 +102,7 @@ export function openServices(
       threads: options.threads ?? defaultThreads(),
     }),
     outputs: files.outputs,
+    filesRead: files.filesRead,
     wouldRead: files.wouldRead,
     anyExists: files.anyExists,
     storePlan: () => store.plan(),

@@ -67,6 +67,20 @@ describe('finding input files', () => {
     expect((await errorOf(list(scratch, 'data'))).details.hint).to.include('"data/*"');
   });
 
+  it('spells a suggested path as the graph must, from its own folder', async () => {
+    const scratch = withFiles('data/cinemas.csv');
+    const hintFor = async (path) => {
+      scratch.write('graphs/g.json', { nodes: [{ id: 'read', action: 'readCSV', params: { path } }] });
+      return JSON.parse((await scratch.cli(['check', 'graphs/g.json', '--json'])).stdout).diagnostics[0].hint;
+    };
+    for (const slip of ['data/cinemas.csv', '../data/cinema.csv']) {
+      expect(await hintFor(slip)).to.equal(
+        'did you mean "data/cinemas.csv"? In the graph, that is "../data/cinemas.csv"',
+      );
+    }
+    expect(await hintFor('nowhere/else.csv')).to.include('starts at its own folder, graphs,');
+  });
+
   it('knows whether a glob would take in a file that is not written yet', async () => {
     const { at } = project();
     expect(await wouldRead(at('out/**/*.csv'), at('out/new/a.csv'))).to.equal(true);
