@@ -20,8 +20,15 @@ function unreadable(file: string): (error: unknown) => never {
 const placed = ({ code, message, details }: Mistake, document: JsoncDocument): Mistake =>
   new Mistake(code, message, { hint: details.hint, ...placeIn(document, document.tree, details) });
 
-async function readDocument(file: string): Promise<JsoncDocument> {
+/** An editor's text, which stands in for its file. */
+interface Unsaved {
+  readonly file: string;
+  readonly text: string;
+}
+
+async function readDocument(file: string, unsaved?: Unsaved): Promise<JsoncDocument> {
   const label = labelOf(file, '.');
+  if (unsaved?.file === file) return parseJsonc({ label, text: unsaved.text });
   const bytes = await fs.readFile(file).catch(unreadable(label));
   let text = '';
   for await (const piece of decodeText({ label, open: () => Readable.from([bytes]) })) text += piece;
@@ -29,13 +36,13 @@ async function readDocument(file: string): Promise<JsoncDocument> {
 }
 
 /** Every JSON file directly in the folder defines one ontology. Throws a Mistake with its position. */
-export async function loadOntologies(folder: string | undefined): Promise<Ontologies> {
+export async function loadOntologies(folder: string | undefined, unsaved?: Unsaved): Promise<Ontologies> {
   if (folder === undefined) return [];
   const names = await fs.readdir(folder).catch(unreadable(folder));
   const documents = new Map<string, JsoncDocument>();
   const declarations: Declaration[] = [];
   for (const name of names.filter(isOntologyFile).sort()) {
-    const document = await readDocument(path.join(folder, name));
+    const document = await readDocument(path.join(folder, name), unsaved);
     try {
       const declaration = declarationOf(document);
       const earlier = documents.get(declaration.name);
