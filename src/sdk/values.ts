@@ -34,3 +34,4 @@ export { fromPlain, toPlain } from '../core/values/plain.js';
 export { bufferOf, bytesOf } from '../core/values/scalar-text.js';
 export { apparentNumber, checkOrderOf, commonText, Numerals, orderWatcher } from '../core/values/undeclared-text.js';
 export { withoutLogin } from '../core/text/urls.js';
+export { foldText } from '../core/text/fold.js';
