@@ -14,10 +14,13 @@ export interface LoggedRun {
 export const reportsFolderOf = (home: string): string => path.join(home, 'reports');
 
 /** Whoever reads the log may have less clearance than the run had, so all that could quote a marked object goes. */
-function withoutMarkedValues(report: Report, clearance: readonly string[]): Report {
+export function withoutMarkedValues(
+  report: Report,
+  clearance: readonly string[],
+  message = 'the message is not kept, since the run had a clearance',
+): Report {
   const store = report.store.map((plan) => ({ ...plan, samples: [] }));
   if (clearance.length === 0) return { ...report, store };
-  const message = 'the message is not kept, since the run had a clearance';
   return {
     ...report,
     store,

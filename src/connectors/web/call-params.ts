@@ -1,7 +1,26 @@
 import { z } from 'zod';
-import { Mistake, type ParamPath } from '../../sdk/index.js';
+import { Mistake, param, type ParamPath } from '../../sdk/index.js';
+
+const oauth2 = z.object({
+  tokenUrl: param.url().describe('Where tokens are issued.'),
+  clientId: z.string().min(1).describe('The id of the client.'),
+  clientSecret: z.string().min(1).describe('Its secret, such as `${secret}`.'),
+  scope: z.string().min(1).optional().describe('The scopes to ask for, with spaces between them.'),
+  params: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('Further fields of the request for a token, such as `audience`.'),
+  credentialsIn: z
+    .enum(['header', 'body'])
+    .optional()
+    .describe('Where the token server wants the id and the secret. By default in the header, as a basic login.'),
+});
 
 export const clientParams = {
+  auth: z
+    .object({ oauth2: oauth2.describe('OAuth 2.0 with client credentials.') })
+    .optional()
+    .describe('Gets a token for the requests, and a new one when it expires or the server answers 401.'),
   rate: z.number().positive().optional().describe('The most requests a second. By default there is no limit.'),
   retries: z
     .int()
@@ -35,5 +54,26 @@ export function checkUrl(text: string, param: ParamPath): URL {
   throw new Mistake('invalid-url', `"${text}" is no HTTP address`, {
     param,
     hint: 'write it whole, such as https://api.example.com/items',
+  });
+}
+
+interface Credentials {
+  readonly auth?: z.output<typeof clientParams.auth>;
+  readonly headers?: object;
+  readonly headerParams?: object;
+}
+
+/** A request has one `authorization` header, which a login in its URL fills too. */
+export function checkAuth({ auth, headers, headerParams }: Credentials, url: string): void {
+  if (!auth) return;
+  checkUrl(auth.oauth2.tokenUrl, ['auth', 'oauth2', 'tokenUrl']);
+  const hasHeader = Object.keys({ ...headers, ...headerParams }).some((name) => name.toLowerCase() === 'authorization');
+  const hasLogin = [url, auth.oauth2.tokenUrl].some((text) => /^\w+:\/\/[^/?#]*@/.test(text));
+  if (!hasHeader && !hasLogin) return;
+  const other = hasHeader ? 'an "authorization" header' : 'a login in a URL';
+  throw new Mistake('conflicting-parameters', `"auth" cannot stand beside ${other}`, {
+    param: ['auth'],
+    atKey: true,
+    hint: 'keep one of them',
   });
 }

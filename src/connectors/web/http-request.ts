@@ -12,7 +12,7 @@ import {
   STRING,
   type Value,
 } from '../../sdk/index.js';
-import { clientParams, concurrencyParam, effectParams } from './call-params.js';
+import { checkAuth, clientParams, concurrencyParam, effectParams } from './call-params.js';
 import { type Call, callRows } from './call-rows.js';
 import { checkStatus, jsonOfReply } from './json-reply.js';
 import { addressPart, bodyOf, headersPart, pairsPart } from './request-parts.js';
@@ -95,7 +95,9 @@ export const httpRequest = defineAction({
     },
   ],
   prepare(params, context) {
-    const { url, method, column, statusColumn, concurrency, rate, retries, timeout, idempotent, readOnly } = params;
+    const { url, method, column, statusColumn, concurrency, rate, retries, timeout, idempotent, readOnly, auth } =
+      params;
+    checkAuth(params, url);
     const address = addressPart(url, params.pathParams, context);
     const query = pairsPart('queryParams', params.queryParams, context);
     const rowHeaders = headersPart(params.headerParams, context);
@@ -115,7 +117,7 @@ export const httpRequest = defineAction({
       reads: 'asked',
       lineage: Object.fromEntries(added.map(({ name }) => [name, { expressions: used, source: sourceOf(url) }])),
       run(run) {
-        const client = run.http.client({ rate, retries, timeout, idempotent, readOnly, keep: 'until-success' });
+        const client = run.http.client({ auth, rate, retries, timeout, idempotent, readOnly, keep: 'until-success' });
         const isSent = client.sends(method);
         if (!isSent) {
           const reason = `a ${run.mode} sends no ${method} request that is not "readOnly"`;

@@ -15,7 +15,7 @@ import {
   type Schema,
   STRING,
 } from '../../sdk/index.js';
-import { checkUrl, clientParams, concurrencyParam } from './call-params.js';
+import { checkAuth, checkUrl, clientParams, concurrencyParam } from './call-params.js';
 import { callRows } from './call-rows.js';
 import { type Coordinates, countMatches, matchCounts, placeFields, pointFields } from './geocoding/places.js';
 import { sourceOf } from './urls.js';
@@ -93,6 +93,7 @@ interface Checked {
 function serverPlan(params: Params, { schema, ...asked }: Checked): Plan {
   const { contact, concurrency, rate, retries, timeout, maxDistance, language, countries } = params;
   const service = checkUrl(params.service, ['service']);
+  checkAuth(params, params.service);
   const isPublic = isPublicNominatim(service);
   if (isPublic && contact === undefined) {
     throw new Mistake('missing-contact', 'the public OpenStreetMap server needs a "contact"', {
@@ -110,6 +111,7 @@ function serverPlan(params: Params, { schema, ...asked }: Checked): Plan {
       const { callsOver } = await import('./geocoding/server.js');
       const unreachableHint = 'see that the server is running, and that "service" is its address';
       const client = run.http.client({
+        auth: params.auth,
         rate,
         retries,
         timeout,

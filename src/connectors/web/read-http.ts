@@ -11,7 +11,7 @@ import {
   param,
   structOf,
 } from '../../sdk/index.js';
-import { checkUrl, clientParams, effectParams } from './call-params.js';
+import { checkAuth, checkUrl, clientParams, effectParams } from './call-params.js';
 import { oneRow, pageSchema, type Paging } from './paging/pages.js';
 import { bodyOf, headersPart, pairsPart } from './request-parts.js';
 import { withQuery } from './urls.js';
@@ -128,7 +128,8 @@ export const readHTTP = defineAction({
     },
   ],
   async prepare(given, context) {
-    const { rate, retries, timeout, idempotent, readOnly } = given;
+    const { auth, rate, retries, timeout, idempotent, readOnly } = given;
+    checkAuth(given, given.url);
     const paging = pagingOf(given, context);
     const declared =
       typeof given.schema === 'object'
@@ -141,7 +142,7 @@ export const readHTTP = defineAction({
     return pagedPlan(
       paging,
       declared,
-      { rate, retries, timeout, idempotent, readOnly, unreachableHint, keep: 'until-success' },
+      { auth, rate, retries, timeout, idempotent, readOnly, unreachableHint, keep: 'until-success' },
       context,
     );
   },

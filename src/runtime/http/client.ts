@@ -1,11 +1,19 @@
 import { BadValue, Failure, quote } from '../../core/diagnostics/problems.js';
-import type { httpCounts, HttpClient, HttpClientOptions, HttpReply, HttpRequest } from '../../sdk/services/http.js';
+import type {
+  httpCounts,
+  HttpClient,
+  HttpClientOptions,
+  HttpReply,
+  HttpRequest,
+  OAuth2,
+} from '../../sdk/services/http.js';
 import { version } from '../../version.js';
+import { type Authorizer, createAuthorizer } from './oauth.js';
 import { replyCacheOf, type CachedReplies } from './reply-cache.js';
 import { holdsSecret, mask, showUrl } from './privacy.js';
 import { followRedirects } from './redirects.js';
 import { isTransient, withRetries } from './retries.js';
-import type { HttpSession } from './session.js';
+import type { HttpSession, Wire } from './session.js';
 import { bodyTextOf, methodOf, NoReply } from './transport.js';
 
 export type Count = (name: keyof typeof httpCounts) => void;
@@ -26,7 +34,7 @@ export function createClient(
   { id: node, count }: { readonly id: string; readonly count: Count },
 ): HttpClient {
   const { secrets, mode } = session.setting;
-  const { rate, timeout, idempotent } = options;
+  const { rate, timeout, idempotent, auth } = options;
   const userAgent = `Finishline/${version}${options.contact ? ` (${options.contact})` : ''}`;
   const replyCache = replyCacheOf(session, options.keep, node);
 
@@ -38,32 +46,62 @@ export function createClient(
   const nameOf = (request: HttpRequest): string => `${methodOf(request)} ${showUrl(request, secrets)}`;
 
   const keyOf = (request: HttpRequest): string =>
-    replyCache.keyOf(request.url, [methodOf(request), request.url, request.headers, bodyTextOf(request)]);
+    replyCache.keyOf(request.url, [
+      methodOf(request),
+      request.url,
+      request.headers,
+      bodyTextOf(request),
+      ...(auth ? [auth] : []),
+    ]);
+
+  /** One try, in its turn at the origin. */
+  function sendOnce({ transport, laneOf }: Wire, hop: HttpRequest, isForToken = false): Promise<HttpReply> {
+    const lane = laneOf(hop.url);
+    if (rate !== undefined && !isForToken) lane.limitTo(rate);
+    return lane.inTurn(() => {
+      session.signal.throwIfAborted();
+      const kind = { method: methodOf(hop), readOnly: isForToken || isReadOnly(methodOf(hop)) };
+      if (!isForToken) count('requests');
+      session.countSent({ ...kind, count: 1 });
+      return transport.send(hop, { timeout, userAgent }).catch((error: unknown) => {
+        if (error instanceof NoReply && error.kind === 'refused') session.countSent({ ...kind, count: -1 });
+        throw error;
+      });
+    });
+  }
+
+  /** No redirect is followed, since the request holds the client's secret. Mocks need not answer it. */
+  async function askForToken(wire: Wire, request: HttpRequest): Promise<HttpReply> {
+    const policy = { retries: options.retries, lane: wire.laneOf(request.url), wait: wire.transport.wait };
+    try {
+      return await withRetries(() => sendOnce(wire, request, true), { ...policy, onRetry() {} });
+    } catch (error) {
+      if (!(error instanceof Failure && error.code === 'no-mock')) throw error;
+      return { url: request.url, status: 200, headers: {}, body: '{"access_token": "test-token"}' };
+    }
+  }
+
+  function authorizerOf(wire: Wire, oauth: OAuth2): Authorizer {
+    const key = JSON.stringify(oauth);
+    const authorizer =
+      session.authorizers.get(key) ??
+      createAuthorizer(oauth, { secrets, now: wire.transport.now, send: (request) => askForToken(wire, request) });
+    session.authorizers.set(key, authorizer);
+    return authorizer;
+  }
 
   async function ask(request: HttpRequest): Promise<HttpReply> {
     if (session.options.offline && !session.isMocked) {
       throw new Failure('offline', `the cache holds no reply to ${nameOf(request)}`, { hint: 'run without --offline' });
     }
     if (!isReadOnly(methodOf(request))) await replyCache.forget(request.url);
-    const { transport, laneOf } = await session.wire();
-    const sendOnce = (hop: HttpRequest): Promise<HttpReply> => {
-      const lane = laneOf(hop.url);
-      if (rate !== undefined) lane.limitTo(rate);
-      return lane.inTurn(() => {
-        session.signal.throwIfAborted();
-        const kind = { method: methodOf(hop), readOnly: isReadOnly(methodOf(hop)) };
-        count('requests');
-        session.countSent({ ...kind, count: 1 });
-        return transport.send(hop, { timeout, userAgent }).catch((error: unknown) => {
-          if (error instanceof NoReply && error.kind === 'refused') session.countSent({ ...kind, count: -1 });
-          throw error;
-        });
-      });
-    };
-    return withRetries(() => followRedirects(request, sendOnce, secrets), {
+    const wire = await session.wire();
+    const send = (first: HttpRequest): Promise<HttpReply> =>
+      followRedirects(first, (hop) => sendOnce(wire, hop), secrets, options.redirects);
+    return withRetries(() => (auth ? authorizerOf(wire, auth.oauth2)(request, send) : send(request)), {
       retries: (idempotent ?? isReadOnly(methodOf(request))) ? options.retries : 0,
-      lane: laneOf(request.url),
-      wait: transport.wait,
+      lane: wire.laneOf(request.url),
+      wait: wire.transport.wait,
       onRetry: () => count('retries'),
     });
   }

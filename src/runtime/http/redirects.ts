@@ -1,4 +1,4 @@
-import type { HttpReply, HttpRequest } from '../../sdk/services/http.js';
+import type { HttpClientOptions, HttpReply, HttpRequest } from '../../sdk/services/http.js';
 import type { Secrets } from '../services/service.js';
 import { holdsSecret, showUrl } from './privacy.js';
 import { bodyTextOf, methodOf, NoReply } from './transport.js';
@@ -33,15 +33,20 @@ function redirected(request: HttpRequest, { status, headers: { location } }: Hea
   return elsewhere;
 }
 
+const leavesUnchanged = ({ url }: HttpRequest, { status, headers: { location } }: Head): boolean =>
+  status >= 307 && URL.canParse(location, url) && new URL(location, url).origin === new URL(url).origin;
+
 export async function followRedirects<Reply extends Head>(
   first: HttpRequest,
   send: (request: HttpRequest) => Promise<Reply>,
   secrets: Secrets,
+  which: HttpClientOptions['redirects'] = 'all',
 ): Promise<Reply> {
   let request = first;
   for (let redirects = 0; redirects <= mostRedirects; redirects++) {
     const reply = await send(request);
     if (!redirectStatuses.has(reply.status) || reply.headers.location === undefined) return reply;
+    if (which === 'unchanged' && !leavesUnchanged(request, reply)) return reply;
     request = redirected(request, reply, secrets);
   }
   throw new NoReply('unusable', `redirects more than ${mostRedirects} times`);

@@ -4,11 +4,17 @@ import type { SentRequests } from '../../core/diagnostics/sent-requests.js';
 import type { Setting } from '../services/service.js';
 import type { Cache } from './cache.js';
 import { mockTransport } from './mocking/mocks.js';
+import type { Authorizer } from './oauth.js';
 import type { HttpOptions } from './options.js';
 import { createLanes, type Lane } from './pacing.js';
 import { createRecent, type Recent } from './recent.js';
 import { openRecorder, readRecording, type Recorder } from './mocking/recording.js';
 import type { Transport } from './transport.js';
+
+export interface Wire {
+  readonly transport: Transport;
+  laneOf(url: string): Lane;
+}
 
 /** What the clients of one run share. Each part is loaded when it is first needed. */
 export interface HttpSession {
@@ -22,11 +28,13 @@ export interface HttpSession {
   readonly unfinishedSeries: Set<string>;
   /** The origins to which the run has sent a call that is not read-only, as `reply-cache.ts` names them. */
   readonly changedOrigins: Set<string>;
+  /** By the credentials that they use. */
+  readonly authorizers: Map<string, Authorizer>;
   /** Counts requests that left the process; -1 takes back one that reached no server. */
   countSent(requests: SentRequests): void;
   sent(): SentRequests[];
   cache(): Promise<Cache>;
-  wire(): Promise<{ readonly transport: Transport; laneOf(url: string): Lane }>;
+  wire(): Promise<Wire>;
   recorder(): Promise<Recorder | undefined>;
   close(committed: boolean): Promise<void>;
 }
@@ -80,6 +88,7 @@ export function createHttpSession(setting: Setting, options: HttpOptions): HttpS
     recent: createRecent(),
     unfinishedSeries,
     changedOrigins: new Set(),
+    authorizers: new Map(),
     countSent({ method, readOnly, count }) {
       const kind = `${method} ${readOnly}`;
       if (!isMocked) sent.set(kind, { method, readOnly, count: count + (sent.get(kind)?.count ?? 0) });

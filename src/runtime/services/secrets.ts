@@ -9,6 +9,8 @@ export interface Secret {
 const MASK = '***';
 const CUT = '…';
 const SHORTEST_TELLING_START = 6;
+/** The latest ones. No request that is still open can carry an older one. */
+const TOKENS_MASKED = 64;
 const REFERENCE = /\{\{secret:([^:}]+)(?::(\w+))?\}\}/g;
 
 // A secret may be given with --var in place of its environment variable, and this process must still reveal it.
@@ -50,7 +52,7 @@ function anySpellingOf(character: string): string {
   return `(?:${inUrl}|${inJson}|${itself})`;
 }
 
-export function secretsOf(secrets: readonly Secret[]): Secrets {
+function fixedSecrets(secrets: readonly Secret[]): Omit<Secrets, 'addToken' | 'maskTokens'> {
   const references = new Map<string, string>();
   for (const [name, spell] of Object.entries(spellings)) {
     for (const { env, value } of secrets) {
@@ -92,6 +94,24 @@ export function secretsOf(secrets: readonly Secret[]): Secrets {
   };
 }
 
+export function secretsOf(secrets: readonly Secret[]): Secrets {
+  const declared = fixedSecrets(secrets);
+  let tokens: Secret[] = [];
+  // Made when first needed, since a server may issue tokens more often than anything is masked.
+  let issued: Pick<Secrets, 'mask'> | undefined;
+  const maskTokens = (text: string): string =>
+    tokens.length === 0 ? text : (issued ??= fixedSecrets(tokens)).mask(text);
+  return {
+    ...declared,
+    mask: (text) => declared.mask(maskTokens(text)),
+    maskTokens,
+    addToken(value) {
+      tokens = [...tokens.slice(1 - TOKENS_MASKED), { env: '', value }];
+      issued = undefined;
+    },
+  };
+}
+
 /** For a journal, which a later command may have to carry out. */
 export const revealSecrets = (text: string): string =>
   revealWith(text, (env) => {
@@ -102,6 +122,9 @@ export const revealSecrets = (text: string): string =>
     });
   });
 
+/** The environment variables that the references in a text name. */
+export const secretsNamedIn = (text: string): string[] => [...text.matchAll(REFERENCE)].map(([, env]) => env);
+
 const OPENING = '{{secret:';
 
 /** Plain JSON in which each text that holds a secret is an object. A text that only looks like a reference stays text. */
@@ -111,8 +134,8 @@ export const concealedJson = (value: unknown, secrets: Secrets): unknown =>
     return pieces.some((piece) => piece.includes(OPENING)) ? { '@concealed': pieces } : one;
   });
 
-export const revealedJson = (value: unknown): unknown =>
+export const revealedJson = (value: unknown, reveal = revealSecrets): unknown =>
   JSON.parse(
     JSON.stringify(value),
-    (_, one: { '@concealed'?: string[] } | null) => one?.['@concealed']?.map(revealSecrets).join(OPENING) ?? one,
+    (_, one: { '@concealed'?: string[] } | null) => one?.['@concealed']?.map(reveal).join(OPENING) ?? one,
   );

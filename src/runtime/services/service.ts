@@ -13,6 +13,10 @@ export interface Secrets {
   conceal(text: string): string;
   /** The inverse of `conceal`, for this graph's secrets only. */
   reveal(text: string): string;
+  /** Has `mask` also hide a token that a server has just issued. */
+  addToken(token: string): void;
+  /** Hides only those tokens, for which `conceal` has no reference. */
+  maskTokens(text: string): string;
 }
 
 /** What the services of one check or run share. */

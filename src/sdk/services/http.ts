@@ -27,7 +27,23 @@ export interface StreamedReply extends Omit<HttpReply, 'body'> {
   close(): void;
 }
 
+/** Client credentials. */
+export interface OAuth2 {
+  readonly tokenUrl: string;
+  readonly clientId: string;
+  readonly clientSecret: string;
+  readonly scope?: string;
+  /** Further fields of the request for a token. */
+  readonly params?: Readonly<Record<string, string>>;
+  /** By default the header. */
+  readonly credentialsIn?: 'header' | 'body';
+}
+
 export interface HttpClientOptions {
+  /** Every request gets a token, which caches and recordings never see. */
+  readonly auth?: { readonly oauth2: OAuth2 };
+  /** `unchanged` follows only a 307 or a 308 within the origin, and gives any other redirect as the reply. */
+  readonly redirects?: 'all' | 'unchanged';
   /** The most requests a second. Of the nodes that call one origin, the lowest rate holds for all. */
   readonly rate?: number;
   /** Further tries after a time-out, a reset, a 429 or a 5xx. */
@@ -83,6 +99,10 @@ export const httpCounts = {
   retries: 'Requests that were tried again.',
   cached: 'Replies that came from the cache.',
 } as const;
+
+/** Judged by its lower-case name. */
+export const isCredentialHeader = (name: string): boolean =>
+  /auth|cookie|key|token|secret|password|signature|session/.test(name);
 
 /** The OpenStreetMap Foundation's geocoder, whose usage policy the client keeps to. */
 export const isPublicNominatim = ({ hostname }: URL): boolean =>

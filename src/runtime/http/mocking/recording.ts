@@ -4,21 +4,21 @@ import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { PRIVATE_FILE } from '../../../core/disk/private-files.js';
 import { Failure, messageOf, Mistake } from '../../../core/diagnostics/problems.js';
-import type { HttpReply, HttpRequest } from '../../../sdk/services/http.js';
+import { type HttpReply, type HttpRequest, isCredentialHeader } from '../../../sdk/services/http.js';
 import type { Secrets } from '../../services/service.js';
 import { type HttpMock, httpMockSchema } from './mock-schema.js';
 import { conceal, digestOf } from '../privacy.js';
 import { bodyTextOf, NoReply } from '../transport.js';
 
-const credentialHeader = /auth|cookie|key|token|secret|password|signature|session/;
-
 /** Each line of a recording is a mock. */
 function lineOf(request: HttpRequest, outcome: HttpReply | NoReply, secrets: Secrets): string {
-  const hide = (text: string): string => conceal(text, request, secrets);
+  const hide = (text: string): string => conceal(secrets.maskTokens(text), request, secrets);
+  // An idempotency key is another in each run, so no replay would match it.
+  const headers = Object.entries(request.headers ?? {}).filter(([name]) => name !== 'idempotency-key');
   // A credential that is no declared secret may be made from one. Its digest still tells two callers apart.
-  const sent = Object.entries(request.headers ?? {}).map(([name, value]) => [
+  const sent = headers.map(([name, value]) => [
     name,
-    credentialHeader.test(name) && hide(value) === value ? digestOf(value) : value,
+    isCredentialHeader(name) && hide(value) === value ? digestOf(value) : value,
   ]);
   const mock: HttpMock = {
     url: request.url,
