@@ -8,6 +8,7 @@ import { connectorLoader } from '../runtime/services/connectors.js';
 import { stoppedBy } from '../runtime/stopped.js';
 import { version } from '../version.js';
 import { registerCheck } from './commands/check.js';
+import { registerDeliver } from './commands/deliver.js';
 import { registerDraw } from './commands/draw.js';
 import { registerExplain } from './commands/explain.js';
 import { registerInit } from './commands/init.js';
@@ -27,6 +28,7 @@ const commands = [
   registerCheck,
   registerPreview,
   registerRun,
+  registerDeliver,
   registerTest,
   registerExplain,
   registerDraw,

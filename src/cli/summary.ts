@@ -1,4 +1,5 @@
 import { counted, formatCount } from '../core/diagnostics/counts.js';
+import { describeDelivery, describeUndelivered } from '../core/diagnostics/deliveries.js';
 import { describeSent } from '../core/diagnostics/sent-requests.js';
 import { formatTable, printable } from '../core/text/terminal-table.js';
 import type { NodeReport, Report } from '../index.js';
@@ -45,7 +46,7 @@ export function formatCounts({ nodes }: Report, width = process.stderr.columns |
   return [...table, ...notes].join('\n');
 }
 
-function outcomeOf({ status, mode, cause, diagnostics, run, seconds, threads, sent }: Report): string {
+function outcomeOf({ status, mode, cause, diagnostics, run, seconds, threads, sent, deliveries = [] }: Report): string {
   const effect = sent ? `Nothing was committed. ${describeSent(sent)}` : 'Nothing was changed.';
   const effort = `in ${seconds.toFixed(1)} s${threads > 1 ? ` on ${threads} threads` : ''}`;
   if (status === 'succeeded') {
@@ -53,9 +54,13 @@ function outcomeOf({ status, mode, cause, diagnostics, run, seconds, threads, se
       ? `${paint('green', 'Finished')} run ${run} ${effort}.`
       : `Dry run finished ${effort}. ${effect}`;
   }
+  if (cause === 'delivery') return paint('red', `Run ${run} is committed, but ${describeUndelivered(deliveries)}.`);
   if (diagnostics.some(({ code }) => code === 'commit-pending'))
-    return paint('red', `The commit of run ${run} is not complete.`);
-  const mistakes = counted(diagnostics.filter(({ severity }) => severity === 'error').length, 'mistake');
+    return `${paint('red', `The commit of run ${run} is not complete.`)}${sent ? ` ${describeSent(sent)}` : ''}`;
+  const errors = diagnostics.filter(
+    ({ severity, code }) => severity === 'error' && !/^(undelivered|refused)$/.test(code),
+  );
+  const mistakes = counted(errors.length, 'mistake');
   const what = { graph: `The graph has ${mistakes}.`, cancelled: 'The run was cancelled.', run: 'The run failed.' }[
     cause ?? 'run'
   ];
@@ -71,7 +76,8 @@ export function formatVerdict(report: Report): string {
   const lines = [
     ...written.slice(0, FILES_SHOWN).map((file) => printable(`${isDry ? 'Would write' : 'Wrote'} ${file}`)),
     written.length > FILES_SHOWN ? `and ${written.length - FILES_SHOWN} more` : '',
-    status === 'succeeded' || isDry ? formatStorePlan(store, { detailed: isDry }) : '',
+    status === 'succeeded' || report.cause === 'delivery' || isDry ? formatStorePlan(store, { detailed: isDry }) : '',
+    ...(report.deliveries ?? []).map((delivery) => printable(describeDelivery(delivery, report.run, isDry))),
     rejects ? `The rejected rows are in ${rejects}` : '',
     outcomeOf(report),
   ];

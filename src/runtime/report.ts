@@ -1,4 +1,5 @@
 import type { Batch } from '../core/batch/batch.js';
+import type { DeliveryReport } from '../core/diagnostics/deliveries.js';
 import type { Diagnostic } from '../core/diagnostics/problems.js';
 import type { SentRequests } from '../core/diagnostics/sent-requests.js';
 import type { Mode } from '../sdk/action/run-context.js';
@@ -27,8 +28,11 @@ export interface Report {
   readonly furtherInputs?: number;
   readonly status: 'succeeded' | 'failed';
   readonly mode: Mode;
-  /** Why it failed: a wrong graph, an abort signal, or anything that went wrong as it ran. */
-  readonly cause?: 'graph' | 'cancelled' | 'run';
+  /**
+   * Why it failed: a wrong graph, an abort signal, or anything that went wrong as it ran. With `delivery` alone, the run
+   * is committed, but rows have not reached their server.
+   */
+  readonly cause?: 'graph' | 'cancelled' | 'run' | 'delivery';
   readonly started: string;
   readonly seconds: number;
   /** How many threads took rows. */
@@ -39,6 +43,10 @@ export interface Report {
   readonly store: readonly StorePlan[];
   /** The HTTP requests that left the process, if any did. */
   readonly sent?: readonly SentRequests[];
+  /** What `writeHTTP` had to send, after what earlier runs of the graph had left. */
+  readonly deliveries?: readonly DeliveryReport[];
+  /** The labels that the rows of a failed run had, if any. Its messages may quote such rows. */
+  readonly labels?: readonly string[];
   /** The folder in which a failed run's rejected rows are kept. */
   readonly rejects?: string;
   readonly diagnostics: readonly Diagnostic[];

@@ -25,6 +25,11 @@ export function withoutMarkedValues(
     ...report,
     store,
     nodes: Object.fromEntries(Object.entries(report.nodes).map(([id, node]) => [id, { ...node, notes: [] }])),
+    deliveries: report.deliveries?.map((delivery) => ({
+      ...delivery,
+      reason: delivery.reason && message,
+      refusals: delivery.refusals.map((refusal) => ({ ...refusal, reason: message })),
+    })),
     diagnostics: report.diagnostics.map((diagnostic) => ({ ...diagnostic, message, hint: undefined })),
   };
 }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { listOfLabels, unionOfAll } from '../core/batch/labels.js';
 import { labelOf } from '../core/diagnostics/file-label.js';
 import type { Diagnostic } from '../core/diagnostics/problems.js';
 import type { Release } from '../core/disk/lock-file.js';
@@ -93,6 +94,7 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
   try {
     const interrupted = await pendingAppends(setting.home);
     (await recover(setting.home, load)).forEach(onNote);
+    await services.outbox.sendEarlier();
     await state.checker.checkAll();
     signal.throwIfAborted();
     if (!holdsError(state.checker.diagnostics)) {
@@ -110,6 +112,7 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
         };
         await finish({ setting, participants, checks, commit: mode === 'run', load, interrupted, onNote });
         await options.inspectOutputs?.(services.outputs());
+        await services.outbox.sendOwn();
       }
     }
   } catch (error) {
@@ -135,6 +138,8 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
     ...(await services.close(!hasFailed && mode === 'run')),
   ].map((error): Diagnostic => ({ ...stoppedBy(error).diagnostic, severity: 'warning' }));
 
+  const { deliveries, diagnostics: undelivered } = services.outbox.outcome();
+  const isUndelivered = holdsError(undelivered);
   for (const { id } of graph.nodes) {
     const run = state.runOf(id);
     if (errors.some(({ node }) => node === id)) run.status = 'failed';
@@ -143,16 +148,19 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
   options.inspectState?.(state);
   const failure = errors[0]?.code === 'cancelled' ? 'cancelled' : 'run';
   const sent = services.sentRequests();
+  const labels = listOfLabels(unionOfAll(graph.nodes.map(({ id }) => state.labels.takenBy(id))));
   const report: Report = {
     ...heading(),
-    status: hasFailed ? 'failed' : 'succeeded',
-    cause: !hasFailed ? undefined : state.checker.hasMistake ? 'graph' : failure,
+    status: hasFailed || isUndelivered ? 'failed' : 'succeeded',
+    cause: !hasFailed ? (isUndelivered ? 'delivery' : undefined) : state.checker.hasMistake ? 'graph' : failure,
     nodes: state.nodeReports(),
     files: hasFailed ? [] : [...new Set(files)].map(setting.secrets.mask),
     store,
     sent: sent.length > 0 ? sent : undefined,
+    deliveries: deliveries.length > 0 ? deliveries : undefined,
+    labels: (hasFailed || isUndelivered) && labels.length > 0 ? labels : undefined,
     rejects: rejects && labelOf(rejects, graph.cwd),
-    diagnostics: [...new Set([...found, ...state.warnings, ...errors, ...closing])].map((one) =>
+    diagnostics: [...new Set([...found, ...state.warnings, ...errors, ...undelivered, ...closing])].map((one) =>
       masked(one, setting.secrets),
     ),
   };

@@ -3,3 +3,4 @@ export { checkHeaderName, checkHeaders, fileHeadersParam, headersParam } from '.
 export { forceFileParam, replaceParams } from './action/replace.js';
 export { refuseIdleState, stateParam } from './action/state-param.js';
 export { describeGiven, importUserModule, isPlainObject, moduleUrl } from './action/user-module.js';
+export { type Destination, outboxCounts, type QueuedRequest } from './services/outbox.js';

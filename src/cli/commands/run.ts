@@ -5,11 +5,12 @@ import { messageOf, Mistake } from '../../core/diagnostics/problems.js';
 import { run, type RunEvent } from '../../index.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { exitCodeOf, graphCommand, type GraphFlags, loadWithFlags, untilInterrupted } from '../graph-command.js';
+import { notify, type NotifyFlags, notifyingErrors, notifyOption } from '../notify.js';
 import { clearanceOption, positiveInteger, redisUrl } from '../options.js';
 import { progressBar } from '../progress.js';
 import { formatCounts, formatVerdict } from '../summary.js';
 
-interface Flags extends GraphFlags {
+interface Flags extends GraphFlags, NotifyFlags {
   readonly dryRun?: boolean;
   readonly report?: string;
   readonly threads?: number;
@@ -61,12 +62,14 @@ async function runGraph(file: string, flags: Flags): Promise<void> {
   printDiagnostics(report.diagnostics);
   if (!isBrief) console.error(formatVerdict(report));
   if (flags.report) await fs.writeFile(flags.report, `${JSON.stringify(report, null, 2)}\n`);
+  await notify(flags, report);
 }
 
 export function registerRun(program: Command): void {
   graphCommand(program, 'run', 'check a graph, run it, and commit its outputs')
     .option('--dry-run', 'do the work and show what would change, but commit nothing')
     .option('--report <file>', 'write the report as JSON')
+    .addOption(notifyOption())
     .option('--threads <count>', 'the most threads to use (default: one for each core, up to 8)', positiveInteger)
     .addOption(new Option('--offline', 'answer requests from the cache alone').conflicts('refresh'))
     .option('--refresh', 'ask again for what the cache holds')
@@ -77,5 +80,5 @@ export function registerRun(program: Command): void {
     .option('--shared <folder>', 'with --queue: the folder through which rows travel (default: cluster in the home)')
     .option('--wait <seconds>', 'with --queue: how long to wait for Redis or a worker (default: 15)', positiveInteger)
     .option('-q, --quiet', 'show no progress, and no summary unless the run fails')
-    .action(runGraph);
+    .action((file: string, flags: Flags) => notifyingErrors(flags, () => runGraph(file, flags)));
 }

@@ -40,15 +40,20 @@ function textsOf({ type }: Expression): (value: Value) => string[] {
     (type.kind === 'ARRAY' && value ? (value as Value[]) : [value]).filter((item) => item !== null).map(write);
 }
 
+/** A part of which `over` can compute just some names. */
+interface NamedPart<Result> extends RequestPart<Result> {
+  over(batch: Batch, isWanted?: (name: string) => boolean): (row: number) => Result;
+}
+
 /** The parameter `key`, an object of expressions, as names and texts. */
-export function pairsPart(key: string, given: object | undefined, context: CheckContext): RequestPart<Pair[]> {
+export function pairsPart(key: string, given: object | undefined, context: CheckContext): NamedPart<Pair[]> {
   const names = given ? context.keys([key]) : [];
   const expressions = names.map((name) => context.expression([key, name]));
   const writers = expressions.map(textsOf);
   return {
     expressions,
-    over(batch) {
-      const values = expressions.map((expression) => expression.over(batch));
+    over(batch, isWanted = () => true) {
+      const values = expressions.map((expression, at) => (isWanted(names[at]) ? expression.over(batch) : () => null));
       return (row) => names.flatMap((name, at) => writers[at](values[at](row)).map((text): Pair => [name, text]));
     },
   };
@@ -61,20 +66,25 @@ function joinHeaders(pairs: readonly Pair[]): Record<string, string> {
 }
 
 /** The parameter `headerParams`, as requests take it. */
-export function headersPart(given: object | undefined, context: CheckContext): RequestPart<Record<string, string>> {
+export function headersPart(given: object | undefined, context: CheckContext): NamedPart<Record<string, string>> {
   for (const name of Object.keys(given ?? {})) checkHeaderName(name, ['headerParams', name]);
   const { expressions, over } = pairsPart('headerParams', given, context);
   return {
     expressions,
-    over(batch) {
-      const pairsAt = over(batch);
+    over(batch, isWanted = () => true) {
+      const pairsAt = over(batch, (name) => isWanted(name.toLowerCase()));
       return (row) => joinHeaders(pairsAt(row));
     },
   };
 }
 
+interface AddressPart extends RequestPart<string> {
+  /** The encoded text for each name. */
+  valuesOver(batch: Batch): (row: number) => Record<string, string>;
+}
+
 /** `url` with each `{name}` replaced by its entry of `pathParams`. */
-export function addressPart(url: string, pathParams: object | undefined, context: CheckContext): RequestPart<string> {
+export function addressPart(url: string, pathParams: object | undefined, context: CheckContext): AddressPart {
   const [, origin, path, rest] = /^(\w+:\/\/[^/?#]*|)([^?#]*)(.*)$/s.exec(url) as string[];
   if (origin.search(PLACEHOLDER) >= 0) {
     throw new Mistake('invalid-url', 'a row cannot choose the server', {
@@ -95,27 +105,34 @@ export function addressPart(url: string, pathParams: object | undefined, context
   }
 
   const values = pairsPart('pathParams', pathParams, context);
-  const segments = path.split('/');
+  const fill = (text: string, texts: Readonly<Record<string, string>>): string =>
+    text.replace(PLACEHOLDER, (_, name: string) => texts[name]);
+  const segments = path.split('/').filter((segment) => segment.search(PLACEHOLDER) >= 0);
+
+  const valuesOver: AddressPart['valuesOver'] = (batch) => {
+    const pairsAt = values.over(batch);
+    return (row) => {
+      const pairs = pairsAt(row);
+      const textFor = (name: string): string => {
+        const texts = pairs.filter(([key]) => key === name).map(([, value]) => encodeComponent(value));
+        if (texts.length === 0) throw new BadValue(`path parameter "${name}" is NULL`);
+        return texts.join(',');
+      };
+      const texts = Object.fromEntries(used.map((name) => [name, textFor(name)]));
+      for (const segment of segments) {
+        const text = fill(segment, texts);
+        // Servers resolve these even when they are encoded, so the request would go to another resource.
+        if (/^\.{0,2}$/.test(text)) throw new BadValue(`${segment} is "${text}", which cannot be a part of a path`);
+      }
+      return texts;
+    };
+  };
   return {
     expressions: values.expressions,
+    valuesOver,
     over(batch) {
-      const pairsAt = values.over(batch);
-      return (row) => {
-        const pairs = pairsAt(row);
-        const fill = (text: string): string =>
-          text.replace(PLACEHOLDER, (_, name: string) => {
-            const texts = pairs.filter(([key]) => key === name).map(([, value]) => encodeComponent(value));
-            if (texts.length === 0) throw new BadValue(`path parameter "${name}" is NULL`);
-            return texts.join(',');
-          });
-        const filled = segments.map((segment) => {
-          const text = fill(segment);
-          // Servers resolve these even when they are encoded, so the request would go to another resource.
-          if (text === segment || !/^\.{0,2}$/.test(text)) return text;
-          throw new BadValue(`${segment} is "${text}", which cannot be a part of a path`);
-        });
-        return origin + filled.join('/') + fill(rest);
-      };
+      const textsAt = valuesOver(batch);
+      return (row) => origin + fill(path + rest, textsAt(row));
     },
   };
 }

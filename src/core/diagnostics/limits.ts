@@ -11,6 +11,8 @@ export const limits = {
   /** Of one node with `partitionBy`. A commit holds two locks, which are open files, for each. */
   partitionFiles: 2000,
   replyBytes: 64 * MB,
+  /** Of `writeHTTP`, counted in characters where the body is text. */
+  requestBytes: 64 * MB,
   /** Unpacked bytes for each packed byte, which counts only past `decompressionFloorBytes`. */
   decompressionRatio: 500,
   decompressionFloorBytes: 256 * MB,

@@ -1,14 +1,17 @@
-import type { SentRequests } from '../../core/diagnostics/sent-requests.js';
 import type { Http } from '../../sdk/services/http.js';
 import type { Service, Setting } from '../services/service.js';
 import { type Count, createClient } from './client.js';
 import type { HttpOptions } from './options.js';
-import { createHttpSession } from './session.js';
+import { createHttpSession, type HttpSession } from './session.js';
 
 export { type HttpMock, httpMockSchema } from './mocking/mock-schema.js';
 export type { HttpOptions } from './options.js';
 
-export function createHttp(setting: Setting, options: HttpOptions): Service<Http> & { sent(): SentRequests[] } {
+export interface HttpService extends Service<Http>, Pick<HttpSession, 'isMocked' | 'sent' | 'countSent'> {
+  readonly isOffline: boolean;
+}
+
+export function createHttp(setting: Setting, options: HttpOptions): HttpService {
   const session = createHttpSession(setting, options);
   const views = new Map<string, Http>();
   return {
@@ -21,7 +24,10 @@ export function createHttp(setting: Setting, options: HttpOptions): Service<Http
       views.set(node.id, view);
       return view;
     },
+    isMocked: session.isMocked,
+    isOffline: options.offline === true && !session.isMocked,
     sent: session.sent,
+    countSent: session.countSent,
     close: session.close,
   };
 }

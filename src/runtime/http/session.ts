@@ -11,6 +11,8 @@ import { createRecent, type Recent } from './recent.js';
 import { openRecorder, readRecording, type Recorder } from './mocking/recording.js';
 import type { Transport } from './transport.js';
 
+type HttpSetting = Pick<Setting, 'mode' | 'graph' | 'home' | 'cwd' | 'signal' | 'secrets'>;
+
 export interface Wire {
   readonly transport: Transport;
   laneOf(url: string): Lane;
@@ -18,7 +20,7 @@ export interface Wire {
 
 /** What the clients of one run share. Each part is loaded when it is first needed. */
 export interface HttpSession {
-  readonly setting: Setting;
+  readonly setting: HttpSetting;
   readonly options: HttpOptions;
   readonly isMocked: boolean;
   readonly started: number;
@@ -53,7 +55,7 @@ function lazy<Made>(make: () => Promise<Made>): Lazy<Made> {
   return { get: () => (part ??= make()), made: async () => part?.catch(() => undefined) };
 }
 
-export function createHttpSession(setting: Setting, options: HttpOptions): HttpSession {
+export function createHttpSession(setting: HttpSetting, options: HttpOptions): HttpSession {
   const { secrets } = setting;
   const { record, replay, mocks } = options;
   const isMocked = mocks !== undefined || replay !== undefined;

@@ -6,6 +6,7 @@ import { defineCommitPart } from '../../sdk/commit/define-commit-part.js';
 import type { LoadConnectors } from '../commit/parts.js';
 import { applyDatabaseStep, type DatabaseStep } from '../databases/step.js';
 import { uploadPart } from '../files/uploads.js';
+import { outboxPart } from '../outbox/commit-part.js';
 import { applyStoreStep } from '../store/index.js';
 import type { CommitStep } from './service.js';
 
@@ -19,6 +20,7 @@ const runnersParts = [
   }),
   defineCommitPart<CommitStep>({ name: 'store', order: 20, apply: (step, { home }) => applyStoreStep(step, home) }),
   uploadPart,
+  outboxPart,
 ];
 
 /** Adds the commit parts of the runner's own services. */

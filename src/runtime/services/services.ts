@@ -6,12 +6,14 @@ import { objectWritersOf } from '../../graph/plan/slice.js';
 import type { Commit } from '../../sdk/commit/define-commit-part.js';
 import type { Databases } from '../../sdk/services/databases.js';
 import type { Http } from '../../sdk/services/http.js';
+import type { Outbox } from '../../sdk/services/outbox.js';
 import type { Store } from '../../sdk/services/store.js';
 import { createDatabases } from '../databases/index.js';
 import { openCommit } from '../commit/joining.js';
 import { createFiles, type FileOptions, type FileService, type NodeFiles } from '../files/index.js';
 import { openRunFolder } from '../commit/run-folder.js';
 import { createHttp, type HttpOptions } from '../http/index.js';
+import { createOutbox, type OutboxService } from '../outbox/index.js';
 import { connectorLoader, withRunnersParts } from './connectors.js';
 import { secretsOf } from './secrets.js';
 import type { NodeView, Participant, Setting } from './service.js';
@@ -32,6 +34,7 @@ export interface WorldOptions extends FileOptions, HttpOptions {
 export interface NodeWorld {
   readonly files: NodeFiles;
   readonly http: Http;
+  readonly outbox: Outbox;
   readonly databases: Databases;
   readonly store: Store;
   readonly commit: Commit;
@@ -49,6 +52,7 @@ export interface Services {
   wouldRead: FileService['wouldRead'];
   anyExists: FileService['anyExists'];
   storePlan(): readonly StorePlan[];
+  readonly outbox: OutboxService;
   sentRequests(): readonly SentRequests[];
   /** Closes all of them, and gives what went wrong in doing so. */
   close(committed: boolean): Promise<unknown[]>;
@@ -87,7 +91,8 @@ export function openServices(
   const http = createHttp(setting, options);
   const databases = createDatabases(setting);
   const store = createStore(setting, objectWritersOf(graph));
-  const all = [files, http, databases, store];
+  const outbox = createOutbox({ setting, graph, http });
+  const all = [files, http, outbox, databases, store];
   const participants = all.flatMap(({ participant }) => participant ?? []);
   const commit = openCommit(setting, participants);
   return {
@@ -96,6 +101,7 @@ export function openServices(
     forNode: (node) => ({
       files: files.forNode(node),
       http: http.forNode(node),
+      outbox: outbox.forNode(node),
       databases: databases.forNode(node),
       store: store.forNode(node),
       commit,
@@ -106,6 +112,7 @@ export function openServices(
     wouldRead: files.wouldRead,
     anyExists: files.anyExists,
     storePlan: () => store.plan(),
+    outbox,
     sentRequests: http.sent,
     async close(committed) {
       const closed = await Promise.allSettled(all.map((service) => service.close(committed)));

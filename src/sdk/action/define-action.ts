@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Destination } from '../services/outbox.js';
 import type { Plan } from './plan.js';
 import type { CheckContext } from './check-context.js';
 import type { ActionExample } from './example.js';
@@ -33,6 +34,8 @@ export interface ActionDefinition<Params extends z.ZodObject = z.ZodObject> {
   /** Unknown keys are refused whether or not the object is strict. Give each parameter a `.describe()`. */
   readonly params: Params;
   readonly examples: readonly [ActionExample, ...ActionExample[]];
+  /** For an action that uses the outbox: where it sends its rows, so that `deliver --update` needs no input. */
+  destination?(params: z.output<Params>): Destination;
   /**
    * Checks the node against its input, and says what comes out and how. It changes nothing, and runs again on each
    * thread or machine that takes the node's rows, so whatever it learns from outside goes through `context.remember`.

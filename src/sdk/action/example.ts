@@ -12,7 +12,12 @@ export interface ActionExample {
   readonly nodes?: readonly Readonly<Record<string, unknown>>[];
   readonly after?: readonly string[];
   /** Replies to requests, by URL. */
-  readonly http?: readonly { readonly url: string; readonly status?: number; readonly body: unknown }[];
+  readonly http?: readonly {
+    readonly url: string;
+    readonly method?: string;
+    readonly status?: number;
+    readonly body: unknown;
+  }[];
   /** The rows that leave the node, or the node that `outputOf` names. */
   readonly output?: ExampleRows;
   readonly outputOf?: string;

@@ -6,6 +6,7 @@ import type { Commit } from '../commit/define-commit-part.js';
 import type { Databases } from '../services/databases.js';
 import type { Files, NodeState, OutputFile } from '../services/files.js';
 import type { Http } from '../services/http.js';
+import type { Outbox } from '../services/outbox.js';
 import type { Outcome } from './outcome.js';
 import type { OpenRelation, Relation } from './relation.js';
 import type { Store } from '../services/store.js';
@@ -44,6 +45,7 @@ export interface RunContext {
   readonly files: Files;
   readonly state: NodeState;
   readonly http: Http;
+  readonly outbox: Outbox;
   readonly databases: Databases;
   readonly store: Store;
   /** For changes that wait for the finish line, other than through the services above. */

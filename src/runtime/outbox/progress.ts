@@ -1,0 +1,126 @@
+// What has become of a delivery's requests, as a log to which lines are only added.
+import { writeFileSync } from 'node:fs';
+import fs, { type FileHandle } from 'node:fs/promises';
+import { flush, ifMissing } from '../../core/disk/operations.js';
+import { PRIVATE_FILE } from '../../core/disk/private-files.js';
+import type { Delivery } from './delivery.js';
+import { progressOf } from './layout.js';
+
+/** A request that has `failed` is still waiting, and is one at which the delivery stopped. */
+const STATES = ['unsent', 'failed', 'refused', 'accepted', 'given-up'] as const;
+export type RequestState = (typeof STATES)[number];
+
+export interface Entry {
+  readonly request: number;
+  readonly state: RequestState;
+  readonly rows: number;
+  readonly lines?: string;
+  readonly reason?: string;
+}
+
+async function* entriesIn(folder: string): AsyncGenerator<Entry> {
+  const handle = await fs.open(progressOf(folder), 'r').catch(ifMissing);
+  try {
+    for await (const line of handle?.readLines() ?? []) {
+      // A line that a full disk or a power cut left unfinished counts for nothing, so its request is sent again.
+      const entry = line === '' ? undefined : parsed(line);
+      if (entry) yield entry;
+    }
+  } finally {
+    await handle?.close();
+  }
+}
+
+function parsed(line: string): Entry | undefined {
+  try {
+    return JSON.parse(line) as Entry;
+  } catch {
+    return undefined;
+  }
+}
+
+/** It takes five bytes of memory for a request. Only the holder of the delivery's lock may `record`. */
+export class Progress {
+  /** The rows in each state. */
+  readonly rows: Record<RequestState, number>;
+  private readonly states: Uint8Array;
+  /** For each request, which entry of the log is its last. */
+  private readonly lastEntries: Uint32Array;
+  private entries = 0;
+  private log: FileHandle | undefined;
+  private flushing: Promise<void> | undefined;
+
+  private constructor(private readonly delivery: Delivery) {
+    const { rows, requests } = delivery.manifest;
+    this.rows = { unsent: rows, failed: 0, refused: 0, accepted: 0, 'given-up': 0 };
+    this.states = new Uint8Array(requests);
+    this.lastEntries = new Uint32Array(requests);
+  }
+
+  static async read(delivery: Delivery): Promise<Progress> {
+    const progress = new Progress(delivery);
+    for await (const entry of entriesIn(delivery.folder)) progress.take(entry);
+    return progress;
+  }
+
+  get waiting(): number {
+    return this.rows.unsent + this.rows.failed;
+  }
+
+  stateOf(request: number): RequestState {
+    return STATES[this.states[request]];
+  }
+
+  isSettled(request: number): boolean {
+    return ['accepted', 'given-up'].includes(this.stateOf(request));
+  }
+
+  /** The last entry of each request that is in this state. */
+  async *entriesOf(state: RequestState): AsyncGenerator<Entry> {
+    if (this.rows[state] === 0) return;
+    let number = 0;
+    for await (const entry of entriesIn(this.delivery.folder)) {
+      if (this.lastEntries[entry.request] === ++number && entry.state === state) yield entry;
+    }
+  }
+
+  async open(): Promise<void> {
+    this.log = await fs.open(progressOf(this.delivery.folder), 'a', PRIVATE_FILE);
+    if (this.entries === 0) await flush(this.delivery.folder);
+  }
+
+  /** Once it returns, no kill can undo it. The flush against a power cut follows at once, but holds no request back. */
+  record(entry: Entry): void {
+    const log = this.log as FileHandle;
+    // The line break comes first, to end whatever an earlier process left unfinished.
+    writeFileSync(log.fd, `\n${JSON.stringify(entry)}`);
+    this.take(entry);
+    this.flushing ??= this.flushUntilCaughtUp(log);
+  }
+
+  async flush(): Promise<void> {
+    await this.log?.datasync();
+  }
+
+  async close(): Promise<void> {
+    await this.flushing;
+    await this.log?.close();
+    this.log = undefined;
+  }
+
+  private async flushUntilCaughtUp(log: FileHandle): Promise<void> {
+    for (let flushed = -1; flushed !== this.entries;) {
+      flushed = this.entries;
+      // `flush` reports a disk that fails, before any request is deleted.
+      await log.datasync().catch(() => undefined);
+    }
+    this.flushing = undefined;
+  }
+
+  private take({ request, state, rows }: Entry): void {
+    this.rows[this.stateOf(request)] -= rows;
+    this.rows[state] += rows;
+    this.states[request] = STATES.indexOf(state);
+    this.lastEntries[request] = ++this.entries;
+  }
+}
