@@ -1,4 +1,5 @@
 import type { Batch } from '../core/batch/batch.js';
+import { trailAt } from '../core/batch/trails.js';
 import { type StoredColumn, storedColumns, valueAt } from '../core/batch/column.js';
 import { TextColumn } from '../core/batch/text-column.js';
 import type { Value } from '../core/values/values.js';
@@ -22,7 +23,8 @@ function bytesAt(column: StoredColumn, row: number): number {
 export function estimatedBytes(batch: Batch): number {
   const step = Math.ceil(batch.length / SAMPLED_ROWS);
   let bytes = 0;
-  for (let row = 0; row < batch.length; row += step) bytes += bytesOfRow(batch, row);
+  for (let row = 0; row < batch.length; row += step)
+    bytes += bytesOfRow(batch, row) + trailAt(batch.origins, row).length;
   return bytes * step;
 }
 

@@ -14,7 +14,8 @@ export {
   valueAt,
   valuesOf,
 } from '../core/batch/column.js';
-export { GroupOrigins, pairedOrigins } from '../core/batch/origins.js';
+export { GroupOrigins, joinedOrigins, pairedOrigins } from '../core/batch/origins.js';
+export { chosenOrigins } from '../core/batch/trails.js';
 export { BadValue, Failure, Mistake, type ParamPath, type ProblemDetails } from '../core/diagnostics/problems.js';
 export * from '../core/values/types.js';
 export * from '../core/values/values.js';

@@ -20,6 +20,8 @@ export interface Origins {
   readonly lines: readonly number[];
   /** Those of the marked rows that it was made from, for all rows or for each. Absent where nothing is marked. */
   readonly labels?: Labels | readonly Labels[];
+  /** For `store why`, for all rows or for each; see `trails.ts`. Absent where the rows cannot become objects. */
+  readonly trails?: string | readonly string[];
 }
 
 /** Immutable, so a rename or a new column shares every other column with its input. */
@@ -64,21 +66,28 @@ export const withColumns = (batch: Batch, schema: Schema, columns: readonly Stor
   origins: batch.origins,
 });
 
-/** The rows at these indexes, which may repeat. */
-export function takeRows(batch: Batch, rows: ArrayLike<number>): Batch {
+/** Those of the rows at these indexes. */
+export function takeOrigins({ file, lines, labels, trails }: Origins, rows: ArrayLike<number>): Origins {
   function pick<T>(values: readonly T[]): T[] {
     const taken = new Array<T>(rows.length);
     for (let index = 0; index < rows.length; index++) taken[index] = values[rows[index]];
     return taken;
   }
-  const { file, lines, labels } = batch.origins;
-  const origins = { file: typeof file === 'string' ? file : pick(file), lines: pick(lines) };
+  const pickTexts = (texts: string | readonly string[]): string | string[] =>
+    typeof texts === 'string' ? texts : pick(texts);
+  let origins: Origins = { file: pickTexts(file), lines: pick(lines) };
+  if (labels) origins = { ...origins, labels: pickTexts(labels) };
+  return trails === undefined ? origins : { ...origins, trails: pickTexts(trails) };
+}
+
+/** The rows at these indexes, which may repeat. */
+export function takeRows(batch: Batch, rows: ArrayLike<number>): Batch {
   const columns = storedColumns(batch).map((column) => (column.length === 0 ? UNREAD : takeValues(column, rows)));
   return {
     schema: batch.schema,
     length: rows.length,
     columns: asValueColumns(columns),
-    origins: labels ? { ...origins, labels: typeof labels === 'string' ? labels : pick(labels) } : origins,
+    origins: takeOrigins(batch.origins, rows),
   };
 }
 
@@ -91,21 +100,29 @@ export function sliceRows(batch: Batch, start: number, end: number): Batch {
   );
 }
 
+/** Those of the rows of several batches, in order. */
+export function concatOrigins(all: readonly Origins[]): Origins {
+  function joined(parts: readonly (string | readonly string[])[]): string | string[] {
+    if (parts.every((part) => typeof part === 'string' && part === parts[0])) return (parts[0] ?? '') as string;
+    return parts.flatMap((part, at) => (typeof part === 'string' ? all[at].lines.map(() => part) : part));
+  }
+  const lines = ([] as number[]).concat(...all.map((origins) => origins.lines));
+  let origins: Origins = { file: joined(all.map(({ file }) => file)), lines };
+  const labels = joined(all.map((origins) => origins.labels ?? ''));
+  if (labels) origins = { ...origins, labels };
+  const trails = all.map((origins) => origins.trails);
+  return trails.every((part) => part !== undefined) ? { ...origins, trails: joined(trails) } : origins;
+}
+
 /** The rows of one or more batches that have the same columns, in order. */
 export function concatRows(batches: readonly Batch[]): Batch {
-  function joined<T extends string>(parts: readonly (T | readonly T[])[]): T | T[] {
-    if (parts.every((part) => typeof part === 'string' && part === parts[0])) return parts[0] as T;
-    return parts.flatMap((part, at) => (typeof part === 'string' ? new Array<T>(batches[at].length).fill(part) : part));
-  }
-  const lines = ([] as number[]).concat(...batches.map(({ origins }) => origins.lines));
-  const origins = { file: joined(batches.map(({ origins }) => origins.file)), lines };
-  const labels = joined(batches.map(({ origins }) => origins.labels ?? ''));
+  const origins = concatOrigins(batches.map((batch) => batch.origins));
   const stored = batches.map(storedColumns);
   return {
     schema: batches[0].schema,
-    length: lines.length,
+    length: origins.lines.length,
     columns: asValueColumns(stored[0].map((_, index) => concatColumns(stored.map((columns) => columns[index])))),
-    origins: labels ? { ...origins, labels } : origins,
+    origins,
   };
 }
 

@@ -1,13 +1,25 @@
 import { type Batch, fileOf, labelsAt, type Origins } from './batch.js';
 import { type Labels, unionOfAll, unionOfLabels } from './labels.js';
+import { marksOf, openMark, rowTextsOf, trailAt, withMarks } from './trails.js';
 
 // Every way in which one row comes to rest on several: a pair, a group, or all of an input. Actions combine origins
-// only through this file. The result has the file and line of the first row, and the labels of all.
+// only through this file. The result has the file and line of the first row, the labels of all, and the others in its
+// trail.
 
-/** Each row of `left` beside the row of `right` at the same index. */
+/** Each row of `left`, with the labels of `right` at the same index too. */
 export function pairedOrigins(left: Origins, right: Pick<Origins, 'labels'>): Origins {
   if (!right.labels) return left;
   return { ...left, labels: left.lines.map((_, row) => unionOfLabels(labelsAt(left, row), labelsAt(right, row))) };
+}
+
+/** Each row of `left` beside its partner, whose index in `right` is in `partners`. An index outside `right` is none. */
+export function joinedOrigins(node: string, left: Origins, right: Origins, partners: ArrayLike<number>): Origins {
+  const has = (row: number): boolean => partners[row] >= 0 && partners[row] < right.lines.length;
+  const labels = right.labels && left.lines.map((_, row) => (has(row) ? labelsAt(right, partners[row]) : ''));
+  const paired = pairedOrigins(left, { labels });
+  if (right.trails === undefined) return paired;
+  const [start, textOf] = [openMark(node, 'with'), rowTextsOf(right)];
+  return withMarks(paired, (row) => (has(row) ? `${start}${textOf(partners[row])}]` : ''));
 }
 
 /** The labels that any of the rows has. */
@@ -22,11 +34,26 @@ export function withLabels(batch: Batch, added: Labels): Batch {
   return { ...batch, origins: { ...batch.origins, labels } };
 }
 
+/** How many rows of a group its trail names. */
+const ROWS_NAMED = 5;
+const BYTES_OF_A_TEXT = 200;
+
 /** The origins of groups of rows. Groups are numbered from 0 in the order in which they were opened. */
 export class GroupOrigins {
   readonly #files: string[] = [];
   readonly #lines: number[] = [];
   readonly #labels: Labels[] = [];
+  /** Where rows have trails: how many each group has, and the texts of the first. */
+  readonly #counts: number[] = [];
+  readonly #firsts: string[][] = [];
+  readonly #start?: string;
+  /** About what those texts take. */
+  trailBytes = 0;
+
+  /** With the id of the node, groups get trails. */
+  constructor(node?: string) {
+    this.#start = node === undefined ? undefined : openMark(node, 'group');
+  }
 
   get size(): number {
     return this.#lines.length;
@@ -41,6 +68,7 @@ export class GroupOrigins {
 
   /** Adds each row to the group of that number, unless it is -1. */
   add(origins: Origins, groups: Int32Array): void {
+    if (origins.trails !== undefined && this.#start) this.#addTrails(origins, groups, this.#start);
     if (!origins.labels) return;
     groups.forEach((group, row) => {
       if (group >= 0) this.#labels[group] = unionOfLabels(this.#labels[group], labelsAt(origins, row));
@@ -50,12 +78,38 @@ export class GroupOrigins {
   /** Takes out the first `length` groups. The others move down. */
   take(length: number): Origins {
     const labels = this.#labels.splice(0, length);
-    const origins = { file: this.#files.splice(0, length), lines: this.#lines.splice(0, length) };
-    return labels.some(Boolean) ? { ...origins, labels } : origins;
+    let origins: Origins = { file: this.#files.splice(0, length), lines: this.#lines.splice(0, length) };
+    if (labels.some(Boolean)) origins = { ...origins, labels };
+    if (this.#counts.length === 0) return origins;
+    const firsts = this.#firsts.splice(0, length);
+    const trails = this.#counts.splice(0, length).map((count, at) => `${this.#start},${count}${firsts[at].join('')}]`);
+    return { ...origins, trails };
+  }
+
+  /** A row may sum up a part of its group, and then has the mark that `take` gave it. */
+  #addTrails(origins: Origins, groups: Int32Array, start: string): void {
+    const textOf = rowTextsOf(origins);
+    while (this.#counts.length < this.size) this.#firsts[this.#counts.push(0) - 1] = [];
+    groups.forEach((group, row) => {
+      if (group < 0) return;
+      const [trail, firsts] = [trailAt(origins, row), this.#firsts[group]];
+      const isPart = trail.startsWith(start);
+      this.#counts[group] += isPart ? parseInt(trail.slice(start.length + 1)) : 1;
+      if (firsts.length === ROWS_NAMED) return;
+      const [[, , , ...rows] = []] = isPart ? marksOf(trail) : [];
+      const texts = isPart ? rows.map((one) => `,${JSON.stringify(one)}`) : [textOf(row)];
+      for (const text of texts.slice(0, ROWS_NAMED - firsts.length)) {
+        firsts.push(text);
+        this.trailBytes += text.length + BYTES_OF_A_TEXT;
+      }
+    });
   }
 }
 
-/** Gives each different file and set of labels a number, so that an origin can pass through a table as two integers. */
+/**
+ * Gives each different file and set of labels a number, so that an origin can pass through a table as two integers.
+ * A trail needs a column of its own.
+ */
 export class OriginNumbers {
   readonly #files: string[] = [];
   readonly #labels: Labels[] = [];

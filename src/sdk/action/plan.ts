@@ -19,6 +19,8 @@ export interface Derivation {
   readonly inputColumns?: readonly { readonly input: string; readonly name: string }[];
   /** The file, table or service behind it. */
   readonly source?: string;
+  /** It rests on rows that the origins of its own row do not name, so `store why` names no line for it. */
+  readonly untraced?: boolean;
 }
 
 export interface Publishes {
@@ -47,6 +49,14 @@ interface Shape {
    * writer also promises to write every column under its name. By default a row takes the labels of all input so far.
    */
   readonly tracksOrigins?: boolean;
+  /**
+   * What `store why` may say of the node's values. By default it says that it cannot tell, and names no line.
+   * - `rows`: `lineage` lists every column that the node makes or changes, and each row has the origins of the input row
+   *   that it was made from, or those that `joinedOrigins`, `chosenOrigins` or `GroupOrigins` make of them.
+   * - `lines`: a source whose origins are the lines of the files that hold its rows.
+   * - `source`: a source whose rows have no lines, such as a database. `source` names it.
+   */
+  readonly trace?: 'rows' | 'lines' | 'source';
 }
 
 /** Batch by batch, with no memory and no outside calls, so on any thread or machine. */
@@ -94,6 +104,8 @@ export interface EncodedPlan extends Shape {
   readonly kind: 'encoded';
   /** Bytes that it returns are handed over, and must not be used again. */
   encode(batch: Batch): string | Uint8Array;
+  /** How many lines each row takes in these bytes, if not one. For `store why`. */
+  heightsOf?(batch: Batch, bytes: Uint8Array): readonly number[] | undefined;
   open(context: RunContext): Promise<EncodedSink>;
 }
 

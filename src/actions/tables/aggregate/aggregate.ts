@@ -72,7 +72,7 @@ export const aggregate = defineAction({
       throw new Mistake('no-columns', 'the output would have no columns', { hint: 'give "by", "columns" or both' });
     }
     const fields = args.map(({ text, type }) => ({ name: text, type }));
-    const grouping = groupingOf(by, fields, calls);
+    const grouping = groupingOf(context.node, by, fields, calls);
 
     function rowsOf({ batch, bad }: FinishedGroups): Batch {
       const results = columns.map(({ expression }) =>
@@ -91,6 +91,7 @@ export const aggregate = defineAction({
     return {
       kind: 'whole',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       reads: 'asked',
       lineage: Object.fromEntries(
@@ -106,7 +107,7 @@ export const aggregate = defineAction({
           isEmpty = false;
           await run.emit({ out });
         }
-        if (isEmpty && by.length === 0) await run.emit({ out: rowsOf(groupOfNoRows(grouping, run.node)) });
+        if (isEmpty && by.length === 0) await run.emit({ out: rowsOf(groupOfNoRows(grouping)) });
       },
     };
   },

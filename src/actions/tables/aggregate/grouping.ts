@@ -15,6 +15,7 @@ export interface AggregateCall {
  * either its arguments unread, because each row sums up several, or its states. The place numbers rows that have to wait.
  */
 export interface Grouping {
+  readonly node: string;
   readonly by: Schema;
   readonly calls: readonly AggregateCall[];
   readonly schema: Schema;
@@ -24,7 +25,8 @@ export interface Grouping {
 
 export const PLACE = { name: 'place', type: INT };
 
-export const groupingOf = (by: Schema, args: Schema, calls: readonly AggregateCall[]): Grouping => ({
+export const groupingOf = (node: string, by: Schema, args: Schema, calls: readonly AggregateCall[]): Grouping => ({
+  node,
   by,
   calls,
   // States are plain data of any shape. Nothing reads them by their type.

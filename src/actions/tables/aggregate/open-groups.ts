@@ -9,6 +9,7 @@ import {
   type Schema,
   type StoredColumn,
   storedColumns,
+  takeOrigins,
   takeRows,
   takeValues,
   UNREAD,
@@ -16,7 +17,7 @@ import {
   withColumns,
 } from '../../../sdk/index.js';
 import { type GroupStates, groupStatesOf } from '../../../sdk/language.js';
-import { KeyTable } from '../../../sdk/values.js';
+import { KeyTable, markText } from '../../../sdk/values.js';
 import { BatchJoiner } from '../grouping/batch-joiner.js';
 import { keysOf, rowsOfNewKeys } from '../grouping/batch-keys.js';
 import { type Grouping, PLACE } from './grouping.js';
@@ -33,10 +34,11 @@ const resultFields = (calls: Grouping['calls']): Schema =>
   calls.map(({ text, fold }) => ({ name: text, type: fold.type }));
 
 /** The one group of all rows, where there are none. */
-export function groupOfNoRows({ calls }: Grouping, node: string): FinishedGroups {
+export function groupOfNoRows({ calls, node }: Grouping): FinishedGroups {
   const bad: BadRows = new Map();
   const columns = calls.map(({ text, fold }) => labelledColumn(text, 1, () => fold.finish(fold.start()), bad));
-  const batch = { schema: resultFields(calls), length: 1, columns, origins: { file: node, lines: [1] } };
+  const origins = { file: node, lines: [1], trails: markText([node, 'group', 0]) };
+  const batch = { schema: resultFields(calls), length: 1, columns, origins };
   return { batch, places: UNREAD, bad };
 }
 
@@ -48,7 +50,7 @@ export class OpenGroups {
   private readonly table = new KeyTable();
   /** The key and the place of each group's first row. */
   private readonly heads = new BatchJoiner();
-  private readonly origins = new GroupOrigins();
+  private readonly origins: GroupOrigins;
   private readonly states: readonly GroupStates[];
   /** The indexes of the columns whose values a state may keep. */
   private readonly keptColumns: readonly number[];
@@ -57,7 +59,8 @@ export class OpenGroups {
   readonly bytesPerGroup: number;
 
   constructor(private readonly grouping: Grouping) {
-    const { calls, firstState } = grouping;
+    const { node, calls, firstState } = grouping;
+    this.origins = new GroupOrigins(node);
     this.states = calls.map(({ definition, fold }) => groupStatesOf(definition, fold));
     this.keptColumns = calls.flatMap(({ fold, args }, at) => (fold.compactStates ? [] : [...args, firstState + at]));
     this.bytesPerGroup = this.states.reduce((sum, states) => sum + states.bytesPerGroup, BYTES_PER_GROUP);
@@ -68,7 +71,9 @@ export class OpenGroups {
   }
 
   get bytes(): number {
-    return this.table.bytes + this.heads.bytes + this.keptBytes + this.size * this.bytesPerGroup;
+    return (
+      this.table.bytes + this.heads.bytes + this.keptBytes + this.origins.trailBytes + this.size * this.bytesPerGroup
+    );
   }
 
   /** Folds each row into its group, which it opens if need be. */
@@ -106,7 +111,7 @@ export class OpenGroups {
   *finished(): Generator<FinishedGroups> {
     const { by, calls } = this.grouping;
     const schema = [...by, ...resultFields(calls)];
-    const { file, lines, labels } = this.origins.take(this.size);
+    const all = this.origins.take(this.size);
     this.heads.flush();
     let first = 0;
     for (const heads of this.heads.pieces.splice(0)) {
@@ -116,8 +121,11 @@ export class OpenGroups {
         return labelledColumn(text, heads.length, (row) => fold.finish(states.get(first + row)), bad);
       });
       const stored = storedColumns(heads);
-      const range = [first, (first += heads.length)];
-      const origins = { file: file.slice(...range), lines: lines.slice(...range), labels: labels?.slice(...range) };
+      const origins = takeOrigins(
+        all,
+        Int32Array.from({ length: heads.length }, (_, row) => first + row),
+      );
+      first += heads.length;
       const batch = { ...withColumns(heads, schema, [...stored.slice(0, -1), ...results]), origins };
       yield { batch, places: stored[by.length], bad };
     }

@@ -1,0 +1,60 @@
+import type { Origins } from './batch.js';
+
+// A row's trail says what its file and line do not: which other rows it rests on, and where they came in. It is a text
+// of marks, each a comma and a JSON array, so that adding one is a concatenation, and it travels as any text does.
+
+/** A row as another's trail holds it. */
+export type TrailRow = readonly [file: string, line: number, ...marks: Mark[]];
+
+/** Each starts with the id of the node that left it. */
+export type Mark =
+  /** The row came by this input, and not by the node's main one. */
+  | readonly [node: string, kind: 'input', name: string]
+  | readonly [node: string, kind: 'with', partner: TrailRow]
+  | readonly [node: string, kind: 'group', count: number, ...first: TrailRow[]]
+  /** Of the columns that a value may come from, it came from this one. */
+  | readonly [node: string, kind: 'column', name: string]
+  /** The node's expression of this number asked a Lookup node, and got this entry or none. */
+  | readonly [node: string, kind: 'lookup', expression: number, table: string, entry: TrailRow | null]
+  /** The line of the node's own file that answered, such as a file of addresses. */
+  | readonly [node: string, kind: 'line', file: string, line: number]
+  /** `length` is that of the whole body. */
+  | readonly [node: string, kind: 'reply', status: number, body: string, length: number]
+  /** The row was read from a file to which that node of the same run had written this one. */
+  | readonly [node: string, kind: 'written', writer: string, row: TrailRow];
+
+export const trailAt = ({ trails = '' }: Origins, row: number): string =>
+  typeof trails === 'string' ? trails : trails[row];
+
+export const markText = (mark: Mark): string => `,${JSON.stringify(mark)}`;
+
+/** The start of a mark that `]` ends, and to which the texts of rows are added. */
+export const openMark = (...start: [node: string, kind: Mark[1], ...rest: (string | number)[]]): string =>
+  `,${JSON.stringify(start).slice(0, -1)}`;
+
+/** Gives the function that spells a row as a TrailRow, after a comma. */
+export function rowTextsOf(origins: Origins): (row: number) => string {
+  const { file, lines } = origins;
+  let [last, start] = ['', ',["",'];
+  return (row) => {
+    const own = typeof file === 'string' ? file : file[row];
+    if (own !== last) [last, start] = [own, `,[${JSON.stringify(own)},`];
+    return `${start}${lines[row]}${trailAt(origins, row)}]`;
+  };
+}
+
+/** Adds marks to every row, or to each its own. Rows that have no trails get none. */
+export function withMarks(origins: Origins, marks: string | ((row: number) => string)): Origins {
+  const { trails, lines } = origins;
+  if (trails === undefined) return origins;
+  if (typeof marks !== 'string')
+    return { ...origins, trails: lines.map((_, row) => trailAt(origins, row) + marks(row)) };
+  return { ...origins, trails: typeof trails === 'string' ? trails + marks : trails.map((trail) => trail + marks) };
+}
+
+export const marksOf = (trail: string): Mark[] => JSON.parse(`[${trail.slice(1)}]`) as Mark[];
+
+/** For a column that is, in each row, one of the columns that its lineage lists. */
+export function chosenOrigins(node: string, origins: Origins, columns: readonly string[]): Origins {
+  return withMarks(origins, (row) => markText([node, 'column', columns[row]]));
+}
