@@ -78,8 +78,8 @@ export function declarationOf(document: JsoncDocument): Declaration {
     const { issues } = parsed.error;
     throw mistakeOf(issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0], document);
   }
-  const { name, description, extends: parent, iri, marking, key, properties: stated } = parsed.data;
+  const { name, description, extends: parent, iri, marking, key, title, sources, properties: stated } = parsed.data;
   const { node, isExact } = nearestNode(document.tree, ['properties']);
   const properties = (isExact ? keysOf(node) : []).map((property) => propertyOf(property, stated[property], document));
-  return { name, description, extends: parent, iri, marking, key: listOf(key), properties };
+  return { name, description, extends: parent, iri, marking, key: listOf(key), title, sources, properties };
 }

@@ -9,6 +9,9 @@ const name = z.string().min(1);
 const names = z.union([name, z.array(name).min(1)]);
 const bound = z.union([z.number(), z.string()]);
 const iri = z.string().regex(IRI_PATTERN, 'it must be an absolute IRI');
+const sources = z
+  .array(z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u, 'a source has only letters, digits, "_", "-" and "."'))
+  .min(1);
 
 const property = z.strictObject({
   type: name.describe('Its type, such as STRING, INT, DECIMAL(10,2), DATE, GEOPOINT or ARRAY<STRING>.'),
@@ -25,6 +28,7 @@ const property = z.strictObject({
   iri: iri.optional().describe('Its predicate in JSON-LD, Turtle and SHACL.'),
   link: name.optional().describe('An ontology. The value, or each element, is the key of one of its objects.'),
   renamedFrom: names.optional().describe('Its earlier name or names, whose stored values it takes over.'),
+  sources: sources.optional().describe("The sources that are trusted first for it. The ontology's others follow."),
 });
 
 export const ontologyFileSchema = z.strictObject({
@@ -34,9 +38,11 @@ export const ontologyFileSchema = z.strictObject({
     .regex(/^\p{L}[\p{L}\p{N}_.-]*$/u, 'it must start with a letter and hold only letters, digits, "_", "-" and "."')
     .describe('The name by which graphs and the store know it.'),
   description: z.string().optional().describe('What its objects are.'),
-  extends: name.optional().describe('The ontology whose key, properties and marking it inherits.'),
+  extends: name.optional().describe('The ontology whose key, properties, marking, title and sources it inherits.'),
   iri: iri.optional().describe('Its class in JSON-LD, Turtle and SHACL.'),
   key: names.optional().describe('The property or properties that identify an object, the same in every run.'),
+  title: name.optional().describe('The property that stands for an object wherever people look at it.'),
+  sources: sources.optional().describe('The sources that may write its objects, the most trusted first.'),
   marking: z
     .string()
     .regex(LABEL, 'a marking has no comma and no space at either end')

@@ -21,6 +21,8 @@ export interface Property {
   /** The ontology whose key it holds. */
   readonly link?: string;
   readonly renamedFrom?: readonly string[];
+  /** The sources that are trusted first for it. */
+  readonly sources?: readonly string[];
 }
 
 /** An ontology as its file states it, without what it inherits. */
@@ -31,6 +33,8 @@ export interface Declaration {
   readonly iri?: string;
   readonly marking?: string;
   readonly key?: readonly string[];
+  readonly title?: string;
+  readonly sources?: readonly string[];
   readonly properties: readonly Property[];
 }
 
@@ -41,6 +45,10 @@ export interface Ontology {
   readonly key: readonly string[];
   /** The marking of a new object whose row has none. */
   readonly marking: string;
+  /** The property that stands for an object wherever people look at it. */
+  readonly title?: string;
+  /** In order of trust: its own, then those that it inherits. Undefined where there is only the default source. */
+  readonly sources?: readonly string[];
   /** Inherited ones first. Those of the key are required. */
   readonly properties: readonly (Property & { readonly declaredBy: string })[];
   readonly declaration: Declaration;

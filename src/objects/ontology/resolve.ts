@@ -10,6 +10,7 @@ import {
   type Ontology,
   PUBLIC,
 } from './ontology.js';
+import { EDIT_SOURCE } from './sources.js';
 
 /** A mistake in the file of `ontology`. Its `param` is the JSON path there. */
 export class DeclarationMistake extends Mistake {
@@ -107,7 +108,40 @@ function inherit(declaration: Declaration, all: readonly Declaration[]): Ontolog
     })),
   );
   const marking = chain.find((member) => member.marking !== undefined)?.marking ?? PUBLIC;
-  return { name: declaration.name, ancestry: chain.map(({ name }) => name), key, marking, properties, declaration };
+  const title = chain.find((member) => member.title !== undefined)?.title;
+  const listed = chain.flatMap((member) => member.sources ?? []);
+  const sources = listed.length > 0 ? [...new Set(listed)] : undefined;
+  const ancestry = chain.map(({ name }) => name);
+  return { name: declaration.name, ancestry, key, marking, title, sources, properties, declaration };
+}
+
+function checkTitle({ name, properties, declaration: { title } }: Ontology): void {
+  if (title === undefined || properties.some((property) => property.name === title)) return;
+  const hint = nameHint(title, namesOf(properties), 'properties');
+  throw new DeclarationMistake(name, ['title'], `the title "${title}" is not a property of ${name}`, hint);
+}
+
+function checkSources({ name, key, sources, declaration }: Ontology): void {
+  function checkList(list: readonly string[] = [], ...path: ParamPath): void {
+    for (const [index, source] of list.entries()) {
+      const refuse = (fault: string, hint?: string): never => {
+        throw new DeclarationMistake(name, [...path, 'sources', index], `the source "${source}" ${fault}`, hint);
+      };
+      if (source.toLowerCase() === EDIT_SOURCE) refuse('is that of corrections by hand', 'give it another name');
+      if (list.indexOf(source) < index) refuse('stands twice');
+      if (sources?.includes(source)) continue;
+      const hint = sources ? nameHint(source, sources, 'sources') : `list every source in the "sources" of ${name}`;
+      refuse(`is not one of ${name}`, hint);
+    }
+  }
+  checkList(declaration.sources);
+  for (const property of declaration.properties) {
+    if (property.sources && key.includes(property.name)) {
+      const message = `"${property.name}" is part of the key, on which all sources agree`;
+      throw new DeclarationMistake(name, ['properties', property.name, 'sources'], message, 'remove its "sources"');
+    }
+    checkList(property.sources, 'properties', property.name);
+  }
 }
 
 /** The type of a link to the ontology: that of its key, or a STRUCT of the key's parts. */
@@ -146,6 +180,8 @@ export function resolveOntologies(declarations: readonly Declaration[]): Ontolog
       throw new DeclarationMistake(ontology.name, ['name'], message, 'names must differ in more than case');
     }
     checkNames(ontology);
+    checkTitle(ontology);
+    checkSources(ontology);
     checkLinks(ontology, ontologies);
   }
   return ontologies;
