@@ -54,7 +54,7 @@ export class Connection {
 
   constructor(
     readonly native: DuckDBConnection,
-    private readonly signal?: AbortSignal,
+    readonly signal?: AbortSignal,
   ) {
     signal?.addEventListener('abort', this.#interrupt);
   }

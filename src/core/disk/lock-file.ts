@@ -12,7 +12,8 @@ export type Release = () => Promise<void>;
 /** Long, because the holder may be loading a large table, and the run that gives up loses its work. */
 const PATIENCE_MS = 60 * 60_000;
 
-async function tryLock(handle: FileHandle, shared: boolean): Promise<boolean> {
+/** The lock lasts until the handle is closed. */
+export async function tryLock(handle: FileHandle, shared: boolean): Promise<boolean> {
   const { default: extensions } = await import('fs-native-extensions');
   return extensions.tryLock(handle.fd, { shared });
 }

@@ -11,6 +11,8 @@ export interface LockWait {
   /** In milliseconds. */
   readonly patience: number;
   readonly signal?: AbortSignal;
+  /** Between attempts, in milliseconds. */
+  readonly longestPause?: number;
   /** Whether an attempt failed only because somebody holds the lock. */
   isBusy(error: unknown): boolean;
   /** What to throw when patience runs out. By default the last attempt's error. */
@@ -25,7 +27,7 @@ export async function waitForLock<Result>(
 ): Promise<Result> {
   const start = performance.now();
   let isAnnounced = false;
-  for (let pause = 2; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MILLISECONDS)) {
+  for (let pause = 2; ; pause = Math.min(pause * 2, wait.longestPause ?? LONGEST_PAUSE_MILLISECONDS)) {
     wait.signal?.throwIfAborted();
     try {
       return await attempt();

@@ -1,20 +1,46 @@
-import fs from 'node:fs';
+import { constants, existsSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
 import { type Batch, rowOf } from '../../core/batch/batch.js';
-import { Failure, messageOf } from '../../core/diagnostics/problems.js';
-import { type LockWait, waitForLock } from '../../core/disk/waiting.js';
+import { errorCode, Failure } from '../../core/diagnostics/problems.js';
+import { flush } from '../../core/disk/operations.js';
+import { makePrivate } from '../../core/disk/private-files.js';
 import type { Value } from '../../core/values/values.js';
-import { type Connection, type Database, openDatabase, type Parameters, sqlText } from '../../engine/index.js';
+import {
+  type Connection,
+  type Database,
+  openDatabase,
+  type Parameters,
+  sqlText,
+  withDatabase,
+} from '../../engine/index.js';
 import { type Catalog, emptyCatalog, readCatalog } from './catalog.js';
-import { databaseFileOf, FORMAT } from './format.js';
-import { createQueue, type Queue } from './queue.js';
+import { databaseFileOf, FORMAT, storeFolderOf } from './format.js';
+import {
+  askingReadersToLeave,
+  asOnlyWriter,
+  holdForReading,
+  isServed,
+  isWriterWaiting,
+  type ReadHold,
+  whileBusy,
+} from './locks.js';
 
 const MEMORY_BYTES = 416 * 1024 * 1024;
-const PATIENCE_MINUTES = 10;
 
-/** Read access to the store, for as long as `Workspace.withStore` lasts. If it exists, it is attached as `store`. */
-export interface Session {
+// A writer waits for readers about as long as a copy of the store would take.
+const LEAST_PATIENCE_MILLISECONDS = 500;
+const COPIED_BYTES_PER_MILLISECOND = 300_000;
+const LONG_COMMIT_OBJECTS = 20_000;
+
+/** The store as it was after one commit. If it exists, it is attached as `store`. */
+export interface ReadSession {
   readonly database: Connection;
   readonly catalog: Catalog;
+}
+
+/** Read access to the store, for as long as `Workspace.withStore` lasts. */
+export interface Session extends ReadSession {
   /** Writes a query's rows to a Parquet file in the workspace. `sql` reads them back, with or without the store. */
   save(query: string): Promise<{ file: string; sql: string; rows: number }>;
 }
@@ -22,16 +48,6 @@ export interface Session {
 /** A database in memory, to which the store is attached only for moments. */
 export const openScratchDatabase = (spillFolder?: string, signal?: AbortSignal): Promise<Database> =>
   openDatabase(':memory:', { memoryLimit: MEMORY_BYTES, spillFolder, signal });
-
-// The system's file locks keep processes apart, but not two uses within one process.
-const queues = new Map<string, Queue>();
-
-function queueOf(file: string): Queue {
-  const real = fs.realpathSync(file);
-  const queue = queues.get(real) ?? createQueue();
-  queues.set(real, queue);
-  return queue;
-}
 
 const newerFormat = (file: string, detail: string): Failure =>
   new Failure('store-format', `the store ${file} was written by a newer Finishline: ${detail}`, {
@@ -44,51 +60,156 @@ function cannotOpen(file: string, error: unknown): unknown {
   return new Failure('store-unreadable', `the store ${file} cannot be opened: ${error.message}`);
 }
 
-const storeWait: LockWait = {
-  patience: PATIENCE_MINUTES * 60_000,
-  isBusy: (error) => /conflicting lock|could not set lock|used by another process/i.test(messageOf(error)),
-  giveUp: (error) =>
-    new Failure('store-busy', `the store has been busy for ${PATIENCE_MINUTES} minutes: ${messageOf(error)}`, {
-      hint: 'close the program that holds it open',
-    }),
-};
+const attach = (database: Connection, file: string, access: 'READ_ONLY' | 'READ_WRITE'): Promise<unknown> =>
+  database.run(`ATTACH ${sqlText(file)} AS store (TYPE duckdb, ${access})`);
 
-async function whileAttached<Result>(
-  database: Connection,
-  file: string,
-  access: 'READ_ONLY' | 'READ_WRITE',
-  use: () => Promise<Result>,
-): Promise<Result> {
-  return queueOf(file)(async () => {
-    const attach = `ATTACH ${sqlText(file)} AS store (TYPE duckdb, ${access})`;
-    await waitForLock(file, storeWait, () => database.run(attach)).catch((error: unknown) => {
-      throw cannotOpen(file, error);
-    });
-    // Past the connection's signal, since the lock must go after an abort too.
-    return use().finally(() => database.native.run('DETACH store'));
-  });
+// Past the connection's signal, since the lock must go after an abort too.
+const detach = (database: Connection): Promise<unknown> => database.native.run('DETACH store');
+
+/** The store, attached for reading. */
+export interface Attachment {
+  readonly catalog: Catalog;
+  /** Whether the file has been replaced, or a writer waits for it. */
+  isOutdated(): Promise<boolean>;
+  release(): Promise<void>;
 }
 
-/** Other readers may hold the store meanwhile, but no writer. Creates and changes nothing. */
-export function readingStore<Result>(
-  database: Connection,
-  home: string,
-  use: (catalog: Catalog) => Promise<Result>,
-): Promise<Result> {
+async function attachHeld(database: Connection, home: string): Promise<ReadHold> {
+  for (;;) {
+    const hold = await holdForReading(home, database.signal);
+    try {
+      await whileBusy(home, () => attach(database, databaseFileOf(home), 'READ_ONLY'));
+      if (!hold.isReplaced()) return hold;
+      // DuckDB may have opened the new file, which is not the one held.
+      await detach(database);
+    } catch (error) {
+      await hold.release();
+      throw cannotOpen(databaseFileOf(home), error);
+    }
+    await hold.release();
+  }
+}
+
+/** For a store that exists. */
+export async function attachForReading(database: Connection, home: string): Promise<Attachment> {
   const file = databaseFileOf(home);
-  if (!fs.existsSync(file)) return use(emptyCatalog());
-  return whileAttached(database, file, 'READ_ONLY', async () => {
+  const hold = await attachHeld(database, home);
+  const release = async (): Promise<void> => void (await detach(database).finally(hold.release));
+  try {
     const [[format]] = await database.rows('SELECT max(version) FROM store.format').catch((error: unknown) => {
       throw cannotOpen(file, error);
     });
     if (format !== FORMAT) throw newerFormat(file, `its format is ${String(format)}, and this one reads ${FORMAT}`);
-    return use(await readCatalog(database));
+    const isOutdated = async (): Promise<boolean> => hold.isReplaced() || isWriterWaiting(home);
+    return { catalog: await readCatalog(database), isOutdated, release };
+  } catch (error) {
+    await release();
+    throw error;
+  }
+}
+
+/** `use` sees the store as it was after one commit. Creates and changes nothing. */
+export async function readingStore<Result>(
+  database: Connection,
+  home: string,
+  use: (catalog: Catalog) => Promise<Result>,
+): Promise<Result> {
+  if (!existsSync(databaseFileOf(home))) return use(emptyCatalog());
+  const { catalog, release } = await attachForReading(database, home);
+  return use(catalog).finally(release);
+}
+
+/** Asks the readers to leave. False, and nothing is done, if some are still there after `patience` milliseconds. */
+function writeInPlace(
+  database: Connection,
+  home: string,
+  use: () => Promise<void>,
+  patience = Infinity,
+): Promise<boolean> {
+  const file = databaseFileOf(home);
+  const deadline = performance.now() + patience;
+  const tryAttach = async (): Promise<boolean> =>
+    performance.now() < deadline && attach(database, file, 'READ_WRITE').then(() => true);
+  return askingReadersToLeave(home, async () => {
+    const isAttached = await whileBusy(home, tryAttach).catch((error: unknown) => {
+      throw cannotOpen(file, error);
+    });
+    if (isAttached) await use().finally(() => detach(database));
+    return isAttached;
   });
 }
 
-/** For a store that exists, and whose format `readingStore` has accepted. */
-export const writingStore = (database: Connection, home: string, use: () => Promise<void>): Promise<void> =>
-  whileAttached(database, databaseFileOf(home), 'READ_WRITE', use);
+const draftOf = (home: string): string => path.join(storeFolderOf(home), 'next.duckdb');
+
+/** A log is left only by a writer that was killed. The file is not whole without it. */
+const hasLog = (file: string): boolean => existsSync(`${file}.wal`);
+
+async function removeDraft(home: string): Promise<void> {
+  for (const file of [draftOf(home), `${draftOf(home)}.wal`]) await fs.rm(file, { force: true });
+}
+
+async function replaceFile(home: string, build: (draft: string) => Promise<boolean>): Promise<boolean> {
+  const draft = draftOf(home);
+  // Keeps out a program other than Finishline, whose changes to the old file would be lost.
+  const hold = await holdForReading(home);
+  try {
+    if (!(await build(draft))) return false;
+    if (hasLog(draft)) throw new Failure('cannot-write', `cannot write ${draft}: its log could not be merged into it`);
+    await makePrivate(draft);
+    await flush(draft);
+    await fs.rename(draft, databaseFileOf(home));
+    await flush(storeFolderOf(home));
+    return true;
+  } finally {
+    await removeDraft(home).finally(hold.release);
+  }
+}
+
+/** Readers go on with the old file meanwhile. False, and nothing is done, if no whole copy can be made. */
+const writeToCopy = (database: Connection, home: string, use: () => Promise<void>): Promise<boolean> =>
+  replaceFile(home, async (draft) => {
+    if (hasLog(databaseFileOf(home))) return false;
+    try {
+      await fs.copyFile(databaseFileOf(home), draft, constants.COPYFILE_FICLONE);
+    } catch (error) {
+      if (errorCode(error) === 'ENOSPC' || errorCode(error) === 'EDQUOT') return false;
+      throw error;
+    }
+    await attach(database, draft, 'READ_WRITE');
+    await use().finally(() => detach(database));
+    return true;
+  });
+
+/**
+ * For a store that exists, and whose format `readingStore` has accepted. `objects` is how many the commit changes. It
+ * goes to a copy, which then takes the store's place, if it would keep a server waiting or if a reader does not leave.
+ */
+export function writingStore(database: Connection, home: string, use: () => Promise<void>, objects = 0): Promise<void> {
+  return asOnlyWriter(home, async () => {
+    await removeDraft(home);
+    const { size } = await fs.stat(databaseFileOf(home));
+    const patience = LEAST_PATIENCE_MILLISECONDS + size / COPIED_BYTES_PER_MILLISECOND;
+    const wouldStall = objects >= LONG_COMMIT_OBJECTS && (await isServed(home));
+    if (!wouldStall && (await writeInPlace(database, home, use, patience))) return;
+    if (!(await writeToCopy(database, home, use))) await writeInPlace(database, home, use);
+  });
+}
+
+/**
+ * Puts another database in the store's place, in one step. `build` makes it at `draft` and closes it, or gives false to
+ * leave the store as it is. It may read the store, which nobody writes meanwhile.
+ */
+export function replacingStore(home: string, build: (draft: string) => Promise<boolean>): Promise<boolean> {
+  return asOnlyWriter(home, async () => {
+    await removeDraft(home);
+    if (hasLog(databaseFileOf(home))) {
+      await withDatabase(':memory:', { memoryLimit: MEMORY_BYTES }, (database) =>
+        writeInPlace(database, home, async () => void (await database.run('CHECKPOINT store'))),
+      );
+    }
+    return replaceFile(home, build);
+  });
+}
 
 export async function countOf(
   { database }: Pick<Session, 'database'>,
