@@ -5,7 +5,7 @@ import Database from 'libsql';
 import { project, root } from '../support/project.js';
 
 describe('the vendors sample', () => {
-  it('lists the restaurants with three or more stars, each with its city', async () => {
+  it('lists and stores the restaurants with three or more stars, each with its city', async () => {
     const folder = project();
     const { code, stderr } = await folder.cli(['run', path.join(root, 'graphs/vendors.json'), '--var', 'out=out']);
     expect(code, stderr).to.equal(0);
@@ -17,6 +17,14 @@ describe('the vendors sample', () => {
       { name: 'Café Brindille', location: 'Sainte-Brume, QC', desc: 'Restaurants, Bakeries', stars: 5 },
     ]);
     expect(text).to.contain('"stars": 4.0');
+
+    const sql = 'SELECT v.name, t.name AS town, categories, stars FROM VENDOR v JOIN TOWN t ON town = t.postalCode';
+    const { stdout } = await folder.cli(['store', 'query', `${sql} ORDER BY stars`, '--format', 'jsonl']);
+    expect(stdout.trim().split('\n').map(JSON.parse)).to.deep.equal([
+      { name: 'Mo\'s "Half & Half" Diner', town: 'Port Alder, ME', categories: ['Diners', 'Restaurants'], stars: 3 },
+      { name: 'The Copper Ladle', town: 'Fernhollow, NV', categories: ['Restaurants', 'Soup'], stars: 4 },
+      { name: 'Café Brindille', town: 'Sainte-Brume, QC', categories: ['Restaurants', 'Bakeries'], stars: 5 },
+    ]);
   });
 
   it('reads the database that the SQL beside it makes', () => {

@@ -61,4 +61,20 @@ export function registerStore(program: Command): void {
     .option('--force', "also undo later runs' changes to the same objects, and restore values that break today's rules")
     .option('--keep-markings', 'keep the labels that the run added to objects')
     .addOption(new Option('--declassify', 'take those labels off again').conflicts('keepMarkings'));
+  subcommand('import <file>', 'draft ontology files from JSON Schema, SHACL, RDFS or OWL', 'importFile')
+    .option(
+      '--class <names>',
+      'the classes to draft, by name or IRI, with commas between',
+      (names, earlier?: string[]) => [...(earlier ?? []), ...names.split(',').map((name) => name.trim())],
+    )
+    .addOption(new Option('--all', 'draft every class').conflicts('class'))
+    .option(
+      '--key <property>',
+      'the key: PROPERTY, A,B or CLASS=PROPERTY; may be repeated',
+      (key, earlier?: string[]) => [...(earlier ?? []), key],
+    )
+    .option('--name <name>', "the name of the first ontology (default: its class's)")
+    .option('-o, --output <folder>', 'where the ontology files are', 'ontologies')
+    .option('--force', 'replace the files that define these ontologies otherwise')
+    .option('--dry-run', 'show the drafts, and write nothing');
 }

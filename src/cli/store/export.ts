@@ -43,7 +43,7 @@ async function exportDefinition(name: string, flags: Flags<DefinitionFormat>): P
     throw new Mistake('usage', '--as-of is for objects; a definition is exported as it is today');
   const { ontologies } = await readStore(flags.home, async ({ catalog }) => catalog, flags.signal);
   const ontology = requireStored(ontologies, name);
-  if (flags.format === 'json-schema') return deliver([jsonSchemaOf(ontology)], flags);
+  if (flags.format === 'json-schema') return deliver([jsonSchemaOf(ontology, ontologies)], flags);
   const { shaclOf } = await import('../../objects/export/shacl.js');
   return deliver([shaclOf(ontology, ontologies, flags.base)], flags);
 }

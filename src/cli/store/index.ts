@@ -1,5 +1,6 @@
 export { exportOntology, query } from './export.js';
 export { file, files } from './files.js';
 export { history } from './history.js';
+export { importFile } from './import.js';
 export { list } from './list.js';
 export { rollback } from './rollback.js';

@@ -1,7 +1,8 @@
 import { jsonOf } from '../../core/json/index.js';
 import { scalarParserOf } from '../../core/values/scalar-parse.js';
 import { type DataType, isNumeric } from '../../core/values/types.js';
-import { elementOf, MARKING_COLUMN, type Ontology, type Property } from '../ontology/ontology.js';
+import { elementOf, MARKING_COLUMN, type Ontologies, type Ontology, type Property } from '../ontology/ontology.js';
+import { neededBy, NOTE_PREFIX, ontologyNote, propertyNote } from './notes.js';
 import { portablePattern } from './portable-pattern.js';
 
 interface JsonSchema {
@@ -21,7 +22,8 @@ const objectOf = (
   required?: readonly string[],
 ): JsonSchema => ({
   type: 'object',
-  properties: Object.fromEntries(properties),
+  // An object would put names that are numbers first.
+  properties: new Map(properties),
   required,
   additionalProperties: false,
 });
@@ -41,7 +43,7 @@ function indented(json: unknown, margin = ''): string {
   if (json instanceof JsonText) return json.text;
   if (typeof json !== 'object' || json === null) return JSON.stringify(json);
   const isList = Array.isArray(json);
-  const lines = Object.entries(json)
+  const lines = (json instanceof Map ? [...(json as Map<string, unknown>)] : Object.entries(json))
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `\n${margin}  ${isList ? '' : `${JSON.stringify(key)}: `}${indented(value, `${margin}  `)}`);
   const inside = lines.length > 0 ? `${lines.join()}\n${margin}` : '';
@@ -88,7 +90,9 @@ function notFiniteIn({ enum: allowed, min, max }: Property): string[] {
   return NOT_FINITE.filter((text) => (allowed?.includes(text) ?? true) && (!isBounded || fits(Number(text))));
 }
 
-function schemaOfProperty(property: Property): JsonSchema {
+const PLAIN_KINDS = ['STRING', 'INT', 'DOUBLE', 'BOOLEAN', 'DATE', 'TIMESTAMP', 'BINARY'];
+
+function schemaOfProperty(ontology: Ontology, property: Property): JsonSchema {
   const { type, description, required, enum: allowed, pattern, min, max } = property;
   const element = elementOf(type);
   const json = (text: string): JsonText => new JsonText(jsonOf(element)(scalarParserOf(element)(text)));
@@ -102,22 +106,41 @@ function schemaOfProperty(property: Property): JsonSchema {
     maximum: bound(max),
   };
   const whole = { description, ...(type.kind === 'ARRAY' ? { type: 'array', items: orNull(one) } : one) };
-  return required ? whole : orNull(whole);
+  const note = propertyNote(ontology, property.name, {
+    type: PLAIN_KINDS.includes(element.kind),
+    required: true,
+    enum: true,
+    pattern: portablePattern(pattern) !== undefined,
+    min: one.minimum !== undefined,
+    max: one.maximum !== undefined,
+  });
+  return { ...(required ? whole : orNull(whole)), $comment: note && NOTE_PREFIX + note };
 }
 
-/** The JSON Schema of one line of the ontology's export as JSON Lines. */
-export function jsonSchemaOf({ name, declaration, properties }: Ontology): string {
+function schemaOfOntology(ontology: Ontology): JsonSchema {
+  const { name, declaration, properties } = ontology;
   const schema = objectOf(
     [
-      ...properties.map((property) => [property.name, schemaOfProperty(property)] as const),
+      ...properties.map((property) => [property.name, schemaOfProperty(ontology, property)] as const),
       [MARKING_COLUMN, { type: ['string', 'null'] }],
     ],
     properties.filter(({ required }) => required).map((property) => property.name),
   );
-  const head = {
-    $schema: 'https://json-schema.org/draft/2020-12/schema',
+  return {
     title: name,
     description: declaration.description,
+    $comment: NOTE_PREFIX + ontologyNote(ontology),
+    ...schema,
   };
-  return `${indented({ ...head, ...schema })}\n`;
+}
+
+/** The JSON Schema of one line of the ontology's export as JSON Lines. The ontologies that it needs are its `$defs`. */
+export function jsonSchemaOf(ontology: Ontology, ontologies: Ontologies): string {
+  const needed = neededBy(ontology, ontologies).map((other) => [other.name, schemaOfOntology(other)] as const);
+  const schema = {
+    $schema: 'https://json-schema.org/draft/2020-12/schema',
+    ...schemaOfOntology(ontology),
+    $defs: needed.length > 0 ? new Map(needed) : undefined,
+  };
+  return `${indented(schema)}\n`;
 }

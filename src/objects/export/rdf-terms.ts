@@ -13,6 +13,8 @@ export const PREFIXES = {
 };
 
 export const { xsd: XSD, rdf: RDF } = PREFIXES;
+export const RDFS = 'http://www.w3.org/2000/01/rdf-schema#';
+export const SHACL = 'http://www.w3.org/ns/shacl#';
 /** Stands for the datatype of a term that is an IRI, as it does in JSON-LD. */
 export const IRI = '@id';
 

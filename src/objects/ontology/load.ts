@@ -35,30 +35,42 @@ async function readDocument(file: string, unsaved?: Unsaved): Promise<JsoncDocum
   return parseJsonc({ label, text });
 }
 
-/** Every JSON file directly in the folder defines one ontology. Throws a Mistake with its position. */
-export async function loadOntologies(folder: string | undefined, unsaved?: Unsaved): Promise<Ontologies> {
-  if (folder === undefined) return [];
+interface DeclaredFile {
+  readonly file: string;
+  readonly document: JsoncDocument;
+  readonly declaration: Declaration;
+}
+
+/** Each file by itself: they may not fit together. */
+export async function readDeclarations(folder: string, unsaved?: Unsaved): Promise<DeclaredFile[]> {
   const names = await fs.readdir(folder).catch(unreadable(folder));
-  const documents = new Map<string, JsoncDocument>();
-  const declarations: Declaration[] = [];
+  const files = new Map<string, DeclaredFile>();
   for (const name of names.filter(isOntologyFile).sort()) {
-    const document = await readDocument(path.join(folder, name), unsaved);
+    const file = path.join(folder, name);
+    const document = await readDocument(file, unsaved);
     try {
       const declaration = declarationOf(document);
-      const earlier = documents.get(declaration.name);
+      const earlier = files.get(declaration.name)?.document;
       if (earlier) {
         throw new Mistake('bad-ontology', `${earlier.label} already defines ${declaration.name}`, { param: ['name'] });
       }
-      documents.set(declaration.name, document);
-      declarations.push(declaration);
+      files.set(declaration.name, { file, document, declaration });
     } catch (error) {
       throw error instanceof Mistake ? placed(error, document) : error;
     }
   }
+  return [...files.values()];
+}
+
+/** Every JSON file directly in the folder defines one ontology. Throws a Mistake with its position. */
+export async function loadOntologies(folder: string | undefined, unsaved?: Unsaved): Promise<Ontologies> {
+  if (folder === undefined) return [];
+  const files = await readDeclarations(folder, unsaved);
   try {
-    return resolveOntologies(declarations);
+    return resolveOntologies(files.map(({ declaration }) => declaration));
   } catch (error) {
-    const document = error instanceof DeclarationMistake && documents.get(error.ontology);
+    const document =
+      error instanceof DeclarationMistake && files.find((each) => each.declaration.name === error.ontology)?.document;
     throw document ? placed(error, document) : error;
   }
 }
