@@ -31,6 +31,9 @@ export function findLineage(checker: Checker, { node: id, port, column }: Column
   }
   const lineage = lineageOf(prepared, { node: id, port, column });
   if (lineage) return lineage;
+  if (column && checker.awaitsColumns({ node: id, port })) {
+    throw new Mistake('deferred', `the rows decide whether "${id}" has a column "${column}"`);
+  }
   const message = column ? `node "${id}" has no column "${column}"` : `name a column too, as ${id}.COLUMN`;
   throw new Mistake('unknown-column', message, {
     hint: nameHint(column, namesOf(node.ports.get(port) ?? []), 'columns'),

@@ -1,9 +1,11 @@
 import { labelOf } from '../../core/diagnostics/file-label.js';
 import { type Diagnostic, Mistake } from '../../core/diagnostics/problems.js';
+import type { Schema } from '../../core/values/types.js';
+import type { StreamPlan } from '../../sdk/action/plan.js';
 import type { ReadableFiles } from '../../sdk/services/files.js';
 import { diagnose } from './check-context.js';
 import type { CheckProgress, PathLookup } from './check-progress.js';
-import { type Graph, type GraphNode, holdsError } from '../graph.js';
+import { type Edge, type Graph, type GraphNode, holdsError, MAIN_PORT } from '../graph.js';
 import { mayBeRead } from './file-sets.js';
 import { neighboursOf } from './neighbours.js';
 import type { NodeSet } from '../node-set.js';
@@ -95,6 +97,22 @@ export class Checker implements CheckProgress {
     return [node, ...followers].flatMap(({ id }) => this.prepared.get(id) ?? []);
   }
 
+  /** Whether the rows that leave by this port have yet to show their columns. */
+  awaitsColumns({ node, port }: Pick<Edge, 'node' | 'port'>): boolean {
+    const plan = this.prepared.get(node)?.plan;
+    return port === MAIN_PORT && plan !== undefined && 'addsColumns' in plan && plan.addsColumns !== undefined;
+  }
+
+  /** Gives a node whose plan `addsColumns` all its columns. */
+  settleColumns(node: PreparedNode, schema: Schema): PreparedNode {
+    const { addsColumns = {}, ...known } = node.plan as StreamPlan;
+    const added = schema.slice(known.schema.length).map(({ name }) => [name, addsColumns] as const);
+    const plan = { ...known, schema, lineage: { ...known.lineage, ...Object.fromEntries(added) } };
+    const settled = { ...node, plan, ports: new Map(node.ports).set(MAIN_PORT, schema) };
+    this.prepared.set(node.id, settled);
+    return settled;
+  }
+
   private waitsForAll(node: GraphNode): boolean {
     return findAction(this.graph.registry, node.action)?.waitsForAll === true;
   }
@@ -108,6 +126,8 @@ export class Checker implements CheckProgress {
       if (allDeferred) this.deferred.set(node.id, `its rows come from "${unknown[0].node}"`);
       return;
     }
+    const open = node.inputs.find((edge) => this.awaitsColumns(edge));
+    if (open) return void this.deferred.set(node.id, `the rows decide which columns "${open.node}" gives`);
     const world = this.options.worldOf(node, isLate);
     const files = this.recording(isLate ? world.files : this.deferring(world.files, node), node);
     const { registry } = this.graph;

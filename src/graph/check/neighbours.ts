@@ -28,7 +28,8 @@ export function neighboursOf(node: GraphNode, checker: CheckProgress): Neighbour
     const action = findAction(checker.graph.registry, name);
     const prepared = checker.prepared.get(id);
     const misses = prepared?.usage.misses === undefined ? [] : ['misses'];
-    const counts = ['in', 'out', 'rejected', ...(action ? countsOf(action) : []), ...misses, ...Object.keys(sums)];
+    const own = [...(action ? countsOf(action) : []), ...(prepared?.plan.counts ?? [])];
+    const counts = ['in', 'out', 'rejected', ...own, ...misses, ...Object.keys(sums)];
     const summed = Object.values(sums).flatMap((terms) => terms.map((term) => term.node));
     return {
       isWaitedFor: [id, ...summed].every((other) => visible.has(other)),

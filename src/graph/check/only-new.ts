@@ -4,6 +4,7 @@ import { type Diagnostic, Mistake, type ParamPath } from '../../core/diagnostics
 import { diagnose, type Output } from './check-context.js';
 import type { CheckProgress } from './check-progress.js';
 import { globOf } from './file-sets.js';
+import { MAIN_PORT } from '../graph.js';
 import { placeholdersIn } from '../load/interpolate.js';
 import type { PreparedNode } from './prepare.js';
 
@@ -14,6 +15,15 @@ interface Cause {
 }
 
 const isForced = ({ spec }: PreparedNode): boolean => spec.node.params.force === true;
+
+const lostForGood = (id: string, { node, param }: Cause): Mistake =>
+  new Mistake(
+    'limits-new-rows',
+    `the rows that this leaves out would never come again, since "${node}" has "${param}"`,
+    {
+      hint: `take them from "${id}.rest", or set "force": true if they are meant to go; \`preview\` shows a few rows`,
+    },
+  );
 
 const isDevice = (target: string): boolean => target === '-' || /^\/dev\/(null$|std|tty|fd\/)/.test(target);
 
@@ -46,6 +56,7 @@ export class OnlyNewRows {
       return diagnose(node.spec, new Mistake('replaces-with-new', message, { param, hint }));
     };
     const refusals: Diagnostic[] = [];
+    if (this.dropsByNumber(node)) refusals.push(diagnose(node.spec, lostForGood(node.id, cause)));
     const { replaces } = node.extent;
     if (replaces !== undefined && !isForced(node)) refusals.push(refusal(replaces, ['mode'], 'use another "mode"'));
     for (const output of node.outputs) {
@@ -60,6 +71,13 @@ export class OnlyNewRows {
       refusals.push(refusal(labelOf(file.target, node.spec.cwd), output.param, advice));
     }
     return refusals;
+  }
+
+  /** Whether it lets the rows past some number go nowhere. */
+  private dropsByNumber(node: PreparedNode): boolean {
+    if (node.plan.kind !== 'pure' || node.plan.mostRows === undefined || isForced(node)) return false;
+    const edges = this.checker.graph.nodes.flatMap(({ inputs }) => inputs);
+    return !edges.some((edge) => edge.node === node.id && edge.port !== MAIN_PORT);
   }
 
   private async causeOf({ id, spec, extent }: PreparedNode): Promise<Cause | undefined> {

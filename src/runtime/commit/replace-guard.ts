@@ -31,6 +31,11 @@ export function refuseIncomplete(replacement: Replacement, rows: number, writers
   if (losses.some(({ withheld }) => withheld > 0)) {
     refuse('marked objects were withheld from the run, and would be removed', 'give --clearance');
   }
+  const cutBy = losses.find((loss) => loss.cutBy !== undefined)?.cutBy;
+  if (cutBy !== undefined) {
+    const hint = `remove "${cutBy}", or set "force": true on it if its rows are all that is meant to stay`;
+    throw refusal(replacement, `node "${cutBy}" left rows out, and they would be removed`, hint);
+  }
   if (rows === 0) refuse('the run brought no rows, so everything would be removed', 'check its input');
 }
 

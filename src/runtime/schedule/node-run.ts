@@ -33,6 +33,11 @@ export class NodeRun {
   /** Never rejects: who waits for it also listens to the run's signal. */
   readonly succeeded: Promise<void>;
   private announceSuccess = (): void => {};
+  /** For a node whose rows decide its columns. It never rejects either. */
+  readonly hasColumns: Promise<void>;
+  announceColumns = (): void => {};
+  /** Its input was not read to the end, since it had all the rows that it passes on. */
+  stoppedEarly = false;
   private accepted?: number;
   private firstBadRow?: { file: string; line: number; text: string };
 
@@ -48,6 +53,7 @@ export class NodeRun {
       (rows) => (this.in += this.isFedByStage ? 0 : rows),
     );
     this.succeeded = new Promise((resolve) => (this.announceSuccess = resolve));
+    this.hasColumns = new Promise((resolve) => (this.announceColumns = resolve));
   }
 
   count(name: string, amount: number): void {

@@ -70,7 +70,8 @@ export function runContextOf(prepared: PreparedNode, demand: Demand, state: RunS
     emit(outcome) {
       emitted = emitted.then(() => {
         world.signal.throwIfAborted();
-        const result = resultOf(prepared, checkedOutcome(prepared, outcome, 'emit was given'));
+        const checked = checkedOutcome(prepared, outcome, 'emit was given');
+        const result = resultOf(state.withColumns(prepared, checked.out?.schema), checked);
         return run.take(withAddedLabels(result, state.labels.addedTo(id)));
       });
       // The runner's own last emit throws it, if the action does not wait.

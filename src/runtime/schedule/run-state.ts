@@ -1,12 +1,15 @@
 import type { Batch } from '../../core/batch/batch.js';
 import type { Diagnostic } from '../../core/diagnostics/problems.js';
+import type { Schema } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
 import { Checker } from '../../graph/check/checker.js';
-import { type Count, type Graph, portName, REJECTS_PORT } from '../../graph/graph.js';
+import type { PreparedNode } from '../../graph/check/prepare.js';
+import { type Count, type Graph, MAIN_PORT, portName, REJECTS_PORT } from '../../graph/graph.js';
 import { identityOf } from '../../graph/load/identity.js';
 import type { LateContext } from '../../sdk/action/check-context.js';
 import type { Mode, Publication } from '../../sdk/action/run-context.js';
 import { objectWritersOf, onlyLinksOf } from '../../graph/plan/slice.js';
+import { leftRowsOut } from './early-stop.js';
 import { type RejectsKeeper, rejectsKeeper } from './kept-rejects.js';
 import { placeInFile } from '../../graph/order.js';
 import { NodeLabels } from './node-labels.js';
@@ -83,6 +86,16 @@ export class RunState {
     return this.runs.get(id) as NodeRun;
   }
 
+  /** The node with all its columns. Where its rows decide on those, the first `schema` given settles them. */
+  withColumns(node: PreparedNode, schema: Schema | undefined): PreparedNode {
+    if (!('addsColumns' in node.plan)) return node;
+    if (schema && this.checker.awaitsColumns({ node: node.id, port: MAIN_PORT })) {
+      this.checker.settleColumns(node, schema);
+      this.runOf(node.id).announceColumns();
+    }
+    return this.checker.prepared.get(node.id) ?? node;
+  }
+
   worldOf(id: string): NodeWorld & LateContext {
     let world = this.worlds.get(id);
     if (!world) this.worlds.set(id, (world = this.newWorld(id)));
@@ -141,6 +154,7 @@ export class RunState {
       lost: () => ({
         rejected: behind().reduce((sum, { rejected }) => sum + rejected, 0),
         withheld: behind().reduce((sum, { counts }) => sum + (counts.withheld ?? 0), 0),
+        cutBy: behind().find((other) => leftRowsOut(other, this.checker))?.node.id,
       }),
       labels: () => ({ taken: this.labels.takenBy(id), added: this.labels.addedTo(id) }),
       meetsLabels: (labels) => this.labels.meets(id, labels),

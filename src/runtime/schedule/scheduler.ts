@@ -56,8 +56,12 @@ export async function runNodes(state: RunState, dispatcher: Dispatcher, controll
 
   function launch(nodes: readonly PreparedNode[]): void {
     const needs = needsOf(graph.nodes, checker.prepared, state.listeners.watch?.ports.map(parsePort) ?? []);
-    for (const { id, action, usage } of nodes) {
-      for (const name of [...countsOf(action), ...(usage.misses === undefined ? [] : ['misses'])])
+    for (const { id, action, plan, usage } of nodes) {
+      for (const name of [
+        ...countsOf(action),
+        ...(plan.counts ?? []),
+        ...(usage.misses === undefined ? [] : ['misses']),
+      ])
         state.runOf(id).count(name, 0);
     }
     const options = { canTakeTurns: dispatcher.canTakeTurns, canDelay: !state.hasHiddenWaits };
@@ -74,6 +78,7 @@ export async function runNodes(state: RunState, dispatcher: Dispatcher, controll
     const work = async (): Promise<void> => {
       refuseReturnedRows(node, await (node.plan as StreamPlan).run(context));
       await context.emit({});
+      state.withColumns(node, node.plan.schema);
     };
     spawn(() => runTogether([node], () => asNode(node.spec.node, work)));
   }
@@ -109,6 +114,8 @@ export async function runNodes(state: RunState, dispatcher: Dispatcher, controll
     async function resume(): Promise<void> {
       await whenAll(graph.nodes.filter(({ id }) => node.inputs.some((edge) => edge.node === id)).map(whenPrepared));
       if (checker.prepared.has(node.id)) return;
+      const open = node.inputs.filter((edge) => checker.awaitsColumns(edge));
+      await whenAll(open.map((edge) => state.runOf(edge.node).hasColumns));
       await whenAll(successes(checker.visibleTo(node)));
       // One at a time, since two resumed nodes may share a follower.
       await (checking = checking.then(async () => {

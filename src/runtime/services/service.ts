@@ -50,8 +50,11 @@ export interface NodeView {
   /** Sorts as the nodes stand in the graph file. */
   place(): string;
   peers(): readonly Peer[];
-  /** Rows that it and the nodes behind it (upstream or waited for) have rejected, and objects withheld from them. */
-  lost(): { readonly rejected: number; readonly withheld: number };
+  /**
+   * Rows that it and the nodes behind it (upstream or waited for) have rejected, objects withheld from them, and
+   * one of them that left rows out because of their number alone.
+   */
+  lost(): { readonly rejected: number; readonly withheld: number; readonly cutBy?: string };
   /** The labels of all the rows that it has taken, and those that the runner adds to each row that it gives. */
   labels(): { readonly taken: Labels; readonly added: Labels };
   /** It has read values with these labels from elsewhere than its input. */

@@ -39,6 +39,8 @@ interface Shape {
   /** The file, table or service behind every new column that `lineage` does not list. */
   readonly source?: string;
   readonly publishes?: Publishes;
+  /** The names of counts that its parameters decide, beside those of the definition. */
+  readonly counts?: readonly string[];
   /**
    * `asked` promises that the node reads only the input columns that it asked the check context for, and at most hands
    * the others on whole, so these may arrive unread. By default it gets them all.
@@ -65,6 +67,11 @@ export interface PurePlan<Shared = unknown> extends Shape {
   /** Runs once, on the coordinator. Its result must be plain data, and is sent to every `start`. */
   share?(context: RunContext): Promise<Shared>;
   readonly inTurn?: InTurn;
+  /**
+   * It passes on no more rows than this, whatever they hold. The runner may then stop reading, and guards the state and
+   * the `replace` that take its rows for all there are, unless the node has a parameter `force` that is true.
+   */
+  readonly mostRows?: number;
   start(demand: Demand, shared: Shared): Transform | Promise<Transform>;
 }
 
@@ -125,6 +132,11 @@ export interface StreamPlan extends Shape {
   readonly kind: 'ordered' | 'calls' | 'whole';
   readonly feed?: Feed;
   readonly smallInput?: SmallInput;
+  /**
+   * Its rows decide on columns after those of `schema`, and this is where they come from. The first batch that it emits
+   * shows them, and the nodes that take its rows are checked then.
+   */
+  readonly addsColumns?: Derivation;
   run(context: RunContext): Promise<void>;
 }
 
