@@ -6,6 +6,7 @@ import { type Release, tryAcquire } from '../core/disk/lock-file.js';
 import { namesIn, statIfPresent } from '../core/disk/operations.js';
 import { makePrivateFolder, PRIVATE_FILE } from '../core/disk/private-files.js';
 import { journalOf, LOCK_ENDING, markOf, runFolderOf } from './commit/layout.js';
+import { outboxOf } from './outbox/layout.js';
 import { type LoggedRun, logRun, reportsFolderOf } from './run-log.js';
 
 const MARKS = ['.started', '.committed'] as const;
@@ -22,6 +23,12 @@ const outcomes = {
     code: 'killed',
     message: 'the run was killed once its commit had begun, and the commit has been completed',
     hint: 'its counts are not known; `finishline store changes` shows what it did to objects',
+  },
+  delivering: {
+    severity: 'error',
+    code: 'undelivered',
+    message: 'the run was committed, and was killed before it had delivered all its rows',
+    hint: '`finishline deliver` or the next run sends the rest',
   },
   pending: {
     severity: 'error',
@@ -41,8 +48,10 @@ async function reportKilled(home: string, run: string): Promise<void> {
   const hasBegun = (await statIfPresent(markOf(home, run, '.committed'))) !== undefined;
   const text = await fs.readFile(markOf(home, run, hasBegun ? '.committed' : '.started'), 'utf8');
   const { file, report } = JSON.parse(text) as LoggedRun;
-  const outcome = isPending ? 'pending' : hasBegun ? 'after' : 'before';
-  const verdict = outcome === 'after' ? ({ status: 'succeeded' } as const) : ({ cause: 'run' } as const);
+  const isDelivering = (await namesIn(outboxOf(home))).some((name) => name.startsWith(run));
+  const outcome = isPending ? 'pending' : isDelivering ? 'delivering' : hasBegun ? 'after' : 'before';
+  const cause = outcome === 'delivering' ? 'delivery' : 'run';
+  const verdict = outcome === 'after' ? ({ status: 'succeeded' } as const) : ({ cause } as const);
   await logRun(home, { file, report: { ...report, ...verdict, diagnostics: [outcomes[outcome]] } }, []);
   if (!isPending) await removeMarks(home, run);
 }

@@ -35,8 +35,8 @@ function formatList(deliveries: readonly DeliveryReport[]): string {
   ]);
   const header = ['delivery', 'graph', 'node', 'to', 'rows', 'waiting', 'refused'];
   const remarks = deliveries.flatMap(({ id, reason, refusals }) => [
-    ...(reason ? [`${id} stopped ${reason}`] : []),
-    ...refusals.map(({ lines, reason }) => `${id} was refused at ${lines}, ${reason}`),
+    ...(reason ? [`${id} has stopped: ${reason}`] : []),
+    ...refusals.map(({ lines, reason }) => `${id} was refused: at ${lines}, ${reason}`),
   ]);
   return [formatTable(header, rows, [false, false, false, false, true, true, true]), ...remarks.map(printable)].join(
     '\n',
@@ -55,11 +55,8 @@ async function deliverRows(target: string | undefined, flags: Flags): Promise<vo
   const graph = file === undefined ? undefined : await loadWithFlags(file, flags);
   const giveUp = flags.giveUpAll ? 'all' : flags.giveUp ? 'refused' : undefined;
   const result = await untilInterrupted((signal) => deliver({ ...flags, home, graph, id, giveUp, signal }));
-  const { deliveries } = result;
-  // Rows that are left are no fault of a command that was not to send them.
-  const isSending = !flags.list && !giveUp;
-  const diagnostics = result.diagnostics.filter(({ code }) => isSending || code === 'outbox');
-  const hasWrongGraph = flags.update && holdsError(graph?.diagnostics ?? []);
+  const { deliveries, diagnostics } = result;
+  const hasWrongGraph = diagnostics.some((one) => graph?.diagnostics.includes(one));
   process.exitCode = hasWrongGraph ? 2 : holdsError(diagnostics) ? 1 : 0;
 
   printDiagnostics(diagnostics);

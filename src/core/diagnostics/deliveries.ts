@@ -28,7 +28,7 @@ export interface DeliveryReport {
   readonly givenUp?: number;
   /** The first few. */
   readonly refusals: readonly Refusal[];
-  /** Why rows are waiting. */
+  /** Why the delivery has stopped. */
   readonly reason?: string;
 }
 

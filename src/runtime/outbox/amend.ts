@@ -1,10 +1,9 @@
 // The ways in which a user can change a delivery that does not get through.
 import { Mistake } from '../../core/diagnostics/problems.js';
-import type { Graph } from '../../graph/graph.js';
+import type { Graph, GraphNode } from '../../graph/graph.js';
 import { findAction } from '../../graph/registry.js';
 import type { Destination } from '../../sdk/services/outbox.js';
-import { secretsOf } from '../services/secrets.js';
-import { type Delivery, type Manifest, writeManifest } from './delivery.js';
+import { type Delivery, type Manifest, removeDelivery, writeManifest } from './delivery.js';
 import { segmentOf } from './layout.js';
 import type { Progress } from './progress.js';
 import { prune, readSegment } from './segments.js';
@@ -15,20 +14,20 @@ export async function skipFailed(progress: Progress): Promise<void> {
   for await (const entry of progress.entriesOf('failed')) progress.record({ ...entry, state: 'refused' });
 }
 
-export async function giveUp(
-  { folder, manifest }: Delivery,
-  progress: Progress,
-  which: 'refused' | 'all',
-): Promise<void> {
+export async function giveUpRefused({ folder, manifest }: Delivery, progress: Progress): Promise<void> {
+  for await (const { request, rows } of progress.entriesOf('refused')) {
+    progress.record({ request, state: 'given-up', rows });
+  }
   for (let segment = 0; segment < manifest.segments; segment++) {
     const file = segmentOf(folder, segment);
-    const requests = await readSegment(file);
-    for (const { number, rows } of requests) {
-      const isMeant = which === 'all' ? !progress.isSettled(number) : progress.stateOf(number) === 'refused';
-      if (isMeant) progress.record({ request: number, state: 'given-up', rows });
-    }
-    await prune(file, requests, progress);
+    await prune(file, await readSegment(file), progress);
   }
+}
+
+/** Reads no request, so that a delivery whose files are damaged can be given up too. */
+export async function giveUpAll({ folder }: Delivery, progress: Progress): Promise<void> {
+  await removeDelivery(folder);
+  progress.giveUpAll();
 }
 
 const placeholdersOf = (url: string): string => [...new Set(url.match(/\{[^{}]+\}/g))].sort().join(', ');
@@ -57,7 +56,8 @@ export async function update({ folder, manifest }: Delivery, graph: Graph): Prom
   const isReplaced = (name: string): boolean =>
     Object.hasOwn(destination.headers, name) || (name === 'authorization' && destination.auth !== undefined);
   const credentials = Object.fromEntries(Object.entries(manifest.credentials).filter(([name]) => !isReplaced(name)));
-  const stored = storedDestination(destination, secretsOf(graph.secrets));
+  const node = graph.nodes.find(({ id }) => id === manifest.node) as GraphNode;
+  const stored = storedDestination(destination, node, graph.secrets);
   const updated = { folder, manifest: { ...manifest, ...stored, credentials } };
   await writeManifest(updated);
   return updated;

@@ -60,12 +60,18 @@ export function courierOf(manifest: Manifest, connection: Connection): Courier {
   const destination = revealedJson(manifest.destination, secrets.reveal) as Destination;
   const { method, auth, rate, retries, timeout } = destination;
   const client = connection.http.client({
-    ...{ auth, rate, retries, timeout },
-    ...{ idempotent: true, readOnly: false, redirects: 'unchanged', keep: 'until-success' },
+    auth,
+    rate,
+    retries,
+    timeout,
+    idempotent: true,
+    readOnly: false,
+    redirects: 'unchanged',
+    keep: 'until-success',
   });
   const headers = {
     ...(manifest.contentType !== undefined && { 'content-type': manifest.contentType }),
-    ...destination.headers,
+    ...Object.fromEntries(Object.entries(destination.headers).map(([name, value]) => [name, value.trim()])),
     ...credentialsOf(manifest, connection),
   };
   const changedSecrets = values

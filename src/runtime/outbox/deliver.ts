@@ -2,9 +2,9 @@ import type { DeliveryReport } from '../../core/diagnostics/deliveries.js';
 import { type Diagnostic, diagnosticOf, Mistake } from '../../core/diagnostics/problems.js';
 import { type Graph, holdsError } from '../../graph/graph.js';
 import { homeOf } from '../services/services.js';
-import { destinationIn, giveUp, skipFailed, update } from './amend.js';
+import { destinationIn, giveUpAll, giveUpRefused, skipFailed, update } from './amend.js';
 import { connectionFor } from './connection.js';
-import { deliveriesOfGraph, type Delivery, listDeliveries, removeDelivery } from './delivery.js';
+import { deliveriesOfGraph, type Delivery, listDeliveries, sweep } from './delivery.js';
 import { findingsOf } from './findings.js';
 import { Progress } from './progress.js';
 import { reportOf, sendDeliveries } from './round.js';
@@ -32,7 +32,7 @@ export interface DeliverOptions {
 
 export interface DeliverResult {
   readonly deliveries: readonly DeliveryReport[];
-  /** An error for each delivery of which rows are left. */
+  /** An error for each delivery of which rows are left that were to be sent. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -48,12 +48,15 @@ async function choose(all: readonly Delivery[], { graph, id }: DeliverOptions, h
 /** Sends what committed runs could not. Throws only for options that are wrong. */
 export async function deliver(options: DeliverOptions = {}): Promise<DeliverResult> {
   const { graph, clearance = [], signal = new AbortController().signal } = options;
+  // Without an update, a graph need only say which it is.
+  if (graph && holdsError(graph.diagnostics) && (options.update || graph.nodes.length === 0)) {
+    return { deliveries: [], diagnostics: graph.diagnostics };
+  }
   const home = homeOf(graph?.cwd ?? '.', options.home);
-  const { deliveries: all, unreadable, finished } = await listDeliveries(home);
+  const { deliveries: all, unreadable } = await listDeliveries(home);
   const chosen = await choose(all, options, home);
   if (options.update) {
     if (!graph) throw new Mistake('bad-option', 'an update needs the graph');
-    if (holdsError(graph.diagnostics)) return { deliveries: [], diagnostics: graph.diagnostics };
     for (const { manifest } of chosen) destinationIn(graph, manifest);
   }
 
@@ -65,13 +68,16 @@ export async function deliver(options: DeliverOptions = {}): Promise<DeliverResu
   }
 
   async function send(): Promise<DeliveryReport[]> {
-    for (const folder of finished) await removeDelivery(folder);
+    await sweep(home);
     return sendDeliveries(chosen, {
-      ...{ signal, clearance, retries: options.retry },
+      signal,
+      clearance,
+      retries: options.retry,
       connect: (manifest) => connectionFor(manifest, { home, signal, secrets: graph?.secrets ?? [] }),
       holdsBack: () => (options.giveUp ? 'this command sends nothing' : undefined),
       async prepare(delivery, progress) {
-        if (options.giveUp) await giveUp(delivery, progress, options.giveUp);
+        if (options.giveUp === 'refused') await giveUpRefused(delivery, progress);
+        if (options.giveUp === 'all') await giveUpAll(delivery, progress);
         if (options.skip) await skipFailed(progress);
         return options.update && graph ? update(delivery, graph) : delivery;
       },
@@ -79,6 +85,9 @@ export async function deliver(options: DeliverOptions = {}): Promise<DeliverResu
   }
 
   const deliveries = await (options.list ? list() : send());
-  const diagnostics = [...unreadable.map((one) => diagnosticOf(one)), ...deliveries.flatMap((one) => findingsOf(one))];
-  return { deliveries, diagnostics };
+  // Rows that are left are no fault of a command that was not to send them.
+  const findings = (options.list ? [] : deliveries)
+    .flatMap((delivery) => findingsOf(delivery))
+    .filter(({ code }) => options.giveUp !== 'refused' || code === 'refused');
+  return { deliveries, diagnostics: [...unreadable.map((one) => diagnosticOf(one)), ...findings] };
 }

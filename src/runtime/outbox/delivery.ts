@@ -2,9 +2,10 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Labels } from '../../core/batch/labels.js';
 import { Failure } from '../../core/diagnostics/problems.js';
+import { tryAcquire } from '../../core/disk/lock-file.js';
 import { flush, ifMissing, namesIn, reasonOf, statIfPresent } from '../../core/disk/operations.js';
 import { PRIVATE_FILE } from '../../core/disk/private-files.js';
-import { manifestOf, outboxOf } from './layout.js';
+import { deliveryLockOf, manifestOf, outboxOf } from './layout.js';
 
 export const FORMAT = 1;
 
@@ -73,22 +74,36 @@ export async function removeDelivery(folder: string): Promise<void> {
   await fs.rm(folder, { recursive: true, force: true });
 }
 
+/** Removes what a kill has left of finished deliveries. Never fails. */
+export async function sweep(home: string): Promise<void> {
+  const names = await namesIn(outboxOf(home)).catch(() => []);
+  const remove = async (folder: string): Promise<void> => {
+    // A delivery enters the outbox in one rename, so a folder without a manifest is never a new one.
+    const isFinished = (await statIfPresent(folder)) && !(await statIfPresent(manifestOf(folder)));
+    const release = await tryAcquire(deliveryLockOf(folder));
+    try {
+      if (release && isFinished) await fs.rm(folder, { recursive: true, force: true });
+    } finally {
+      await release?.();
+    }
+  };
+  const ids = new Set(names.map((name) => path.parse(name).name));
+  await Promise.allSettled([...ids].map((id) => remove(path.join(outboxOf(home), id))));
+}
+
 export interface OutboxContents {
   /** In the order in which they were committed. */
   readonly deliveries: readonly Delivery[];
   readonly unreadable: readonly Failure[];
-  /** The folders that a kill left half removed. */
-  readonly finished: readonly string[];
 }
 
 export async function listDeliveries(home: string): Promise<OutboxContents> {
-  const contents = { deliveries: [] as Delivery[], unreadable: [] as Failure[], finished: [] as string[] };
+  const contents = { deliveries: [] as Delivery[], unreadable: [] as Failure[] };
   for (const name of (await namesIn(outboxOf(home))).filter((name) => !name.includes('.')).sort()) {
     const folder = path.join(outboxOf(home), name);
     try {
       const delivery = await readDelivery(folder);
       if (delivery) contents.deliveries.push(delivery);
-      else contents.finished.push(folder);
     } catch (error) {
       const hint = `to give its rows up, delete ${folder}`;
       contents.unreadable.push(new Failure('outbox', `cannot read the delivery ${name}: ${reasonOf(error)}`, { hint }));

@@ -31,7 +31,7 @@ export function findingsOf(delivery: DeliveryReport, run?: string): Diagnostic[]
       code: 'refused',
       node,
       message: [
-        `${method} ${url} has refused ${rowsOf(refused)}`,
+        `${method} ${url} has refused ${rowsOf(refused)}${waiting === 0 && reason ? `, and ${reason}` : ''}`,
         ...refusals.map((refusal) => `  ${refusal.lines}: ${refusal.reason}`),
         ...(unshown > 0 ? [`  and ${counted(unshown, 'more row')}, which \`finishline deliver --list\` shows`] : []),
       ].join('\n'),

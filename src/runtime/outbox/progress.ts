@@ -98,6 +98,13 @@ export class Progress {
     this.flushing ??= this.flushUntilCaughtUp(log);
   }
 
+  /** For a delivery that has been removed, and so has no log. */
+  giveUpAll(): void {
+    const { unsent, failed, refused } = this.rows;
+    this.rows['given-up'] += unsent + failed + refused;
+    Object.assign(this.rows, { unsent: 0, failed: 0, refused: 0 });
+  }
+
   async flush(): Promise<void> {
     await this.log?.datasync();
   }

@@ -53,7 +53,7 @@ export async function reportOf(
   let reason = tally?.reason;
   for await (const entry of progress.entriesOf('failed')) reason ??= `at ${entry.lines}, ${wordsOf(entry)}`;
   const { waiting, rows } = progress;
-  const left = { waiting, refused: rows.refused, refusals, reason: waiting > 0 ? reason : undefined };
+  const left = { waiting, refused: rows.refused, refusals, reason };
   return { ...untouchedReport(manifest), ...tally, ...left };
 }
 
@@ -66,7 +66,7 @@ function reasonFor(error: unknown, signal: AbortSignal): string {
 async function sendLocked(found: Delivery, round: Round, heldBack?: string): Promise<DeliveryReport> {
   const progress = await Progress.read(found);
   const givenUpBefore = progress.rows['given-up'];
-  const tally = { delivered: 0, newlyRefused: 0, reason: heldBack };
+  const tally = { delivered: 0, newlyRefused: 0, reason: undefined as string | undefined };
   let delivery = found;
   let connection: Connection | undefined;
   try {
@@ -83,8 +83,9 @@ async function sendLocked(found: Delivery, round: Round, heldBack?: string): Pro
           round.onProgress?.(manifest, progress);
         },
       });
-      if (progress.rows.failed === 0) tally.reason = `their requests are missing from ${delivery.folder}`;
     }
+    const lost = progress.rows.failed === 0 ? `their requests are missing from ${delivery.folder}` : undefined;
+    if (progress.waiting > 0) tally.reason = heldBack ?? lost;
   } catch (error) {
     const reason = reasonFor(error, round.signal);
     tally.reason = connection?.secrets.mask(reason) ?? reason;

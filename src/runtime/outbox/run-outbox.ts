@@ -10,13 +10,12 @@ import type { NodeView, Setting } from '../services/service.js';
 import type { OutboxStep } from './commit-part.js';
 import { connectionFor } from './connection.js';
 import type { Connection } from './courier.js';
-import { deliveriesOfGraph, type Delivery, listDeliveries, type Manifest, writeManifest } from './delivery.js';
+import { deliveriesOfGraph, type Delivery, listDeliveries, type Manifest, sweep, writeManifest } from './delivery.js';
 import { findingsOf } from './findings.js';
 import { outboxOf } from './layout.js';
 import { Progress } from './progress.js';
 import { type Round, sendDeliveries, untouchedReport } from './round.js';
 import { type StagedQueue, stageRequests } from './staging.js';
-import { storedDestination } from './stored-secrets.js';
 
 export interface OutboxWorld {
   readonly setting: Setting;
@@ -27,7 +26,6 @@ export interface OutboxWorld {
 interface Writer extends QueueOptions {
   readonly view: NodeView;
   readonly queue: StagedQueue;
-  readonly url: string;
 }
 
 /** One run's dealings with the outbox. */
@@ -50,7 +48,7 @@ export class RunOutbox {
     const { setting, graph } = this.world;
     const node = graph.nodes.find(({ id }) => id === view.id) as GraphNode;
     const queue = stageRequests({ ...options, setting, node, secrets: graph.secrets, destination });
-    this.writers.set(view.id, { ...options, view, queue, url: storedDestination(destination, setting.secrets).url });
+    this.writers.set(view.id, { ...options, view, queue });
     return queue;
   }
 
@@ -96,6 +94,7 @@ export class RunOutbox {
   }
 
   async sendEarlier(): Promise<void> {
+    await sweep(this.world.setting.home);
     const { unreadable } = await listDeliveries(this.world.setting.home);
     for (const failure of unreadable) this.warnings.push({ ...diagnosticOf(failure), severity: 'warning' });
     const pending = await this.pending();
@@ -132,7 +131,7 @@ export class RunOutbox {
     const { setting, graph, http } = this.world;
     const { home, signal, secrets } = setting;
     const writer = this.writers.get(manifest.node);
-    const credentials = writer?.url === manifest.url ? writer.credentials : undefined;
+    const credentials = writer?.queue.url === manifest.url ? writer.credentials : undefined;
     if (writer && manifest.run === setting.run) {
       return { http: http.forNode(writer.view), secrets, values: graph.secrets, credentials };
     }
@@ -151,7 +150,9 @@ export class RunOutbox {
     const { setting, http } = this.world;
     const { run, signal, clearance } = setting;
     const reports = await sendDeliveries(deliveries, {
-      ...{ run, signal, clearance },
+      run,
+      signal,
+      clearance,
       connect: (manifest) => this.connect(manifest),
       holdsBack: http.isOffline ? () => 'the run is offline' : holdsBack,
       onProgress: (manifest, { rows, waiting }) =>

@@ -6,7 +6,7 @@ import { PRIVATE_FILE } from '../../core/disk/private-files.js';
 import type { Labels } from '../../core/batch/labels.js';
 import type { GraphNode } from '../../graph/graph.js';
 import type { Destination, QueuedRequest, QueueOptions, RequestQueue } from '../../sdk/services/outbox.js';
-import { concealedJson, type Secret } from '../services/secrets.js';
+import { concealedJson, type Secret, secretsOf } from '../services/secrets.js';
 import type { Setting } from '../services/service.js';
 import { type Delivery, FORMAT } from './delivery.js';
 import { segmentOf } from './layout.js';
@@ -16,6 +16,8 @@ import { concealerOf, pinOf, secretsOfRequests, storedDestination } from './stor
 const SEGMENT_CHARACTERS = 2_000_000;
 
 export interface StagedQueue extends RequestQueue {
+  /** As it is shown. */
+  readonly url: string;
   /** Once it has ended. Nothing if it has no requests. */
   delivery(place: { readonly id: string; readonly sequence: number; readonly labels: Labels }): Delivery | undefined;
 }
@@ -40,11 +42,9 @@ export function stageRequests(options: StagingOptions): StagedQueue {
   const isKept = setting.mode === 'run' || setting.mode === 'test';
   const { named, inRows } = secretsOfRequests(node, options.secrets);
   const conceal = concealerOf([...named, ...inRows]);
-  const stored = storedDestination(options.destination, setting.secrets);
-  const { url, method, headers, auth } = options.destination;
-  const hash = createHash('sha256').update(
-    JSON.stringify(concealedJson([url, method, headers, auth], setting.secrets)),
-  );
+  const stored = storedDestination(options.destination, node, options.secrets);
+  const { url, method, headers, auth } = stored.destination as Record<string, unknown>;
+  const hash = createHash('sha256').update(JSON.stringify([url, method, headers, auth]));
   const seed = randomBytes(16).toString('hex');
   const found = new Set<string>();
   const counts = { rows: 0, requests: 0, segments: 0 };
@@ -60,12 +60,12 @@ export function stageRequests(options: StagingOptions): StagedQueue {
   }
 
   function storedCredential([name, value]: [string, string]): [string, unknown] {
-    const concealed = concealedJson(value, setting.secrets);
-    const isFromSecrets = named.some((secret) => value.includes(secret.value));
-    return [name, isFromSecrets && concealed !== value ? concealed : null];
+    const concealed = concealedJson(value, secretsOf(named));
+    return [name, concealed === value ? null : concealed];
   }
 
   return {
+    url: stored.url,
     async add(request) {
       const { rows, lines } = request;
       const number = counts.requests++;

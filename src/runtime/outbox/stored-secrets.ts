@@ -1,11 +1,12 @@
 // The outbox holds references to environment variables in place of secrets, as a journal does.
 import { Failure } from '../../core/diagnostics/problems.js';
 import { digestOf } from '../../core/disk/digests.js';
+import { nearestNode } from '../../core/json/jsonc.js';
 import { shownUrl } from '../../core/text/urls.js';
 import type { GraphNode } from '../../graph/graph.js';
+import { placeholdersIn } from '../../graph/load/interpolate.js';
 import type { Destination } from '../../sdk/services/outbox.js';
 import { concealedJson, type Secret, secretsNamedIn, secretsOf } from '../services/secrets.js';
-import type { Secrets } from '../services/service.js';
 import type { Manifest } from './delivery.js';
 
 /** A shorter secret that is found in the rows is there by chance. */
@@ -13,25 +14,61 @@ const SHORTEST_TELLING_SECRET = 6;
 
 export const pinOf = (seed: string, value: string): string => digestOf(seed + value);
 
-export const storedDestination = (
-  destination: Destination,
-  secrets: Secrets,
-): Pick<Manifest, 'method' | 'url' | 'destination'> => ({
-  method: destination.method,
-  url: secrets.mask(shownUrl(destination.url)),
-  destination: concealedJson(destination, secrets),
-});
-
-/** The secrets to look for in a node's requests: those that its expressions name, and those that its rows may hold. */
-export function secretsOfRequests(
-  { params, document }: GraphNode,
-  all: readonly Secret[],
-): { readonly named: Secret[]; readonly inRows: Secret[] } {
-  const texts = [...JSON.stringify(params).matchAll(/\$([\p{L}\p{N}_]+)/gu)].flatMap(([, name]) => {
+/** Those that went into these variables of the node's graph. */
+function secretsBehind(variables: readonly string[], { document }: GraphNode, all: readonly Secret[]): Secret[] {
+  const texts = variables.flatMap((name) => {
     const variable = document.variables.get(name);
     return variable?.isSecret ? variable.text : [];
   });
-  const named = all.filter(({ value }) => texts.some((text) => text.includes(value)));
+  return all.filter(({ value }) => texts.some((text) => text.includes(value)));
+}
+
+const PLAIN_REFERENCE = /\{\{secret:([^:}]+)\}\}/g;
+
+/** A secret in a URL's login, path or query is percent-encoded, which its next value may need though this one does not. */
+function withEncodedReferences(url: string, secrets: readonly Secret[]): string {
+  return url.replace(PLAIN_REFERENCE, (reference, env: string, at: number) => {
+    const [before, after] = [url.slice(0, at), url.slice(at + reference.length)];
+    const isEncoded = /^\w+:\/\/.*[/?]/.test(before) || (/^\w+:\/\//.test(before) && /^[^/?]*@/.test(after));
+    const isAlike = secrets.every((one) => one.env !== env || encodeURIComponent(one.value) === one.value);
+    return isEncoded && isAlike ? `{{secret:${env}:url}}` : reference;
+  });
+}
+
+/**
+ * Each text is searched only for the secrets that the graph puts there. A user called `api` is no part of
+ * `api.example.com`, which must stay as it is when that secret changes.
+ */
+export function storedDestination(
+  destination: Destination,
+  node: GraphNode,
+  all: readonly Secret[],
+): Pick<Manifest, 'method' | 'url' | 'destination'> {
+  function conceal(value: unknown, param: readonly string[]): unknown {
+    if (typeof value === 'object' && value !== null && !Array.isArray(value)) {
+      return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, conceal(entry, [...param, key])]));
+    }
+    if (typeof value !== 'string') return value;
+    const { offset, length } = nearestNode(node.tree, ['params', ...param]).node;
+    const variables = placeholdersIn(node.document.text.slice(offset, offset + length)).map(({ name }) => name);
+    const secrets = secretsBehind(variables, node, all);
+    // A header is trimmed, and a secret from a file often ends in a line break.
+    const trimmed = secrets.map((secret) => ({ ...secret, value: secret.value.trim() }));
+    const concealed = concealedJson(value, secretsOf([...trimmed, ...secrets])) as string | { '@concealed': string[] };
+    if (typeof concealed === 'string' || !/url$/i.test(param.at(-1) ?? '')) return concealed;
+    return { '@concealed': concealed['@concealed'].map((piece) => withEncodedReferences(piece, secrets)) };
+  }
+  const { method, url } = destination;
+  return { method, url: secretsOf(all).mask(shownUrl(url)), destination: conceal(destination, []) };
+}
+
+/** The secrets to look for in a node's requests: those that its expressions name, and those that its rows may hold. */
+export function secretsOfRequests(
+  node: GraphNode,
+  all: readonly Secret[],
+): { readonly named: Secret[]; readonly inRows: Secret[] } {
+  const variables = [...JSON.stringify(node.params).matchAll(/\$([\p{L}\p{N}_]+)/gu)].map(([, name]) => name);
+  const named = secretsBehind(variables, node, all);
   const inRows = all.filter((secret) => !named.includes(secret) && secret.value.length >= SHORTEST_TELLING_SECRET);
   return { named, inRows };
 }

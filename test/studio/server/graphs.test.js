@@ -72,6 +72,18 @@ describe('the studio, on a graph', () => {
     expect(JSON.stringify(await event(({ project }) => project))).not.to.include('hunter2');
   });
 
+  it('delivers rows in a run, and not in a plan or a preview', async () => {
+    const service = await serveHttp(() => ({}));
+    const { ask, event } = await serve(withGraph(pipeline(rowsOf({ a: 1 }), ['writeHTTP', { url: service.url }])));
+    await ask('rows', 'g.json', { port: 'n1', limit: 5 });
+    for (const mode of ['dry-run', 'run']) {
+      expect(service.requests).to.eql([]);
+      await ask('run', 'g.json', { isDry: mode !== 'run' });
+      await event(({ run }) => run?.report?.mode === mode);
+    }
+    expect(service.requests.map(({ body }) => body)).to.eql(['{"a":1}']);
+  });
+
   it('asks a service once for a preview that is repeated, and again on request', async () => {
     const service = await serveHttp(() => ({ body: [{ a: 1 }] }));
     const { ask } = await serve(withGraph(pipeline(['readHTTP', { url: service.url }])));

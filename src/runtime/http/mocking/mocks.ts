@@ -33,7 +33,8 @@ function hasBody(request: HttpRequest, wanted: unknown): boolean {
   const text = bodyTextOf(request) ?? '';
   if (typeof wanted === 'string') return text === wanted;
   try {
-    return wanted === undefined || isDeepStrictEqual(JSON.parse(text), wanted);
+    // The objects of a test file have no prototype, which would make them differ from any that is parsed.
+    return wanted === undefined || isDeepStrictEqual(JSON.parse(text), structuredClone(wanted));
   } catch {
     return false;
   }

@@ -1,0 +1,89 @@
+import { expect } from 'chai';
+import { range, textIn, useApis } from '../../support/api.js';
+import { pipeline, project } from '../../support/project.js';
+import { graphOf, read, withRows } from './rig.js';
+
+const variables = { key: { env: 'API_KEY' } };
+const down = () => ({ status: 503 });
+const withKey = (API_KEY) => ({ env: { API_KEY } });
+
+describe('secrets and the outbox', () => {
+  const startApi = useApis();
+
+  it('stores none, asks for the variable, and sends the value that it has then', async () => {
+    const api = await startApi({
+      answer: (_, { headers, target }) => ({ status: 401, body: `${headers['x-key']} ${target}` }),
+    });
+    const params = {
+      url: `${api.url}/rows?key=\${key}`,
+      headers: { 'x-key': '${key}' },
+      headerParams: { authorization: "concat('Key ', $key)" },
+      body: "named_struct('id', id, 'key', $key)",
+    };
+    const p = withRows(1, { 'graph.json': graphOf(api, params, { variables }) });
+    const { stderr } = await p.cli(['run', 'graph.json'], withKey('plugh-old'));
+    expect(stderr).to.include('401: *** /rows?key=***');
+    expect(stderr + textIn(p.home)).not.to.include('plugh');
+    api.answer = undefined;
+    expect((await p.cli(['deliver'])).stderr).to.include('the environment variable API_KEY is not set');
+    expect((await p.cli(['deliver'], withKey('new&better'))).code).to.equal(0);
+    const { query, headers, body } = api.requests.at(-1);
+    expect([query.key, headers['x-key'], headers.authorization, JSON.parse(body)[0].key]).to.eql([
+      'new&better',
+      'new&better',
+      'Key new&better',
+      'new&better',
+    ]);
+  });
+
+  it('stores none that ends in a line break', async () => {
+    const api = await startApi({ answer: down });
+    const p = withRows(1, { 'graph.json': graphOf(api, { headers: { 'x-key': '${key}' } }, { variables }) });
+    await p.cli(['run', 'graph.json'], withKey('plugh-old\n'));
+    expect(textIn(p.home)).not.to.include('plugh');
+    expect(api.requests[0].headers['x-key']).to.equal('plugh-old');
+  });
+
+  it('leaves a URL and rows as they are that hold a short secret by chance', async () => {
+    const api = await startApi({ answer: down });
+    const p = withRows(1, {
+      'graph.json': graphOf({ url: `${api.url}/id` }, { headers: { user: '${key}' } }, { variables }),
+    });
+    await p.cli(['run', 'graph.json'], withKey('id'));
+    await p.cli(['deliver'], withKey('other'));
+    expect(api.requests[1]).to.deep.nested.include({ target: '/id', body: '[{"id":0}]', 'headers.user': 'other' });
+  });
+
+  it('neither stores nor changes rows that hold a secret', async () => {
+    const api = await startApi({ answer: down });
+    const p = project({ 'in.csv': 'id,note\n1,plugh-old\n', 'graph.json': graphOf(api, {}, { variables }) });
+    await p.cli(['run', 'graph.json'], withKey('plugh-old'));
+    expect(textIn(p.home)).not.to.include('plugh');
+    api.answer = undefined;
+    expect((await p.cli(['deliver'], withKey('plugh-new'))).stderr).to.include('can be sent only with that value');
+    await p.cli(['deliver', '--retry'], withKey('plugh-old'));
+    expect(api.requests.map(({ body }) => body)).to.eql(Array(2).fill('[{"id":1,"note":"plugh-old"}]'));
+  });
+
+  it('stores no token from a login, and sends with that of the next run', async () => {
+    const api = await startApi({ answer: down });
+    const night = (token) => [
+      { id: 'token', action: 'InlineTable', params: { rows: [{ token }] } },
+      { id: 'login', action: 'SetVariables', from: 'token', params: { values: { token: 'token' } } },
+      ...pipeline(read, [
+        'writeHTTP',
+        { url: api.url, retries: 0, concurrency: 1, headerParams: { authorization: '$login.token' } },
+        { after: ['login'] },
+      ]),
+    ];
+    const p = withRows(2);
+    expect((await p.fails(night('xyzzy-1'))).code).to.equal('undelivered');
+    expect(textIn(p.home)).not.to.include('xyzzy');
+    api.answer = undefined;
+    expect((await p.cli(['deliver'])).stderr).to.include('only its next run can send them');
+    p.write('in.csv', 'id\n2\n');
+    await p.succeeds(night('xyzzy-2'));
+    expect(api.accepted).to.eql(range(0, 3));
+    expect(api.requests.map(({ headers }) => headers.authorization)).to.eql(['xyzzy-1', ...Array(3).fill('xyzzy-2')]);
+  });
+});
