@@ -1,6 +1,6 @@
-import { type DatabaseDefinition, storingConversion, type TableColumn, type TableName } from '../../sdk/databases.js';
+import { type DatabaseDefinition, type Load, matchesByKey, storingConversion, type TableColumn, type TableName } from '../../sdk/databases.js';
 import { caseClash } from '../../sdk/engine.js';
-import { type CheckContext, type Field, formatType, Mistake, STRING } from '../../sdk/index.js';
+import { type CheckContext, type Field, formatType, Mistake, type Schema, STRING } from '../../sdk/index.js';
 import { type Conversion, findName, nameHint, namesOf, unchanged } from '../../sdk/values.js';
 
 /** An input column as it goes into the table. */
@@ -20,8 +20,8 @@ export function tableNameOf(table: string, schema: string | undefined, engine: D
   return parts ? { schema: parts[1], name: parts[2] } : { schema, name: table };
 }
 
-export function checkNames({ schema, name }: TableName, engine: DatabaseDefinition, context: CheckContext): void {
-  const columns = namesOf(context.input);
+export function checkNames({ schema, name }: TableName, engine: DatabaseDefinition, fields: Schema): void {
+  const columns = namesOf(fields);
   if (columns.length === 0)
     throw atTable('no-columns', 'the input has no columns to write', 'declare them in its reader');
   const clash = caseClash(columns);
@@ -37,19 +37,23 @@ export function checkNames({ schema, name }: TableName, engine: DatabaseDefiniti
   }
 }
 
-/** Matches the input to a table by name. `inserts` says that every row will be a new one. */
+/** Matches the columns that are written to those of a table, by name. */
 export function destinationsOf(
-  table: string,
+  fields: Schema,
   existing: readonly TableColumn[] | undefined,
-  inserts: boolean,
+  { table, mode, newColumns }: { readonly table: string; readonly mode: Load['mode']; readonly newColumns: string },
   context: CheckContext,
 ): Destination[] {
   const names = existing?.map(({ name }) => name) ?? [];
-  const destinations = context.input.map((field): Destination => {
+  const isKnown = ({ name }: Field): boolean => findName(names, name) >= 0;
+  // An input that has nothing in common with the table was meant for another.
+  const mayAdd = newColumns === 'add' && fields.some(isKnown);
+  const destinations = fields.map((field): Destination => {
     const own = field.type.kind === 'NULL' ? STRING : field.type;
     const column = existing?.[findName(names, field.name)];
-    if (existing && !column) {
-      const hint = nameHint(field.name, names, 'columns');
+    if (existing && !column && !mayAdd) {
+      const advice = mode !== 'remove' && newColumns !== 'add' ? '; to add it, set "newColumns": "add"' : '';
+      const hint = nameHint(field.name, names, 'columns') + advice;
       context.report(atTable('unknown-column', `table "${table}" has no column "${field.name}"`, hint));
     }
     const { name = field.name, type = own, refusesNull = false } = column ?? {};
@@ -61,7 +65,7 @@ export function destinationsOf(
     return { name, type, convert: convert ?? unchanged, refusesNull };
   });
   for (const { name, refusesNull, hasDefault } of existing ?? []) {
-    if (!inserts || !refusesNull || hasDefault || namesOf(destinations).includes(name)) continue;
+    if (matchesByKey({ mode }) || !refusesNull || hasDefault || namesOf(destinations).includes(name)) continue;
     context.report(atTable('missing-column', `table "${table}" needs a column "${name}", which the input lacks`));
   }
   return destinations;

@@ -66,10 +66,8 @@ export function createDatabases(setting: Setting, patience = PATIENCE): Service<
       await writes.plan(node, write, table);
       await uses.addWrite(node, write, table);
       // The caller says better what is wrong with a column that the table lacks.
-      const names = table?.columns.map(({ name }) => name);
-      return names && schema.some(({ name }) => !names.includes(name))
-        ? undefined
-        : session.objectionTo?.(schema, table);
+      const present = schema.filter(({ name }) => table?.columns.some((column) => column.name === name) ?? true);
+      return write.mode === 'remove' || present.length === 0 ? undefined : session.objectionTo?.(present, table);
     });
   }
 

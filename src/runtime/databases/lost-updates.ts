@@ -5,6 +5,7 @@ import { Failure } from '../../core/diagnostics/problems.js';
 import {
   type Cells,
   type Database,
+  matchesByKey,
   type OpenOptions,
   plainQuery,
   type Query,
@@ -26,7 +27,7 @@ interface Watch {
   readonly write: TableWriting;
   /** Of the table, just before it was read. */
   readonly digest: number;
-  /** Of the rows that the query gave, where `upsert` needs them. */
+  /** Of the rows that the query gave, where `upsert` or `remove` needs them. */
   readonly hashes: number[];
 }
 
@@ -51,7 +52,7 @@ export class LostUpdates {
     for (const write of writers.filter(({ mode }) => mode !== 'append')) {
       this.watches.push({ reading, write, hashes, digest: await this.digestOf(write) });
     }
-    const keepsRows = writers.some(({ mode }) => mode === 'upsert');
+    const keepsRows = writers.some(matchesByKey);
     return (cells) => {
       if (keepsRows) for (const rowHash of hashesOf(cells)) hashes.push(rowHash);
     };
@@ -60,8 +61,10 @@ export class LostUpdates {
   /** Looks at each table as late as it can still be read: with `prepare`'s transaction open, or else just before. */
   async refuseAround<Result>(prepare: () => Promise<Result>): Promise<Result> {
     const later: Watch[] = [];
+    // ALTER TABLE keeps every reader out.
+    const isAltering = this.watches.some(({ write }) => write.altersTable);
     for (const watch of this.watches) {
-      if ((await watch.write.database.engine.driver()).readsBesideWriter) later.push(watch);
+      if (!isAltering && (await watch.write.database.engine.driver()).readsBesideWriter) later.push(watch);
       else await this.refuseIfChanged(watch);
     }
     const result = await prepare();
@@ -72,7 +75,7 @@ export class LostUpdates {
   /** The table is compared first, since a query that reads the clock gives other rows each time. */
   private async refuseIfChanged({ reading, write, digest, hashes }: Watch): Promise<void> {
     if ((await this.digestOf(write)) === digest) return;
-    if (write.mode === 'upsert' && (await this.stillGives(reading, hashes))) return;
+    if (matchesByKey(write) && (await this.stillGives(reading, hashes))) return;
     const message = `${write.label} has changed since node "${reading.node.id}" read it, and "${write.node.id}" would undo that`;
     throw new Failure('stale-read', message, { hint: 'run again' });
   }
@@ -88,7 +91,7 @@ export class LostUpdates {
     });
   }
 
-  /** Further rows do no harm, as `upsert` leaves them alone. */
+  /** Further rows do no harm, as `upsert` and `remove` leave them alone. */
   private stillGives({ database, query, columns }: Reading, hashes: readonly number[]): Promise<boolean> {
     return withSession(database, this.options, async (session) => {
       const found: number[] = [];

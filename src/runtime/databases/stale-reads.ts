@@ -2,6 +2,7 @@
 import { Mistake } from '../../core/diagnostics/problems.js';
 import {
   type Database,
+  newColumnsOf,
   type OpenOptions,
   plainQuery,
   type Query,
@@ -23,6 +24,7 @@ interface TableUse {
 
 export interface TableWriting extends TableUse {
   readonly mode: PlannedWrite['mode'];
+  readonly altersTable: boolean;
   readonly label: string;
   readonly table: Table;
 }
@@ -83,7 +85,8 @@ export class TableUses {
           session.destinationsOf?.(table) ?? sourcesOf(session, database, plainQuery(`SELECT * FROM ${table.sqlName}`)),
       ),
     );
-    const write = { node, database, mode, table, tables, label: tableLabel(planned) };
+    const altersTable = newColumnsOf({ load: planned, table }).length > 0;
+    const write = { node, database, mode, altersTable, table, tables, label: tableLabel(planned) };
     this.writes.set(key, write);
     for (const read of this.reads) await refuseIfStale(read, write, 'table');
   }

@@ -9,6 +9,7 @@ import {
   type TableName,
   type StagedLoad,
 } from '../../sdk/databases.js';
+import { withNewColumns } from './new-columns.js';
 
 const RUNS_TABLE = '_finishline_runs';
 
@@ -40,12 +41,18 @@ export async function recordRun(session: Session, run: string, schema: string | 
   }
 }
 
-/** Creates the tables that are missing. */
+/** Creates the tables and adds the columns that are missing. */
 export async function tablesOf(session: Session, loads: readonly Load[]): Promise<Table[]> {
   const creators = new Map<string, Load>();
-  const tables: Table[] = [];
-  for (const load of loads) {
+  const tables = new Map<Load, Table>();
+  const isRemoval = ({ mode }: Load): boolean => mode === 'remove';
+  for (const load of [...loads.filter((one) => !isRemoval(one)), ...loads.filter(isRemoval)]) {
     let table = await session.table(load.table);
+    if (!table && isRemoval(load)) {
+      throw new Failure('missing-table', `node "${load.node}": there is no ${tableLabel(load)} to remove rows from`, {
+        hint: 'see that "table" is spelt as the database has it',
+      });
+    }
     if (!table) {
       table = await createTable(session, await ensureSchema(session, load.table), session.dialect.tableColumns(load));
       creators.set(table.sqlName, load);
@@ -59,24 +66,35 @@ export async function tablesOf(session: Session, loads: readonly Load[]): Promis
         hint: 'give them the same columns, or create the table first',
       });
     }
-    tables.push(table);
+    tables.set(load, await withNewColumns(session, load, table));
   }
-  return tables;
+  return loads.map((load) => tables.get(load) as Table);
 }
 
-export const refersTo = (child: Table | undefined, parent: Table | undefined): boolean =>
+const refersTo = (child: Table | undefined, parent: Table | undefined): boolean =>
   child !== undefined &&
   child.sqlName !== parent?.sqlName &&
   Boolean(parent?.referrers.some(({ sqlName }) => child.parts.includes(sqlName)));
 
-/** A table comes before those that refer to it. Otherwise the order is kept. */
-export function parentsFirst<Item extends { readonly table?: Table }>(items: readonly Item[]): Item[] {
+interface TableChange {
+  readonly table?: Table;
+  readonly mode: Load['mode'];
+}
+
+/** A row must be there before another refers to it, and can go only once no other does. */
+export const mustFollow = (change: TableChange, other: TableChange): boolean =>
+  change.mode === 'remove'
+    ? refersTo(other.table, change.table)
+    : other.mode !== 'remove' && refersTo(change.table, other.table);
+
+/** A table is filled before those that refer to it, and loses rows after them. Otherwise the order is kept. */
+export function parentsFirst<Item extends TableChange>(items: readonly Item[]): Item[] {
   const ordered: Item[] = [];
   const seen = new Set<Item>();
   function visit(item: Item): void {
     if (seen.has(item)) return;
     seen.add(item);
-    for (const other of items) if (refersTo(item.table, other.table)) visit(other);
+    for (const other of items) if (mustFollow(item, other)) visit(other);
     ordered.push(item);
   }
   items.forEach(visit);

@@ -1,6 +1,7 @@
 import { Failure } from '../../core/diagnostics/problems.js';
 import { describeRow, type Load, RowRefusal, type Session, tableLabel, type StagedLoad } from '../../sdk/databases.js';
 import { Filler } from './fill.js';
+import { refuseManyRemoved } from './removals.js';
 import { empty, emptyWithoutCascade, recordRun } from './tables.js';
 
 export type Changes = Readonly<Record<'inserted' | 'updated' | 'removed', number>>;
@@ -65,7 +66,8 @@ export class Transaction {
       const { load } = target;
       this.current = load;
       const filled = await this.filler.fill(target, load === stop?.load ? stop.count : load.rows);
-      changes.set(load, { ...filled, removed: removals.get(target) ?? 0 });
+      changes.set(load, { ...filled, removed: removals.get(target) ?? filled.removed });
+      if (!stop && this.purpose !== 'recovery') await refuseManyRemoved(session, target, filled.removed);
       if (load === stop?.load) break;
     }
     this.current = undefined;

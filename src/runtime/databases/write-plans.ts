@@ -4,7 +4,7 @@ import type { Load, Table } from '../../sdk/databases.js';
 import type { TableWrite } from '../../sdk/services/databases.js';
 import type { NodeView } from '../services/service.js';
 import type { RehearsalPlan } from './rehearsal.js';
-import { parentsFirst, refersTo } from './tables.js';
+import { mustFollow, parentsFirst } from './tables.js';
 
 export interface WritePlan {
   readonly node: NodeView;
@@ -35,7 +35,7 @@ export class WritePlans {
 
   add(plan: WritePlan): void {
     const child = this.beside(plan).find(
-      ({ node, table }) => this.withRefusals.has(node.id) && refersTo(table, plan.table),
+      (other) => this.withRefusals.has(other.node.id) && mustFollow(other, plan),
     );
     if (child) {
       const message = `rows of node "${child.node.id}" were rejected before those of "${plan.node.id}", to which they may refer, were known`;
@@ -64,7 +64,7 @@ export class WritePlans {
     const ordered = parentsFirst(this.beside(plan).sort(inGraphOrder));
     const ids = ordered.slice(0, ordered.indexOf(plan)).map((earlier) => earlier.node.id);
     // Of tables that refer to each other, one has to be first.
-    if (ordered.slice(ids.length).some(({ table }) => refersTo(plan.table, table))) return undefined;
+    if (ordered.slice(ids.length).some((later) => mustFollow(plan, later))) return undefined;
     if (peers.some((peer) => ids.includes(peer.id) && peer.follows(node.id))) return undefined;
     await this.until(() => ids.every((id) => this.loads.has(id)));
     return {

@@ -14,7 +14,9 @@ import { requireWritable } from '../files/writable.js';
 import type { NodeView, Participant, Setting } from '../services/service.js';
 import { openSession } from './drivers.js';
 import { withoutRows } from './load.js';
+import { hasPendingColumns } from './new-columns.js';
 import { type Refusals, rehearse } from './rehearsal.js';
+import { refuseContestedKeys } from './removals.js';
 import { type DatabaseStep, isMissing, openTransactions } from './step.js';
 import { type Changes, Transaction } from './transaction.js';
 import { inGraphOrder, WritePlans } from './write-plans.js';
@@ -148,8 +150,10 @@ export function createWrites(setting: Setting, patience: number): Writes {
       for (const [name, count] of Object.entries(changes.get(load) ?? {})) node.setCount(name, count);
     }
     refuseShrinking(changes);
+    await refuseContestedKeys(group);
     const commit = (): Promise<void> => session.commit().finally(() => release(locationFile));
     if (draft) await commit().then(() => readyToReplace(draft, database.location));
+    else if (await hasPendingColumns(session, loads)) await release(locationFile);
     else openTransactions.set(locationFile, commit);
     const [engine, label] = [database.engine.schemes[0], setting.secrets.mask(database.label)];
     const appends = (await digests).map((digest, at) => ({

@@ -1,4 +1,4 @@
-import type { DataType, Schema } from '../../core/values/types.js';
+import type { DataType, Field, Schema } from '../../core/values/types.js';
 import { columnsOf, type Load, type StagedLoad } from './load.js';
 import type { Table, TableColumn, TableName } from './table.js';
 
@@ -12,7 +12,14 @@ export interface LoadStatements {
   /** Each gives a value that its column would change, if there is any. `effect` stands between the two in the message. */
   readonly changes: readonly { readonly column: string; readonly effect?: string; readonly sql: string }[];
   readonly update?: string;
-  readonly insert: string;
+  readonly insert?: string;
+  readonly remove?: string;
+}
+
+/** A quoted column of the table, and the SQL for its value in the staged row `s`. */
+export interface StagedValue {
+  readonly name: string;
+  readonly value: string;
 }
 
 /** The SQL of a load, as most databases take it. A driver extends it, and overrides what its own spells otherwise. */
@@ -55,6 +62,10 @@ export abstract class Dialect {
   /** The same for the table of runs. */
   readonly runColumns: string = 'run TEXT PRIMARY KEY';
 
+  addColumn(table: string, { name, type }: Field): string {
+    return `ALTER TABLE ${table} ADD COLUMN ${this.quote(name)} ${this.columnType(type)}`;
+  }
+
   /** Changes no row if the run is there already. */
   insertRun(table: string, run: string): string {
     return `INSERT INTO ${table} VALUES (${quoteLiteral(run)}) ON CONFLICT DO NOTHING`;
@@ -76,6 +87,12 @@ export abstract class Dialect {
     return `UPDATE ${table.sqlName} AS t SET ${assignments.join()} FROM ${staged} s WHERE ${condition}`;
   }
 
+  /** Deletes the table's rows whose `keys` have the values of a staged row `s` that meets the condition `taken`. */
+  remove({ table, staged }: StagedLoad, keys: readonly StagedValue[], taken: string): string {
+    const [names, values] = [keys.map(({ name }) => name), keys.map(({ value }) => value)];
+    return `DELETE FROM ${table.sqlName} WHERE (${names.join()}) IN (SELECT ${values.join()} FROM ${staged} s WHERE ${taken})`;
+  }
+
   /** Moves the staged rows `s` that meet the condition `taken` into the table. */
   loadStatements(target: StagedLoad, taken: string): LoadStatements {
     const { load, table, staged } = target;
@@ -91,15 +108,18 @@ export abstract class Dialect {
         ? { column: name, sql: this.firstRow(`SELECT s.c${at} FROM ${rows} AND ${changes(columns[at].value)}`) }
         : [],
     );
+    if (load.mode === 'remove') return { changes, remove: this.remove(target, keys, taken) };
+
+    const present = columns.filter((_, at) => !stored[at].isPending);
     const repeats = `GROUP BY ${keys.map(({ value }) => value).join()} HAVING count(*) > 1 ORDER BY 1`;
     const duplicates = keys[0] && this.firstRow(`SELECT min(s.n), max(s.n) FROM ${rows} ${repeats}`);
-    const insert = `INSERT INTO ${table.sqlName} (${columns.map(({ name }) => name).join()})
-      SELECT ${columns.map(({ value }) => value).join()} FROM`;
+    const insert = `INSERT INTO ${table.sqlName} (${present.map(({ name }) => name).join()})
+      SELECT ${present.map(({ value }) => value).join()} FROM`;
     if (load.mode !== 'upsert') return { duplicates, changes, insert: `${insert} ${rows} ORDER BY s.n` };
 
     // Two statements in place of ON CONFLICT, which needs a unique index and a value for every NOT NULL column.
     const matches = keys.map(({ name, value }) => `t.${name} = ${value}`).join(' AND ');
-    const assignments = columns.filter((one) => !keys.includes(one)).map(({ name, value }) => `${name} = ${value}`);
+    const assignments = present.filter((one) => !keys.includes(one)).map(({ name, value }) => `${name} = ${value}`);
     return {
       duplicates,
       changes,

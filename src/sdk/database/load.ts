@@ -14,7 +14,9 @@ export interface Load extends ReplaceLimits {
   readonly file: string;
   readonly rows: number;
   readonly table: TableName;
-  readonly mode: 'append' | 'upsert' | 'replace';
+  readonly mode: 'append' | 'upsert' | 'replace' | 'remove';
+  /** The columns that the table lacks are added to it. */
+  readonly addsColumns?: boolean;
   /** The columns of the rows, with the names and types that they have in the table. */
   readonly schema: Schema;
   /** Indexes into `schema`. No two rows may agree in them, and a new table has them as its primary key. */
@@ -28,6 +30,15 @@ export interface StagedLoad {
   readonly table: Table;
   /** The temporary table that holds the load's rows: their number `n`, and the columns `c0`, `c1`… */
   readonly staged: string;
+}
+
+/** Whether its rows are matched with those of the table. */
+export const matchesByKey = ({ mode }: Pick<Load, 'mode'>): boolean => mode === 'upsert' || mode === 'remove';
+
+/** The load's columns that have to be added to the table. */
+export function newColumnsOf({ load, table }: { load: Pick<Load, 'schema' | 'addsColumns'>; table: Table }): Schema {
+  const known = table.columns.map(({ name }) => name);
+  return load.addsColumns ? load.schema.filter(({ name }) => findName(known, name) < 0) : [];
 }
 
 /** The table's column for each of the load's. */

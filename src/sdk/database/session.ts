@@ -49,6 +49,12 @@ export interface Session {
   ensureSchema?(name: string): Promise<string>;
   /** In place of CREATE TABLE, where that would commit the transaction. `table` must find it afterwards. */
   createTable?(name: TableName, columns: string): Promise<void>;
+  /**
+   * In place of ALTER TABLE, where that would commit the transaction. It is called before `begin`, and `table` must
+   * show the columns afterwards. Short of `isFinal` they are only pending, and the transaction is a trial: the commit
+   * does it all again.
+   */
+  addColumnsAhead?(table: Table, columns: Schema, isFinal: boolean): Promise<void>;
   /** Whether a Failure says that the user lacks a right. */
   isDenied?(failure: Failure): boolean;
   /** Fills a new temporary table, whose columns are those of `schema`. They are meant for `columns`, where given. */

@@ -21,6 +21,8 @@ export interface GuardedColumn extends TableColumn {
   guard(type: DataType): Guard | undefined;
   /** Where only the database can tell: SQL that is true if storing this `cast` value would change it. */
   readonly changes?: (sql: string) => string;
+  /** The table does not have it yet: see `Session.addColumnsAhead`. Its values are left out. */
+  readonly isPending?: boolean;
 }
 
 export interface Table {

@@ -11,7 +11,7 @@ export interface TableWrite extends Omit<Load, 'node' | 'file' | 'rows'> {
   readonly database: Database;
 }
 
-export type PlannedWrite = Pick<TableWrite, 'database' | 'table' | 'mode' | 'schema'>;
+export type PlannedWrite = Pick<TableWrite, 'database' | 'table' | 'mode' | 'schema' | 'addsColumns'>;
 
 export interface TableWriter {
   /** For each column, a check that throws BadValue for a value that the database would refuse or change. */

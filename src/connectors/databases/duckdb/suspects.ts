@@ -18,7 +18,7 @@ export async function findSuspects(session: Session, target: StagedLoad): Promis
   const key = load.mode === 'upsert' ? load.key.map((at) => columns[at].name) : [];
 
   const tests = constraints.flatMap(([kind, names, check, schema, parent, parentNames]) => {
-    if (!names.every((name) => columns.some((column) => column.name === name))) return [];
+    if (load.mode === 'remove' || !names.every((name) => columns.some((column) => column.name === name))) return [];
     const isIn = (other: string, theirs: readonly string[]): string =>
       `EXISTS (FROM ${other} o WHERE ${names.map((name, at) => `o.${sqlName(theirs[at])} = s.${sqlName(name)}`).join(' AND ')})`;
     const isWhole = names.map((name) => `s.${sqlName(name)} IS NOT NULL`).join(' AND ');

@@ -3,9 +3,12 @@ import {
   Dialect,
   type Load,
   type LoadStatements,
+  matchesByKey,
   type StagedLoad,
+  type StagedValue,
   type TableColumn,
 } from '../../../sdk/databases.js';
+import type { Field } from '../../../sdk/index.js';
 import type { ServerTable } from './catalog.js';
 import { type Column, mostBytesOf } from './columns.js';
 import { columnType, quoteName, quoteText } from './types.js';
@@ -51,12 +54,17 @@ export class MysqlDialect extends Dialect {
     const bytes = Math.floor((KEY_BYTES - FIXED_BYTES * (key.length - unsized.length)) / unsized.length);
     const parts = schema.map(({ name, type }, at) => {
       const sized = type.kind === 'BINARY' ? `VARBINARY(${bytes})` : `VARCHAR(${Math.floor(bytes / 4)})`;
-      const sqlType = unsized.includes(at) ? sized : columnType(type);
-      const collation = /TEXT|CHAR/.test(sqlType) ? ` CHARACTER SET utf8mb4 COLLATE ${this.exactCollation}` : '';
-      return `${quoteName(name)} ${sqlType}${collation}${key.includes(at) ? ' NOT NULL' : ''}`;
+      const column = this.newColumn({ name, type }, unsized.includes(at) ? sized : undefined);
+      return key.includes(at) ? `${column} NOT NULL` : column;
     });
     if (key.length > 0) parts.push(`PRIMARY KEY (${key.map((at) => quoteName(schema[at].name)).join(', ')})`);
     return parts.join(', ');
+  }
+
+  /** With its type, as CREATE TABLE has it. */
+  newColumn({ name, type }: Field, sqlType = columnType(type)): string {
+    const collation = /TEXT|CHAR/.test(sqlType) ? ` CHARACTER SET utf8mb4 COLLATE ${this.exactCollation}` : '';
+    return `${quoteName(name)} ${sqlType}${collation}`;
   }
 
   override insertRun(table: string, run: string): string {
@@ -71,6 +79,11 @@ export class MysqlDialect extends Dialect {
   override update({ table, staged }: StagedLoad, assignments: readonly string[], condition: string): string {
     const qualified = assignments.map((assignment) => `t.${assignment}`);
     return `UPDATE ${staged} s JOIN ${table.sqlName} t SET ${qualified.join()} WHERE ${condition}`;
+  }
+
+  override remove({ table, staged }: StagedLoad, keys: readonly StagedValue[], taken: string): string {
+    const matches = keys.map(({ name, value }) => `t.${name} = ${value}`).join(' AND ');
+    return `DELETE t FROM ${staged} s JOIN ${table.sqlName} t WHERE ${taken} AND ${matches}`;
   }
 
   override loadStatements(target: StagedLoad, taken: string): LoadStatements {
@@ -88,7 +101,7 @@ export class MysqlDialect extends Dialect {
       const effect = `is a ${column.sqlType} in ${column.collation}, which cannot hold`;
       return loss ? { column: column.name, effect, sql: first(at, '', loss) } : [];
     });
-    if (load.mode !== 'upsert') return { ...statements, changes };
+    if (!matchesByKey(load)) return { ...statements, changes };
 
     const stored = (at: number): string => `t.${quoteName(columns[at].name)}`;
     const join = `LEFT JOIN ${table.sqlName} t ON ${load.key.map((at) => `${stored(at)} = ${valueOf(at)}`).join(' AND ')}`;
@@ -98,9 +111,9 @@ export class MysqlDialect extends Dialect {
     }
     // The server refuses an INSERT that leaves such a column out, even one of no rows.
     const lacking = table.columns.find((one) => one.refusesNull && !one.hasDefault && !columns.includes(one));
-    if (!lacking) return { ...statements, changes };
+    if (!lacking || load.mode === 'remove') return { ...statements, changes };
     const sql = first(load.key[0], join, `${stored(load.key[0])} IS NULL`);
     changes.push({ column: lacking.name, effect: 'needs a value in the new row with the key', sql });
-    return { ...statements, changes, insert: 'DO 0' };
+    return { ...statements, changes, insert: undefined };
   }
 }

@@ -19,6 +19,7 @@ import { type ServerTable, tableOf } from './catalog.js';
 import type { Column } from './columns.js';
 import { Connection, isDenied } from './connection.js';
 import { MysqlDialect } from './dialect.js';
+import { NewColumns } from './new-columns.js';
 import { NewTables } from './new-tables.js';
 import { describeQuery, measureQuery, readQuery } from './query.js';
 import { destinationsOf, namesOf, rowTally, sourcesOf } from './sources.js';
@@ -29,6 +30,7 @@ class MysqlSession implements Session {
   readonly dialect: MysqlDialect;
   readonly newTables: NewTables;
   readonly isDenied = isDenied;
+  private readonly newColumns: NewColumns;
 
   constructor(
     private readonly connection: Connection,
@@ -36,6 +38,7 @@ class MysqlSession implements Session {
   ) {
     this.dialect = new MysqlDialect(server.isMariaDB ? 'utf8mb4_nopad_bin' : 'utf8mb4_0900_bin');
     this.newTables = new NewTables(connection);
+    this.newColumns = new NewColumns(connection, (column) => this.dialect.newColumn(column));
   }
 
   describe(query: Query): Promise<ResultColumn[]> {
@@ -59,7 +62,8 @@ class MysqlSession implements Session {
   }
 
   async table(name: TableName): Promise<Table | undefined> {
-    return this.newTables.find(name) ?? tableOf(this.connection, name);
+    const table = this.newTables.find(name) ?? (await tableOf(this.connection, name));
+    return table && this.newColumns.withPending(table);
   }
 
   run(sql: string): Promise<number> {
@@ -86,6 +90,10 @@ class MysqlSession implements Session {
 
   createTable(name: TableName, columns: string): Promise<void> {
     return this.newTables.add(name, columns);
+  }
+
+  addColumnsAhead(table: ServerTable, columns: Schema, isFinal: boolean): Promise<void> {
+    return isFinal ? this.newColumns.add(table, columns) : this.newColumns.pretend(table, columns);
   }
 
   load(
