@@ -17,6 +17,7 @@ import { registerTest } from './commands/test.js';
 import { registerEval } from './commands/eval.js';
 import { registerPreview } from './commands/preview.js';
 import { registerRun } from './commands/run.js';
+import { registerState } from './commands/state.js';
 import { registerStore } from './commands/store.js';
 import { registerStudio } from './commands/studio.js';
 import { registerWorker } from './commands/worker.js';
@@ -34,6 +35,7 @@ const commands = [
   registerDraw,
   registerReference,
   registerEval,
+  registerState,
   registerStore,
   registerStudio,
   registerWorker,

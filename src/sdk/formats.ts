@@ -21,6 +21,7 @@ export { featureWriterOf } from '../core/json/geojson.js';
 export { declaredLayout, type Layout, RecordSurvey, tooManyFields } from '../core/json/records/layout.js';
 export { parseRecordsPath, recordsOf, type RecordsPath, Trail } from '../core/json/records/path.js';
 export { type FieldReader, fieldReadersOf, rowReaderOf, type Rows } from '../core/json/records/rows.js';
+export { mergeTypes } from '../core/json/types.js';
 export { asText, type DecodedRows, type Projection, rowDecoder, wholeTable } from '../core/table/decode-rows.js';
 export { type ExtraLines, extraLineTest, withoutLines } from '../core/table/extra-lines.js';
 export type { FileRows, PlainCsv } from '../core/table/file-rows.js';

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { type Database, hostAndPathOf, IN_MEMORY } from '../../sdk/databases.js';
-import { type CheckContext, Mistake, param } from '../../sdk/index.js';
+import { Mistake, param, type TouchContext } from '../../sdk/index.js';
 
 export const connectionParam = param
   .url()
@@ -12,7 +12,7 @@ export const connectionParam = param
 const invalid = (message: string, hint: string): Mistake =>
   new Mistake('invalid-connection', message, { param: ['connection'], hint });
 
-export function databaseOf(connection: string, context: CheckContext): Database {
+export function databaseOf(connection: string, context: TouchContext): Database {
   const [, scheme = '', isUrl, written] = /^([^:]+):(\/\/|(?=.))(.*)$/s.exec(connection) ?? [];
   const engine = context.databaseEngines.find(({ schemes }) => schemes.includes(scheme.toLowerCase()));
   if (!engine || !(engine.isFile ? written : isUrl)) {

@@ -1,5 +1,6 @@
+import type { z } from 'zod';
 import { NAME, type Query, type QuerySyntax } from '../../sdk/databases.js';
-import { type CheckContext, Mistake, type ParamPath, type Variable } from '../../sdk/index.js';
+import { type CheckContext, type Code, Mistake, param, type Variable } from '../../sdk/index.js';
 
 const WORD = String.raw`[\p{L}\p{N}_][\p{L}\p{N}_$]*`;
 // One that is never closed runs to the end, where the database reports it.
@@ -7,7 +8,22 @@ const QUOTED = [`'[^']*'?`, `"[^"]*"?`];
 
 const READING = /^(?:select|with|values|table|from|pivot|unpivot|describe|summarize|show|\()$/i;
 
-interface Token {
+export const queryParams = (description: string): Record<'query' | 'file', z.ZodOptional<z.ZodString>> => ({
+  query: param.code('sql').optional().describe(description),
+  file: param.path().optional().describe('A file that holds the query, in place of `query`.'),
+});
+
+/** Places the mistakes that `work` finds in the query, which name the parameter `query` or none, where its text stands. */
+export async function inQuery<Result>(code: Code, work: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Mistake && (error.details.param?.[0] ?? 'query') === 'query') code.fail(error);
+    throw error;
+  }
+}
+
+export interface Token {
   readonly text: string;
   readonly start: number;
   readonly kind: 'variable' | 'placeholder' | 'other';
@@ -24,7 +40,7 @@ function endOfComment(text: string, start: number, nests: boolean): number {
   return marks.lastIndex;
 }
 
-function* tokensOf(text: string, syntax: QuerySyntax): Generator<Token> {
+export function* tokensOf(text: string, syntax: QuerySyntax): Generator<Token> {
   const { quotes = [], placeholder = String.raw`\?`, lineComment = '--', nestsComments = false } = syntax;
   const comment = String.raw`(?<comment>(?:${lineComment})[^\r\n]*)|/\*`;
   const variable = String.raw`(?<variable>\$${NAME}(?:\.${NAME})*)`;
@@ -47,16 +63,20 @@ export interface CompiledQuery {
 }
 
 /** Finds the variables of one statement that reads. */
-export function compileQuery(context: CheckContext, param: ParamPath, syntax: QuerySyntax = {}): CompiledQuery {
-  const { text } = context.code(param);
+export function compileQuery({ text }: Code, context: CheckContext, syntax: QuerySyntax = {}): CompiledQuery {
   const mistake = (message: string, hint: string | undefined, { start, text }: Omit<Token, 'kind'>): Mistake =>
-    new Mistake('invalid-query', message, { param, hint, offset: start, length: text.length });
+    new Mistake('invalid-query', message, { hint, offset: start, length: text.length });
   const tokens = [...tokensOf(text, syntax)];
   while (tokens.at(-1)?.text === ';') tokens.pop();
   const [first = { start: 0, text: '' }] = tokens;
   if (!READING.test(first.text)) throw mistake('a query must read rows', 'start it with SELECT or WITH', first);
 
   const scope = context.scope([]);
+  for (const { 0: pasted, 1: name, index } of text.matchAll(/\$\{([^{}]*)\}/g)) {
+    if (!scope.variableNames.includes(name)) continue;
+    const hint = `write $${name}, without quotes, which is bound as a value`;
+    throw mistake(`${pasted} is not replaced in a query`, hint, { start: index, text: pasted });
+  }
   const variables = new Map<string, Variable & { used: number }>();
   const slots: Query['slots'][number][] = [];
   for (const token of tokens) {
@@ -72,7 +92,7 @@ export function compileQuery(context: CheckContext, param: ParamPath, syntax: Qu
       if (!(error instanceof Mistake)) throw error;
       throw new Mistake(error.code, error.message, {
         ...error.details,
-        param,
+        param: ['query'],
         offset: token.start,
         length: token.text.length,
       });

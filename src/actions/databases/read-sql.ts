@@ -1,8 +1,19 @@
+import fs from 'node:fs/promises';
 import { z } from 'zod';
-import { asText, type Database, exactConversion, type ResultColumn } from '../../sdk/databases.js';
-import { type CheckContext, defineAction, formatType, JSON_TYPE, Mistake, param } from '../../sdk/index.js';
+import { describeCursor, incrementalCounts, incrementalParams, refuseIdleCursor } from '../../sdk/actions.js';
+import { asText, type Database, exactConversion, type Query, type ResultColumn } from '../../sdk/databases.js';
+import {
+  type CheckContext,
+  defineAction,
+  formatType,
+  JSON_TYPE,
+  Mistake,
+  param,
+  type StreamPlan,
+} from '../../sdk/index.js';
+import { codeOf } from '../templates/code-parameter.js';
 import { connectionParam, databaseOf } from './connection.js';
-import { type CompiledQuery, compileQuery } from './query.js';
+import { type CompiledQuery, compileQuery, inQuery, queryParams } from './query.js';
 
 function withDeclared(found: readonly ResultColumn[], { engine }: Database, context: CheckContext): ResultColumn[] {
   const columns = [...found];
@@ -26,11 +37,12 @@ async function withMeasured(
   database: Database,
   query: CompiledQuery,
   context: CheckContext,
+  narrow = (whole: Query): Query => whole,
 ): Promise<readonly ResultColumn[]> {
   if (!columns.some(({ needsMeasuring }) => needsMeasuring)) return columns;
   if (query.waitsForValues)
     context.defer('the type of a column depends on its values, and is not declared in "columns"');
-  return context.remember('measured', () => context.databases.measureQuery(database, query.bound(), columns));
+  return context.remember('measured', () => context.databases.measureQuery(database, narrow(query.bound()), columns));
 }
 
 function requireDistinct(columns: readonly ResultColumn[]): void {
@@ -50,13 +62,16 @@ export const readSQL = defineAction({
     'The query can only read, and must come before any node that writes its tables. `$name` stands for a variable, ' +
     'which is bound as a value. Where the database states no type for a column and none is declared, the check runs ' +
     'the query: a column of numbers gets a type that holds them all, and any other is JSON. A value that does not fit ' +
-    'its type is a bad row, whose columns are rejected as text.',
+    'its type is a bad row, whose columns are rejected as text. With `incremental`, only the rows that are new ' +
+    'since the last run that succeeded are asked for and given.',
   inputs: 'none',
   rejects: true,
+  counts: incrementalCounts,
   params: z.object({
     connection: connectionParam,
-    query: param.code('sql').describe("One statement, in the database's own SQL."),
+    ...queryParams("One statement, in the database's own SQL."),
     columns: z.record(z.string(), param.type()).default({}).describe("Types for some of the result's columns."),
+    ...incrementalParams,
   }),
   examples: [
     {
@@ -69,26 +84,47 @@ export const readSQL = defineAction({
       output: [{ day: '2024-02-29' }],
     },
   ],
-  async prepare(params, context) {
+  describeState: describeCursor,
+  async touches({ connection, query, file }, context) {
+    const { tablesNamedIn, wordsOf } = await import('./query-outline.js');
+    const database = databaseOf(connection, context);
+    // The check says what is wrong with a file that cannot be read.
+    const text = file === undefined ? query : await fs.readFile(file, 'utf8').catch(() => undefined);
+    const tables = tablesNamedIn(wordsOf(text ?? '', database.engine.syntax));
+    return { reads: tables.map((table) => ({ kind: 'table', database, table })) };
+  },
+  async prepare({ incremental, ...params }, context) {
     const database = databaseOf(params.connection, context);
-    const query = compileQuery(context, ['query'], database.engine.syntax);
-    const found = await context.remember('columns', () =>
-      context.databases.describeQuery(database, query.preliminary).catch((error: unknown) => {
-        throw error instanceof Mistake
-          ? new Mistake(error.code, error.message, { param: ['query'], ...error.details })
-          : error;
-      }),
-    );
-    requireDistinct(found);
-    const columns = await withMeasured(withDeclared(found, database, context), database, query, context);
-    return {
+    const code = await codeOf('query', params, context);
+    const query = await inQuery(code, () => compileQuery(code, context, database.engine.syntax));
+    const stated = await inQuery(code, async () => {
+      const found = await context.remember('columns', () =>
+        context.databases.describeQuery(database, query.preliminary),
+      );
+      requireDistinct(found);
+      return found;
+    });
+    const declared = withDeclared(stated, database, context);
+    const measure = (narrow?: (query: Query) => Query): Promise<readonly ResultColumn[]> =>
+      withMeasured(declared, database, query, context, narrow);
+    const planOf = (columns: readonly ResultColumn[], run: StreamPlan['run']): StreamPlan => ({
       kind: 'ordered',
       schema: columns.map(({ name, type = JSON_TYPE }) => ({ name, type })),
       rejects: asText(columns),
       source: database.label,
-      async run(run) {
-        for await (const outcome of run.databases.read(database, query.bound(), columns)) await run.emit(outcome);
-      },
-    };
+      trace: 'source',
+      run,
+    });
+    if (incremental !== undefined) {
+      const { incrementalRead } = await import('./incremental/read.js');
+      const reading = { database, code, query, stated, declared, measure };
+      const { columns, run } = await incrementalRead({ ...params, incremental }, reading, context);
+      return planOf(columns, run);
+    }
+    refuseIdleCursor(params);
+    const columns = await measure();
+    return planOf(columns, async (run) => {
+      for await (const outcome of run.databases.read(database, query.bound(), columns)) await run.emit(outcome);
+    });
   },
 });

@@ -1,4 +1,11 @@
-import { type DatabaseDefinition, type Load, matchesByKey, storingConversion, type TableColumn, type TableName } from '../../sdk/databases.js';
+import {
+  type DatabaseDefinition,
+  type Load,
+  matchesByKey,
+  storingConversion,
+  type TableColumn,
+  type TableName,
+} from '../../sdk/databases.js';
 import { caseClash } from '../../sdk/engine.js';
 import { type CheckContext, type Field, formatType, Mistake, type Schema, STRING } from '../../sdk/index.js';
 import { type Conversion, findName, nameHint, namesOf, unchanged } from '../../sdk/values.js';

@@ -46,12 +46,16 @@ export const writeSQL = defineAction({
       .describe('The schema, or in MySQL the database. With it, a dot in `table` is part of the name.'),
     mode: z
       .enum(['append', 'upsert', 'replace', 'remove'])
-      .describe('`append` adds the rows, `upsert` overwrites those with the same `key`, `replace` removes all others, and ' +
-'`remove` removes those with the same `key`.'),
+      .describe(
+        '`append` adds the rows, `upsert` overwrites those with the same `key`, `replace` removes all others, and ' +
+          '`remove` removes those with the same `key`.',
+      ),
     key: z
       .union([param.column(), z.array(param.column()).min(1)])
       .optional()
-      .describe('The columns that identify a row. `upsert` and `remove` need it, and a new table has it as its primary key.'),
+      .describe(
+        'The columns that identify a row. `upsert` and `remove` need it, and a new table has it as its primary key.',
+      ),
     newColumns: z
       .enum(['refuse', 'add'])
       .default('refuse')
@@ -66,6 +70,10 @@ export const writeSQL = defineAction({
       output: [{ id: '007', seats: 120 }],
     },
   ],
+  touches({ connection, table, schema }, context) {
+    const database = databaseOf(connection, context);
+    return { writes: [{ kind: 'table', database, table: tableNameOf(table, schema, database.engine) }] };
+  },
   async prepare({ connection, mode, newColumns, force, maxRemoved, ...params }, context) {
     const database = databaseOf(connection, context);
     if (database.location === IN_MEMORY) {

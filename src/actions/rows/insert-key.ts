@@ -13,7 +13,7 @@ import {
   textOf,
   withColumns,
 } from '../../sdk/index.js';
-import { openKeyNumbers } from './key-numbers.js';
+import { describeKeyNumbers, openKeyNumbers } from './key-numbers.js';
 
 const counting = (start: number): InTurn<number> => ({
   ask: (batch) => batch.length,
@@ -90,6 +90,7 @@ export const insertKey = defineAction({
       ],
     },
   ],
+  describeState: describeKeyNumbers,
   async prepare({ column, start, by, state }, context) {
     const { input } = context;
     const schema = [...input, { name: column, type: INT }];

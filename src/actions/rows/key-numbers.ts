@@ -23,6 +23,11 @@ export interface KeyNumbers {
   save(): Promise<void>;
 }
 
+export function describeKeyNumbers(text: string): string {
+  const { keys, next } = JSON.parse(text) as Partial<SavedNumbers>;
+  return `the numbers of ${formatCount(keys?.length ?? 0)} keys; the next is ${next}`;
+}
+
 /** The numbers that earlier runs of a node gave to its keys. */
 export async function openKeyNumbers(state: NodeState, start: number): Promise<KeyNumbers> {
   const text = await state.read();

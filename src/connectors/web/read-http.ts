@@ -1,17 +1,30 @@
 import { z } from 'zod';
-import { checkHeaders, headersParam } from '../../sdk/actions.js';
+import {
+  checkHeaders,
+  cursorSourceOf,
+  describeCursor,
+  headersParam,
+  incrementalCounts,
+  incrementalParams,
+  openCursor,
+  refuseIdleCursor,
+} from '../../sdk/actions.js';
 import { parseRecordsPath } from '../../sdk/formats.js';
 import {
   type CheckContext,
   defineAction,
   httpCounts,
   isNumeric,
+  type Json,
+  JSON_TYPE,
   Mistake,
   NULL_TYPE,
   param,
+  parseJson,
   structOf,
 } from '../../sdk/index.js';
 import { checkAuth, checkUrl, clientParams, effectParams } from './call-params.js';
+import type { Details, Increment } from './paging/new-records.js';
 import { oneRow, pageSchema, type Paging } from './paging/pages.js';
 import { bodyOf, headersPart, pairsPart } from './request-parts.js';
 import { withQuery } from './urls.js';
@@ -21,7 +34,10 @@ const params = z.object({
   queryParams: z
     .record(z.string(), param.expression())
     .optional()
-    .describe("Added to the first page's query. NULL is left out."),
+    .describe(
+      "Added to the first page's query. NULL is left out. With `incremental`, they, `headerParams` and `body` can read " +
+        '`since`: the value from which records are wanted, itself included, or NULL in the first run.',
+    ),
   method: z.enum(['GET', 'POST']).default('GET').describe('The HTTP method.'),
   headers: headersParam,
   headerParams: z
@@ -56,20 +72,50 @@ const params = z.object({
     .describe(
       'The type of a record, or its fields with their types. Other fields are left out, and the summary names them.',
     ),
+  ...incrementalParams,
   ...effectParams,
   ...clientParams,
 });
 
-function pagingOf(given: z.output<typeof params>, context: CheckContext): Paging {
+type Params = z.output<typeof params>;
+
+async function incrementOf(given: Params, context: CheckContext): Promise<Increment | undefined> {
+  const { incremental: column, overlap, queryParams = {}, body, records } = given;
+  if (column === undefined) return void refuseIdleCursor(given);
+  context.givesOnlyNew('incremental');
+  const { origin, pathname, searchParams } = checkUrl(given.url, ['url']);
+  // What only hands the cursor on selects no other records.
+  const filters = Object.entries(queryParams).filter(([, text]) => text.trim() !== 'since');
+  const request = JSON.stringify([filters.sort(), body, records]);
+  const source = cursorSourceOf(
+    origin,
+    request,
+    [...pathname.split('/'), ...[...searchParams].map(String).sort()],
+    context,
+  );
+  const before = await context.remember('cursor', () => openCursor<Details>({ column, source }, given, context));
+  return { identity: { column, source }, overlap, before };
+}
+
+/** The value from which records are wanted, as the API writes its own. */
+function sinceOf({ before }: Increment): Json {
+  if (before?.from === undefined) return null;
+  return before.details?.isNumber ? parseJson(before.from) : before.from;
+}
+
+/** `since` has the value of that name, if there is one. */
+function pagingOf(given: Params, since: readonly Json[], context: CheckContext): Paging {
+  const sinceSchema = since.map(() => ({ name: 'since', type: JSON_TYPE }));
+  const sinceRow = oneRow(sinceSchema, since);
   const { method, nextParam, maxPages, ignoreSigns } = given;
   const url = checkUrl(given.url, ['url']);
-  const query = pairsPart('queryParams', given.queryParams, context);
-  const computedHeaders = headersPart(given.headerParams, context);
+  const query = pairsPart('queryParams', given.queryParams, context, sinceSchema);
+  const computedHeaders = headersPart(given.headerParams, context, sinceSchema);
   const next = given.next === undefined ? undefined : context.expression(['next'], { schema: pageSchema });
-  const cursorSchema = [{ name: 'cursor', type: next?.type ?? NULL_TYPE }];
+  const cursorSchema = [{ name: 'cursor', type: next?.type ?? NULL_TYPE }, ...sinceSchema];
   const expression = given.body === undefined ? undefined : context.expression(['body'], { schema: cursorSchema });
   const body = bodyOf(expression, method, checkHeaders(given.headers));
-  const hasCursorInBody = (expression?.columns.length ?? 0) > 0;
+  const hasCursorInBody = expression?.columns.includes(0) ?? false;
   if (!next && nextParam !== undefined) {
     throw new Mistake('invalid-parameter', '"nextParam" needs "next" to give its value', { param: ['nextParam'] });
   }
@@ -87,12 +133,12 @@ function pagingOf(given: z.output<typeof params>, context: CheckContext): Paging
     hasCursorInBody,
     maxPages,
     ignoreSigns,
-    firstUrl: () => withQuery(url, query.over(oneRow([], []))(0)),
+    firstUrl: () => withQuery(url, query.over(sinceRow)(0)),
     requestOf: (url, cursor) => ({
       url,
       method,
-      headers: { ...body.headers, ...computedHeaders.over(oneRow([], []))(0) },
-      body: body.over(oneRow(cursorSchema, [cursor]))(0),
+      headers: { ...body.headers, ...computedHeaders.over(sinceRow)(0) },
+      body: body.over(oneRow(cursorSchema, [cursor, ...since]))(0),
     }),
   };
 }
@@ -110,6 +156,7 @@ export const readHTTP = defineAction({
   counts: {
     pages: 'Pages that were read.',
     leftOut: 'Values of fields that `schema` has no place for.',
+    ...incrementalCounts,
     ...httpCounts,
   },
   params,
@@ -127,10 +174,12 @@ export const readHTTP = defineAction({
       ],
     },
   ],
+  describeState: describeCursor,
   async prepare(given, context) {
     const { auth, rate, retries, timeout, idempotent, readOnly } = given;
     checkAuth(given, given.url);
-    const paging = pagingOf(given, context);
+    const increment = await incrementOf(given, context);
+    const paging = pagingOf(given, increment ? [sinceOf(increment)] : [], context);
     const declared =
       typeof given.schema === 'object'
         ? structOf(context.keys(['schema']).map((name) => ({ name, type: context.type(['schema', name]) })))
@@ -144,6 +193,7 @@ export const readHTTP = defineAction({
       declared,
       { auth, rate, retries, timeout, idempotent, readOnly, unreachableHint, keep: 'until-success' },
       context,
+      increment,
     );
   },
 });

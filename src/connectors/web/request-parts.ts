@@ -10,6 +10,7 @@ import {
   JSON_TYPE,
   jsonOf,
   Mistake,
+  type Schema,
   textOf,
   type Value,
 } from '../../sdk/index.js';
@@ -46,9 +47,14 @@ interface NamedPart<Result> extends RequestPart<Result> {
 }
 
 /** The parameter `key`, an object of expressions, as names and texts. */
-export function pairsPart(key: string, given: object | undefined, context: CheckContext): NamedPart<Pair[]> {
+export function pairsPart(
+  key: string,
+  given: object | undefined,
+  context: CheckContext,
+  schema?: Schema,
+): NamedPart<Pair[]> {
   const names = given ? context.keys([key]) : [];
-  const expressions = names.map((name) => context.expression([key, name]));
+  const expressions = names.map((name) => context.expression([key, name], { schema }));
   const writers = expressions.map(textsOf);
   return {
     expressions,
@@ -66,9 +72,13 @@ function joinHeaders(pairs: readonly Pair[]): Record<string, string> {
 }
 
 /** The parameter `headerParams`, as requests take it. */
-export function headersPart(given: object | undefined, context: CheckContext): NamedPart<Record<string, string>> {
+export function headersPart(
+  given: object | undefined,
+  context: CheckContext,
+  schema?: Schema,
+): NamedPart<Record<string, string>> {
   for (const name of Object.keys(given ?? {})) checkHeaderName(name, ['headerParams', name]);
-  const { expressions, over } = pairsPart('headerParams', given, context);
+  const { expressions, over } = pairsPart('headerParams', given, context, schema);
   return {
     expressions,
     over(batch, isWanted = () => true) {

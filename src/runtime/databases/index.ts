@@ -9,11 +9,11 @@ import {
   type Table,
   type TableName,
 } from '../../sdk/databases.js';
-import type { Databases, PlannedWrite, TableWrite, TableWriter } from '../../sdk/services/databases.js';
+import type { Databases, PlannedWrite, RowSieve, TableWrite, TableWriter } from '../../sdk/services/databases.js';
 import type { NodeView, Service, Setting } from '../services/service.js';
 import { withSession } from './drivers.js';
 import { LostUpdates, type Reading } from './lost-updates.js';
-import { readQuery } from './read.js';
+import { readQuery, readText } from './read.js';
 import { TableUses } from './stale-reads.js';
 import { isMissing, PATIENCE } from './step.js';
 import { createWrites } from './writes.js';
@@ -43,13 +43,14 @@ export function createDatabases(setting: Setting, patience = PATIENCE): Service<
     return columns.map(({ name, type }, index) => ({ name, type: types?.[indexes.indexOf(index)] ?? type }));
   };
 
-  async function* read(request: Reading): AsyncGenerator<Outcome> {
+  async function* read(request: Reading, sieve?: RowSieve): AsyncGenerator<Outcome> {
     const { node, database, query, columns } = request;
     const writers = await uses.addRead(node, database, query);
-    yield* readQuery(database, query, columns, reading, {
+    const observer = {
       onCells: await lostUpdates.watch(request, setting.mode === 'run' ? writers : []),
-      onSources: (tables) => uses.addTablesRead(node, database, tables),
-    });
+      onSources: (tables: readonly string[]) => uses.addTablesRead(node, database, tables),
+    };
+    yield* readQuery(database, query, columns, reading, observer, sieve);
   }
 
   const tableOf = async (database: Database, name: TableName): Promise<Table | undefined> =>
@@ -88,7 +89,10 @@ export function createDatabases(setting: Setting, patience = PATIENCE): Service<
       measureQuery,
       describeTable,
       planWrite: (write) => planWrite(node, write),
-      read: (database, query, columns) => read({ node, database, query, columns }),
+      read: (database, query, columns, sieve) => read({ node, database, query, columns }, sieve),
+      readText: (database, query) => withSession(database, reading, (session) => readText(session, query)),
+      openTransactions: (database, query, column) =>
+        withSession(database, reading, async (session) => session.openTransactions?.(query, column) ?? []),
       write: (write) => openWriter(node, write),
     }),
     participant: { locks: () => writes.locks(), validate: () => lostUpdates.refuseAround(() => writes.validate()) },

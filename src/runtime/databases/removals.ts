@@ -13,7 +13,8 @@ export async function refuseManyRemoved(session: Session, { load, table }: Stage
   if (mode !== 'remove' || maxRemoved === undefined || removed === 0) return;
   const stored = async (): Promise<number> =>
     removed + Number((await session.rows(`SELECT count(*) FROM ${table.sqlName}`))[0][0]);
-  if (removed <= (typeof maxRemoved === 'number' ? maxRemoved : (parseFloat(maxRemoved) * (await stored())) / 100)) return;
+  if (removed <= (typeof maxRemoved === 'number' ? maxRemoved : (parseFloat(maxRemoved) * (await stored())) / 100))
+    return;
   throw new Failure(
     'unsafe-remove',
     `node "${load.node}" would remove ${formatCount(removed)} of the ${formatCount(await stored())} rows of ${tableLabel(load)}, and maxRemoved is ${maxRemoved}`,

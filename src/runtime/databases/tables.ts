@@ -94,6 +94,10 @@ export function parentsFirst<Item extends TableChange>(items: readonly Item[]): 
   function visit(item: Item): void {
     if (seen.has(item)) return;
     seen.add(item);
+    const isRival = ({ table, mode }: Item): boolean =>
+      table?.sqlName === item.table?.sqlName && (mode === 'remove') !== (item.mode === 'remove');
+    // Whether a key is removed before it is written, or after, is for the graph to say.
+    items.slice(0, items.indexOf(item)).filter(isRival).forEach(visit);
     for (const other of items) if (mustFollow(item, other)) visit(other);
     ordered.push(item);
   }

@@ -34,9 +34,7 @@ export class WritePlans {
   }
 
   add(plan: WritePlan): void {
-    const child = this.beside(plan).find(
-      (other) => this.withRefusals.has(other.node.id) && mustFollow(other, plan),
-    );
+    const child = this.beside(plan).find((other) => this.withRefusals.has(other.node.id) && mustFollow(other, plan));
     if (child) {
       const message = `rows of node "${child.node.id}" were rejected before those of "${plan.node.id}", to which they may refer, were known`;
       throw new Failure('database', message, { hint: `let "${plan.node.id}" come first in the graph` });

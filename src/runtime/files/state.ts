@@ -15,6 +15,7 @@ import {
   latestTextOf,
   namedSlot,
   nodeFileOf,
+  nodeOf,
   type Owner,
   parseStateFile,
   type Slot,
@@ -55,7 +56,7 @@ export class States {
       return place;
     };
     return {
-      read: async () => this.textIn(await placed()),
+      read: async () => (await this.textIn(await placed())) || undefined,
       write: async (text) => this.put(node, await placed(), text),
       holdsSecret: (text) => this.setting.secrets.mask(text) !== text,
     };
@@ -141,9 +142,11 @@ export class States {
     const text = earlier && (await this.textIn(earlier));
     if (!earlier || text === undefined) return;
     const left = await this.open(this.take(node, earlier).file);
+    const name = `${path.basename(earlier.key)}#${nodeOf(earlier.file)}`;
     for (const entries of [left.graphs, left.owners]) Reflect.deleteProperty(entries, earlier.key);
     await this.save(node, earlier.file);
     await this.put(node, place, text);
+    node.note(`goes on with what "${name}" has kept`);
   }
 
   private async put(node: NodeView, { file, key, owner }: Place, text: string): Promise<void> {

@@ -55,7 +55,7 @@ export interface CheckContext {
   /** The built-in formats and those of the graph's plugins. */
   readonly formats: readonly FormatDefinition[];
   readonly store: StoreReader;
-  readonly state: Pick<NodeState, 'read'>;
+  readonly state: Pick<NodeState, 'read' | 'holdsSecret'>;
   /** The most threads that looking at a large file may keep busy, this one included. */
   readonly threads: number;
   /** The definitions in the graph's ontology folder. Remembered. */

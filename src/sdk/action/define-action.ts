@@ -3,8 +3,9 @@ import type { Destination } from '../services/outbox.js';
 import type { Plan } from './plan.js';
 import type { CheckContext } from './check-context.js';
 import type { ActionExample } from './example.js';
+import type { TouchContext, Touches } from './touches.js';
 
-export type { ActionExample };
+export type { ActionExample, TouchContext, Touches };
 
 /**
  * What `from` may hold: nothing; one node; one node or nothing; any number of them, named `0`, `1`… in their order; an object with names of
@@ -31,6 +32,14 @@ export interface ActionDefinition<Params extends z.ZodObject = z.ZodObject> {
   readonly waitsForAll?: boolean;
   /** It calls `store.writer`. Such nodes are judged together, so that their objects can link to each other. */
   readonly writesObjects?: boolean;
+  /** For `finishline state`: what a text that the node has kept says, in a line. */
+  describeState?(text: string): string;
+  /**
+   * What the node reads and writes outside the run, by which several graphs are ordered. It is asked without a check,
+   * since an input may not exist yet. By default the node reads its paths; if the action's name starts with `write`,
+   * it writes its `path`; and it reads or writes its ontology if it is a source or `writesObjects`.
+   */
+  touches?(params: z.output<Params>, context: TouchContext): Touches | Promise<Touches>;
   /** Unknown keys are refused whether or not the object is strict. Give each parameter a `.describe()`. */
   readonly params: Params;
   readonly examples: readonly [ActionExample, ...ActionExample[]];

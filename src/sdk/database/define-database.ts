@@ -1,6 +1,7 @@
 import { Failure, messageOf } from '../../core/diagnostics/problems.js';
 import { waitForLock } from '../../core/disk/waiting.js';
 import type { DataType } from '../../core/values/types.js';
+import type { CursorSql } from './cursor-sql.js';
 import type { Guard } from './guards.js';
 import type { QuerySyntax } from './query-syntax.js';
 import type { Rehearsal, Session } from './session.js';
@@ -63,6 +64,8 @@ export interface Driver {
   rehearse?(database: Database, options: OpenOptions, folder: string): Promise<Rehearsal>;
   /** Whether a table can be read, as it was, while another session's transaction changes it. */
   readonly readsBesideWriter?: boolean;
+  /** Without it, a query cannot be `incremental`. */
+  readonly cursors?: CursorSql;
   /** For a new column. */
   guard?(type: DataType): Guard | undefined;
 }

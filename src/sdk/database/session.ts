@@ -4,6 +4,7 @@ import type { TextColumn } from '../../core/batch/text-column.js';
 import { Failure } from '../../core/diagnostics/problems.js';
 import type { DataType, Schema } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
+import type { CursorColumn, OpenTransaction } from './cursor-sql.js';
 import type { Dialect } from './dialect.js';
 import type { Load, StagedLoad } from './load.js';
 import type { Query, ResultColumn } from './statement.js';
@@ -39,6 +40,8 @@ export interface Session {
   sourcesSoFar?(): Promise<string[]>;
   /** The tables that a write to this one changes, named in the same way. By default those that reading it reads. */
   destinationsOf?(table: Table): Promise<string[]>;
+  /** Those that could add rows to `query`. An engine that has one writer at a time lacks it. */
+  openTransactions?(query: Query, column: CursorColumn): Promise<OpenTransaction[]>;
   table(name: TableName): Promise<Table | undefined>;
   /** Gives the number of rows changed. */
   run(sql: string): Promise<number>;

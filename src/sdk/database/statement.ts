@@ -11,6 +11,16 @@ export interface Query {
 
 export const plainQuery = (text: string): Query => ({ text, slots: [], values: [] });
 
+/** `SELECT columns FROM (query) rest`, in which `finishline_rows` names the query's result. */
+export function selectFrom({ text, slots, values }: Query, columns: string, rest = ''): Query {
+  const before = `SELECT ${columns} FROM (`;
+  return {
+    text: `${before}${text}\n) finishline_rows ${rest}`,
+    slots: slots.map(({ start, end, index }) => ({ start: start + before.length, end: end + before.length, index })),
+    values,
+  };
+}
+
 export interface ResultColumn {
   readonly name: string;
   /** Undefined where the database states none. Such a column is read as JSON. */

@@ -1,6 +1,7 @@
 // The state of a reader with `onlyNew` has a line for each file that it has read, and one for the columns.
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
+import { counted } from '../../core/diagnostics/counts.js';
 import { shownUrl } from '../../core/text/urls.js';
 import type { ActionDefinition, CheckContext, InputFile, Plan, RunContext } from '../index.js';
 import { checkHeaders } from '../action/headers.js';
@@ -55,6 +56,8 @@ async function keepColumns(params: FileSourceParams, { schema, rejects }: Column
 /** Completes `onlyNew` for a file reader: the check learns of it, and an emptied folder gives no rows. */
 export const withOnlyNew = (reader: ActionDefinition): ActionDefinition => ({
   ...reader,
+  describeState: (text) =>
+    `the content of ${counted(text.split('\n').filter((line) => !line.startsWith(COLUMNS)).length, 'file')} has been read`,
   async prepare(given, context) {
     const params = given as FileSourceParams;
     if (!params.onlyNew) refuseIdleState(params, 'onlyNew');

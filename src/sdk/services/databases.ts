@@ -1,6 +1,7 @@
 import type { Batch } from '../../core/batch/batch.js';
 import { type Schema, STRING } from '../../core/values/types.js';
 import type { Outcome } from '../action/outcome.js';
+import type { CursorColumn, OpenTransaction } from '../database/cursor-sql.js';
 import type { Database } from '../database/define-database.js';
 import type { Guard } from '../database/guards.js';
 import type { Load } from '../database/load.js';
@@ -38,9 +39,20 @@ export interface DatabaseReader {
 /** The schema of the rows that `read` rejects: each value as text, since it may fit no other type. */
 export const asText = (columns: readonly ResultColumn[]): Schema => columns.map(({ name }) => ({ name, type: STRING }));
 
+/** Chooses among the rows of a result before they are decoded, so also among those that will prove bad. */
+export interface RowSieve {
+  /** How many columns at the end are only for the sieve. */
+  readonly ownColumns: number;
+  /** `textOf` gives a cell of the row as the database spells it, whatever type is declared for it. */
+  passes(textOf: (column: number) => string | null): boolean;
+}
+
 export interface Databases extends DatabaseReader {
   /** Streams the result with the types of `columns`. It sees nothing that this run has staged. */
-  read(database: Database, query: Query, columns: readonly ResultColumn[]): AsyncIterable<Outcome>;
+  read(database: Database, query: Query, columns: readonly ResultColumn[], sieve?: RowSieve): AsyncIterable<Outcome>;
+  /** The one cell of a query that gives at most one, as text. */
+  readText(database: Database, query: Query): Promise<string | undefined>;
+  openTransactions(database: Database, query: Query, column: CursorColumn): Promise<OpenTransaction[]>;
   /**
    * Stages rows for the finish line, where each database takes all of a run's in one transaction. The node's counts
    * `inserted`, `updated` and `removed` are set there.

@@ -11,9 +11,10 @@ import {
   withDatabase,
   withScratchDatabase,
 } from '../../../sdk/engine.js';
-import { type CheckContext, defineAction, Failure, Mistake, param } from '../../../sdk/index.js';
+import { type CheckContext, defineAction, Failure, Mistake } from '../../../sdk/index.js';
 import { namesOf } from '../../../sdk/values.js';
-import { compileQuery } from '../../databases/query.js';
+import { compileQuery, inQuery, queryParams } from '../../databases/query.js';
+import { codeOf } from '../../templates/code-parameter.js';
 import { checkOrderings, tracedLineage, tracedSchema, watchOrderings, watchZones } from './columns.js';
 import { columnsRead, loadInputs, rereadInput } from './inputs.js';
 import { createInputs, describeQuery, setClock, statementFor } from './query.js';
@@ -40,7 +41,7 @@ export const sql = defineAction({
     'in the query.',
   inputs: 'named',
   params: z.object({
-    query: param.code('sql').describe('One statement that reads, such as a SELECT.'),
+    ...queryParams('One statement that reads, such as a SELECT.'),
     memory: memoryParam,
   }),
   examples: [
@@ -66,17 +67,18 @@ export const sql = defineAction({
   async prepare(params, context) {
     const { inputs, node } = context;
     refuseUnusableInputs(context);
-    const query = compileQuery(context, ['query'], duckdbSyntax);
+    const code = await codeOf('query', params, context);
+    const query = await inQuery(code, () => compileQuery(code, context, duckdbSyntax));
     const { found, columns, orderings, zoned, reach } = await context.remember('schema', () =>
       withDatabase(':memory:', { threads: 1 }, async (database) => {
         await createInputs(database, inputs);
         await database.seal();
-        const found = await describeQuery(database, query.preliminary, inputs);
+        const found = await inQuery(code, () => describeQuery(database, query.preliminary, inputs));
         const tree = await parseQuery(database, statementFor(query.preliminary).sql);
         return { found, reach: reachOf(tree, inputs), ...traceQuery(tree, inputs, found) };
       }),
     );
-    checkOrderings(orderings, inputs, query.preliminary);
+    await inQuery(code, () => checkOrderings(orderings, inputs, query.preliminary));
     const schema = tracedSchema(found, columns, inputs);
     for (const input of inputs.values()) {
       for (const index of columnsRead(input, reach)) context.column(input[index].name, ['query'], { schema: input });
@@ -104,7 +106,7 @@ export const sql = defineAction({
             if (!(error instanceof Failure && error.code === 'duckdb') || isOutOfMemory(error)) throw error;
             for (const name of inputs.keys()) await rereadInput(run, name);
             const { message, offset = 0, advice } = parseQueryError(error, sql);
-            const position = context.code(['query']).positionOf(offsetOf(offset));
+            const position = code.positionOf(offsetOf(offset));
             throw new Failure('query-failed', `the query of node "${node}" fails at ${position}: ${message}`, {
               hint: advice,
             });

@@ -4,6 +4,7 @@ import path from 'node:path';
 import {
   type Cells,
   conversionOrRefusal,
+  CursorSql,
   type Database,
   Dialect,
   type Driver,
@@ -207,4 +208,4 @@ async function rehearse(database: Database, options: OpenOptions, folder: string
   return { ...rehearsalOnCopy(copy), suspects: (target) => findSuspects(copy, target) };
 }
 
-export const driver: Driver = { open, rehearse };
+export const driver: Driver = { open, rehearse, cursors: new CursorSql() };

@@ -2,9 +2,11 @@ import { hash } from 'node:crypto';
 import {
   busyFailure,
   type Cells,
+  type CursorColumn,
   type Database,
   type Driver,
   type OpenOptions,
+  type OpenTransaction,
   type Query,
   type Rehearsal,
   type ResultColumn,
@@ -18,6 +20,7 @@ import type { Batch, DataType, Schema } from '../../../sdk/index.js';
 import { type ServerTable, tableOf } from './catalog.js';
 import type { Column } from './columns.js';
 import { Connection, isDenied } from './connection.js';
+import { MysqlCursors, openTransactions } from './cursors.js';
 import { MysqlDialect } from './dialect.js';
 import { NewColumns } from './new-columns.js';
 import { NewTables } from './new-tables.js';
@@ -59,6 +62,10 @@ class MysqlSession implements Session {
 
   async destinationsOf({ place }: ServerTable): Promise<string[]> {
     return place ? namesOf(this.connection, await destinationsOf(this.connection, place)) : [];
+  }
+
+  openTransactions(query: Query, column: CursorColumn): Promise<OpenTransaction[]> {
+    return openTransactions(this.connection, query, column);
   }
 
   async table(name: TableName): Promise<Table | undefined> {
@@ -170,4 +177,4 @@ async function rehearse(database: Database, options: OpenOptions): Promise<Rehea
   };
 }
 
-export const driver: Driver = { open, rehearse, readsBesideWriter: true, guard };
+export const driver: Driver = { open, rehearse, readsBesideWriter: true, cursors: new MysqlCursors(), guard };

@@ -37,6 +37,9 @@ function boundOf({ type, value }: Query['values'][number]): ExecuteValues {
 
 const valuesOf = ({ slots, values }: Query): ExecuteValues[] => slots.map(({ index }) => boundOf(values[index]));
 
+export const rowsOf = (connection: Connection, query: Query): Promise<string[][]> =>
+  connection.rows(statementFor(query).sql, valuesOf(query));
+
 /** The server gives no position, but quotes the text at fault. */
 function positionOf(message: string, sql: string): number {
   const [, rest] = /near '(.*?)(?:\.\.\.)?' at line/s.exec(message) ?? [];

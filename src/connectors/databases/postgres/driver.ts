@@ -2,11 +2,14 @@ import pg from 'pg';
 import {
   busyFailure,
   type Cells,
+  type CursorColumn,
+  CursorSql,
   type Database,
   Dialect,
   type Driver,
   type Load,
   type OpenOptions,
+  type OpenTransaction,
   type Query,
   quoteIdentifier,
   type ResultColumn,
@@ -24,6 +27,7 @@ import { connect, type Connection } from './connect.js';
 import { copyIn } from './copy.js';
 import { joinRows } from './copy-text.js';
 import { copyTargetOf } from './direct-load.js';
+import { openTransactions } from './open-transactions.js';
 import { describeQuery, measureQuery, readQuery } from './query.js';
 import { rehearsalIn, spareSequences } from './rehearsal.js';
 import { destinationsOf, digestSql, sourcesOf, sourcesSoFar } from './sources.js';
@@ -77,6 +81,10 @@ class PostgresSession implements Session {
 
   destinationsOf(table: Table): Promise<string[]> {
     return this.attempt((client) => destinationsOf(client, table));
+  }
+
+  openTransactions(query: Query, column: CursorColumn): Promise<OpenTransaction[]> {
+    return this.attempt((client) => openTransactions(client, query, column));
   }
 
   table(name: TableName): Promise<Table | undefined> {
@@ -202,5 +210,6 @@ export const driver: Driver = {
   open,
   rehearse: async (database, options) => rehearsalIn(await open(database, options)),
   readsBesideWriter: true,
+  cursors: new CursorSql(),
   guard,
 };

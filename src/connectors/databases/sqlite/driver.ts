@@ -26,6 +26,7 @@ import { type Batch, type DataType, Failure, type Schema } from '../../../sdk/in
 import { errorCode, messageOf, Problem } from '../../../sdk/values.js';
 import { guardOf } from './affinity.js';
 import { rowTally, tableOf } from './catalog.js';
+import { SqliteCursors } from './cursors.js';
 import { adoptKeySpellings } from './key-spelling.js';
 import { openedBy, READING } from './program.js';
 import { describe, fetchingSql, groupsOf, measure, statementFor } from './query.js';
@@ -225,4 +226,9 @@ async function rehearse(database: Database, options: OpenOptions, folder: string
   return rehearsalOnCopy(copy);
 }
 
-export const driver: Driver = { open, rehearse, guard: (type) => guardOf(type, columnType(type), false) };
+export const driver: Driver = {
+  open,
+  rehearse,
+  cursors: new SqliteCursors(),
+  guard: (type) => guardOf(type, columnType(type), false),
+};

@@ -1,6 +1,13 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { declaredLayout, type Layout, RecordSurvey, REJECTED_RECORD, rowReaderOf } from '../../../sdk/formats.js';
+import {
+  declaredLayout,
+  type Layout,
+  mergeTypes,
+  RecordSurvey,
+  REJECTED_RECORD,
+  rowReaderOf,
+} from '../../../sdk/formats.js';
 import {
   BATCH_ROWS,
   type CheckContext,
@@ -13,9 +20,12 @@ import {
   type RunContext,
   sift,
   type StreamPlan,
+  structOf,
+  type StructType,
   withColumns,
 } from '../../../sdk/index.js';
 import { formatJson } from '../../../sdk/values.js';
+import { type Increment, NewRecords } from './new-records.js';
 import { pagesOf, type Paging } from './pages.js';
 import { sourceOf } from '../urls.js';
 
@@ -29,7 +39,16 @@ interface Learned {
 
 const pageFile = (folder: string, index: number): string => path.join(folder, `${index}.json`);
 
-async function survey(pages: Pages, label: string, context: LateContext): Promise<Learned> {
+/** A night with few records, or none, keeps the columns that later nodes have had. */
+function widened(earlier: Layout, found: RecordSurvey): Layout {
+  if (found.isEmpty) return earlier;
+  const layout = found.layout();
+  if (layout.isWhole || earlier.isWhole) return layout;
+  const { fields } = mergeTypes(structOf(earlier.columns), structOf(layout.columns)) as StructType;
+  return { ...layout, columns: fields };
+}
+
+async function survey(pages: Pages, label: string, context: LateContext, earlier?: Layout): Promise<Learned> {
   const found = new RecordSurvey();
   const saved = { folder: await context.scratch(), pages: 0 };
   for await (const { records } of pages) {
@@ -38,6 +57,7 @@ async function survey(pages: Pages, label: string, context: LateContext): Promis
     if (context.mode === 'preview' && !found.isEmpty) return { layout: found.layout() };
     await fs.writeFile(pageFile(saved.folder, saved.pages++), formatJson(records));
   }
+  if (earlier) return { layout: widened(earlier, found), saved };
   if (found.isEmpty) context.note('there are no records, and so no columns; a "schema" would give them');
   return { layout: found.layout(), saved };
 }
@@ -46,6 +66,15 @@ async function* savedPages({ folder, pages }: NonNullable<Learned['saved']>): Pa
   for (let index = 0; index < pages; index++) {
     yield { records: parseJson(await fs.readFile(pageFile(folder, index), 'utf8')) as Json[] };
   }
+}
+
+async function* onlyNew(pages: Pages, records: NewRecords, context: RunContext): Pages {
+  for await (const page of pages) {
+    const fresh = page.records.filter((record) => records.isNew(record));
+    context.count('old', page.records.length - fresh.length);
+    yield { records: fresh };
+  }
+  await records.save();
 }
 
 async function emitPages(pages: Pages, layout: Layout, label: string, context: RunContext): Promise<void> {
@@ -76,20 +105,28 @@ export async function pagedPlan(
   declared: DataType | undefined,
   options: HttpClientOptions,
   context: CheckContext,
+  increment?: Increment,
 ): Promise<StreamPlan> {
   const label = sourceOf(paging.url.href);
   async function learn(): Promise<Learned> {
     const late = context.defer('its columns are those of the replies; a "schema" would give them now');
-    return survey(pagesOf(paging, late.http.client(options)), label, late);
+    return survey(pagesOf(paging, late.http.client(options)), label, late, increment?.before?.details?.layout);
   }
   const { layout, saved }: Learned = declared
     ? { layout: declaredLayout(declared) }
     : await context.remember('pages', learn);
+  if (increment && layout.columns.length > 0) {
+    context.column(increment.identity.column, ['incremental'], { schema: layout.columns });
+  }
   return {
     kind: 'calls',
     schema: layout.columns,
     rejects: REJECTED_RECORD,
     source: label,
-    run: (run) => emitPages(saved ? savedPages(saved) : pagesOf(paging, run.http.client(options)), layout, label, run),
+    run(run) {
+      const pages = saved ? savedPages(saved) : pagesOf(paging, run.http.client(options));
+      const wanted = increment ? onlyNew(pages, new NewRecords(increment, layout, run), run) : pages;
+      return emitPages(wanted, layout, label, run);
+    },
   };
 }
