@@ -3,8 +3,9 @@ export { createBatchFile, frameOf, readBatchFile } from '../core/batch/batch-fil
 export { KeyTable, type KeyTableData } from '../core/batch/key-table.js';
 export type { Labels } from '../core/batch/labels.js';
 export { NumberColumn } from '../core/batch/number-column.js';
+export { namesCredential, withoutCredentials } from '../core/text/credentials.js';
 export { OriginNumbers } from '../core/batch/origins.js';
-export { markText, trailAt, withMarks } from '../core/batch/trails.js';
+export { markText, maskedTrail, trailAt, trailColumnOf, withMarks } from '../core/batch/trails.js';
 export { type RowKeys, rowKeysOf } from '../core/batch/row-keys.js';
 export { copyBytes, NULL_BOUND, SPARE_BYTES, textBuffer, TextColumn, viewOf } from '../core/batch/text-column.js';
 export { bytesBelow, bytesEqual, firstFlagged, repeated } from '../core/batch/word-search.js';

@@ -36,7 +36,7 @@ async function roundTrip(workspace, definition, batches) {
   const { sql } = await staging.finish();
   const schema = [...objectSchema(definition), ...[STRING, INT, INT].map((type) => ({ name: 'origin', type }))];
   const rows = [];
-  for await (const batch of workspace.database.batches(`FROM ${sql}`, { schema })) {
+  for await (const batch of workspace.database.batches(`SELECT * EXCLUDE (trail) FROM ${sql}`, { schema })) {
     for (let row = 0; row < batch.length; row++) rows.push(rowOf(batch, row));
   }
   return rows;

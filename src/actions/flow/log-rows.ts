@@ -21,6 +21,7 @@ export const logRows = defineAction({
   prepare: ({ limit }, { input: schema }) => ({
     kind: 'ordered',
     tracksOrigins: true,
+    trace: 'rows',
     schema,
     async run(run) {
       const shown: Batch[] = [];

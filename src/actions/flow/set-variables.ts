@@ -40,6 +40,7 @@ export const setVariables = defineAction({
     return {
       kind: 'ordered',
       tracksOrigins: true,
+      trace: 'rows',
       schema: context.input,
       reads: 'asked',
       publishes: { variables: Object.fromEntries(values.map(({ name, expression }) => [name, expression.type])) },

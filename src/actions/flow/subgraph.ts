@@ -42,6 +42,7 @@ export const subgraph = defineAction({
   prepare: (_, { input }) => ({
     kind: 'pure',
     tracksOrigins: true,
+    trace: 'rows',
     schema: input,
     reads: 'asked',
     start: () => (out) => ({ out }),

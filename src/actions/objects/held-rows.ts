@@ -27,13 +27,14 @@ interface Stretch {
   readonly file: string;
   readonly firstLine: number;
   readonly length: number;
+  readonly trails?: string;
 }
 
 function stretchOf(batch: Batch): Stretch | undefined {
-  const { file, lines, labels } = batch.origins;
+  const { file, lines, labels, trails } = batch.origins;
   const isBare = !labels && typeof file === 'string' && storedColumns(batch).every(({ length }) => length === 0);
-  if (!isBare || lines.some((line, row) => line !== lines[0] + row)) return undefined;
-  return { file, firstLine: lines[0], length: batch.length };
+  if (!isBare || typeof trails === 'object' || lines.some((line, row) => line !== lines[0] + row)) return undefined;
+  return { file, firstLine: lines[0], length: batch.length, trails };
 }
 
 async function* lateRejectsOf(staged: StagedObjects): AsyncGenerator<LateReject, undefined> {
@@ -71,7 +72,10 @@ export class HeldRows {
         const kept = verbatim.map((property, index) =>
           property < 0 ? columns[other++] : run.demand.columns[index] ? columns[property] : UNREAD,
         );
-        const rows = withColumns(batch, input, kept);
+        // The trails are of use only to a later writer of objects.
+        const isTaken = run.demand.ports.length > 0 || run.demand.columns.includes(true);
+        const origins = isTaken ? batch.origins : { ...batch.origins, trails: undefined };
+        const rows = withColumns({ ...batch, origins }, input, kept);
         const stretch: Stretch | undefined = isOnDisk ? undefined : stretchOf(rows);
         isOnDisk = !stretch;
         if (stretch) this.stretches.push(stretch);
@@ -100,8 +104,9 @@ export class HeldRows {
 
   private async *batches(): AsyncGenerator<Batch> {
     const { input: schema } = this;
-    for (const { file, firstLine, length } of this.stretches) {
-      yield { schema, length, columns: schema.map(() => UNREAD), origins: consecutiveOrigins(file, firstLine, length) };
+    for (const { file, firstLine, length, trails } of this.stretches) {
+      const origins = { ...consecutiveOrigins(file, firstLine, length), trails };
+      yield { schema, length, columns: schema.map(() => UNREAD), origins };
     }
     yield* readBatchFile(await this.file(), schema);
   }

@@ -94,6 +94,7 @@ export function planMapping(ontology: Ontology, params: MapParams, context: Chec
   return {
     kind: 'pure',
     tracksOrigins: true,
+    trace: 'rows',
     schema,
     reads: 'asked',
     lineage: Object.fromEntries(schema.map(({ name }, index) => [name, mapped[index].lineage])),

@@ -37,6 +37,7 @@ export const readObjects = defineAction({
     return {
       kind: 'ordered',
       tracksOrigins: true,
+      trace: 'source',
       schema: objectSchema(ontology),
       source: `the stored ontology ${ontology.name}`,
       async run(run) {

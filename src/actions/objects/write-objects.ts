@@ -51,6 +51,7 @@ export const writeObjects = defineAction({
     return {
       kind: 'whole',
       tracksOrigins: true,
+      trace: 'rows',
       schema: context.input,
       // Each valid object, and beside it the input columns that it does not hold as they are.
       feed: {

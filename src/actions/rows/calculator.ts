@@ -47,6 +47,7 @@ export const calculator = defineAction({
     return {
       kind: 'pure',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       reads: 'asked',
       lineage: Object.fromEntries(steps.map(({ name, expression }) => [name, { expressions: [expression] }])),

@@ -37,6 +37,7 @@ export const columnRename = defineAction({
     return {
       kind: 'pure',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       reads: 'asked',
       lineage: Object.fromEntries([...newNames].map(([index, name]) => [name, { copies: input[index].name }])),

@@ -76,6 +76,7 @@ export const explode = defineAction({
     return {
       kind: 'pure',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       ports: { empty: input },
       reads: 'asked',

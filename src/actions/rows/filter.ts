@@ -26,6 +26,7 @@ export const filter = defineAction({
     return {
       kind: 'pure',
       tracksOrigins: true,
+      trace: 'rows',
       schema: context.input,
       reads: 'asked',
       start: (demand) => (batch) => {

@@ -28,6 +28,7 @@ function keepNamed(names: readonly string[], context: CheckContext): PurePlan {
   return {
     kind: 'pure',
     tracksOrigins: true,
+    trace: 'rows',
     schema,
     reads: 'asked',
     lineage: Object.fromEntries(
@@ -51,6 +52,7 @@ function computeNamed(context: CheckContext): PurePlan {
   return {
     kind: 'pure',
     tracksOrigins: true,
+    trace: 'rows',
     schema,
     reads: 'asked',
     lineage: Object.fromEntries(outputs.map(({ name, expression }) => [name, { expressions: [expression] }])),

@@ -73,6 +73,7 @@ export const union = defineAction({
     return {
       kind: 'ordered',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       async run(run) {
         for (const { name, places } of inputs) {

@@ -53,6 +53,7 @@ export const deduplicate = defineAction({
     return {
       kind: 'whole',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       reads: params.by ? 'asked' : 'all',
       feed: {

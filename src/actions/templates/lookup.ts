@@ -4,12 +4,14 @@ import {
   BadValue,
   type Batch,
   type CheckContext,
+  concatOrigins,
   type DataType,
   defineAction,
   fromJson,
   keyOf,
   labelsAt,
   Mistake,
+  type Origins,
   pairedOrigins,
   param,
   parseJson,
@@ -34,17 +36,19 @@ function fallbackOf(type: DataType, context: CheckContext): Value {
 
 interface LookupValue {
   readonly type: DataType;
+  readonly columns: readonly number[];
   read(batch: Batch, row: number): Value;
 }
 
 function lookupValueOf(names: string | string[], context: CheckContext): LookupValue {
   if (typeof names === 'string') {
     const column = context.column(names, ['return']);
-    return { type: context.input[column].type, read: (batch, row) => batch.columns[column][row] };
+    return { type: context.input[column].type, columns: [column], read: (batch, row) => batch.columns[column][row] };
   }
   const columns = [...new Set(names.map((name, at) => context.column(name, ['return', at])))];
   return {
     type: structOf(columns.map((column) => context.input[column])),
+    columns,
     read: (batch, row) => columns.map((column) => batch.columns[column][row]),
   };
 }
@@ -98,7 +102,7 @@ one that does not fit, use \`Join\`. The rows are passed on.`,
   prepare(params, context) {
     const keyColumn = context.column(params.key, ['key']);
     const { name: keyName, type: keyType } = context.input[keyColumn];
-    const { type: valueType, read } = lookupValueOf(params.return, context);
+    const { type: valueType, columns, read } = lookupValueOf(params.return, context);
     const fallback = params.default === undefined ? null : fallbackOf(valueType, context);
     const [identifyKey, identifyValue] = [keyOf(keyType), keyOf(valueType)];
 
@@ -109,12 +113,16 @@ one that does not fit, use \`Join\`. The rows are passed on.`,
     return {
       kind: 'whole',
       tracksOrigins: true,
+      trace: 'rows',
       schema: context.input,
       reads: 'asked',
-      publishes: { lookup: { keyType, valueType } },
+      publishes: { lookup: { keyType, valueType, columns: columns.map((column) => context.input[column].name) } },
       async run(run) {
         const entries = new Map<unknown, Value>();
         const labels = new Map<unknown, Labels>();
+        const indexes = run.demand.trails ? new Map<unknown, number>() : undefined;
+        const origins: Origins[] = [];
+        let first = 0;
         for await (const batch of run.input()) {
           const bad: BadRows = new Map();
           let withoutKey = 0;
@@ -124,6 +132,7 @@ one that does not fit, use \`Join\`. The rows are passed on.`,
             if (key === null) withoutKey++;
             else if (kept === undefined || params.duplicates === 'last') {
               entries.set(identity, value);
+              indexes?.set(identity, first + row);
               const own = labelsAt(batch.origins, row);
               if (own) labels.set(identity, own);
               else if (kept !== undefined) labels.delete(identity);
@@ -131,6 +140,8 @@ one that does not fit, use \`Join\`. The rows are passed on.`,
               bad.set(row, conflict(key, kept, value));
             }
           });
+          if (indexes) origins.push(batch.origins);
+          first += batch.length;
           // The error of a bad row shows the value that was kept.
           const keptLabels =
             bad.size > 0 ? batch.columns[keyColumn].map((key) => labels.get(identifyKey(key)) ?? '') : '';
@@ -138,7 +149,8 @@ one that does not fit, use \`Join\`. The rows are passed on.`,
           await run.emit({ ...sift(shown, batch, bad), counts: { withoutKey } });
         }
         run.count('keys', entries.size);
-        run.publish({ lookup: { entries, fallback, labels } });
+        const rows = indexes && { indexes, origins: concatOrigins(origins) };
+        run.publish({ lookup: { entries, fallback, labels, rows } });
       },
     };
   },

@@ -84,11 +84,13 @@ A nunjucks template is code, like a plugin: run only those that you trust.`,
     const compiled = await compileTemplate(code, { ...params, scope: context.scope(visible) });
     const schema = [...context.input, { name: params.column, type: STRING }];
     const expressions: Expression[] = bindings.map(({ expression }) => expression);
-    const columns = compiled.columns.flatMap((index) => context.input[index]?.name ?? []);
+    const isBound = (index: number): boolean => visible[index] !== context.input[index];
+    const columns = compiled.columns.flatMap((index) => (isBound(index) ? [] : context.input[index].name));
 
     return {
       kind: 'pure',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       reads: 'asked',
       lineage: { [params.column]: { expressions, columns } },

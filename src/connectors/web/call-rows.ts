@@ -15,6 +15,8 @@ import {
   type Value,
   withColumns,
 } from '../../sdk/index.js';
+import { trailAt } from '../../sdk/values.js';
+import { trailWithReply } from './kept-reply.js';
 
 /** The values that a row gains, or the request whose reply gives them. */
 export type Call = readonly Value[] | { readonly request: HttpRequest; read(reply: HttpReply): readonly Value[] };
@@ -36,6 +38,8 @@ interface Waiting {
   readonly results: (Result | undefined)[];
   /** The length of each row's reply. */
   readonly sizes: number[];
+  /** Of the rows that have had a reply, where rows have trails. */
+  readonly trails: (string | undefined)[];
   emitted: number;
 }
 
@@ -49,6 +53,17 @@ function outcomeOf(input: Batch, results: readonly Result[], schema: Schema): Ou
     .slice(input.schema.length)
     .map((_, column) => results.map((result) => (result instanceof BadValue ? null : result[column])));
   return sift(input, withColumns(input, schema, [...storedColumns(input), ...added]), bad);
+}
+
+/** The rows from the last emitted up to `end`. */
+function answeredRows({ batch, trails, emitted }: Waiting, end: number): Batch {
+  const rows = sliceRows(batch, emitted, end);
+  const { origins } = rows;
+  if (origins.trails === undefined) return rows;
+  return {
+    ...rows,
+    origins: { ...origins, trails: origins.lines.map((_, row) => trails[emitted + row] ?? trailAt(origins, row)) },
+  };
 }
 
 /** Makes each row's call in a sliding window that spans batches, and emits the rows in order as they become ready. */
@@ -81,7 +96,7 @@ export async function callRows(
     changed();
   }
 
-  function start({ results, sizes }: Waiting, row: number, callOf: (row: number) => Call): void {
+  function start({ batch, results, sizes, trails }: Waiting, row: number, callOf: (row: number) => Call): void {
     const settle = (result: unknown, isError: boolean): void => {
       if (isError && !(result instanceof BadValue)) return fail(result);
       if (isError && badRows === 'none') badRows = 'first';
@@ -100,6 +115,14 @@ export async function callRows(
       const read = (reply: HttpReply): readonly Value[] => {
         charactersHeld += reply.body.length - (sizes[row] ?? 0);
         sizes[row] = reply.body.length;
+        if (context.demand.trails) {
+          trails[row] = trailWithReply(
+            trailAt(batch.origins, row),
+            { node: context.node, client },
+            call.request,
+            reply,
+          );
+        }
         return call.read(reply);
       };
       client.request(call.request, read).then(release(false), release(true));
@@ -110,7 +133,7 @@ export async function callRows(
 
   async function feed(): Promise<void> {
     for await (const batch of context.input()) {
-      const waiting: Waiting = { batch, results: [], sizes: [], emitted: 0 };
+      const waiting: Waiting = { batch, results: [], sizes: [], trails: [], emitted: 0 };
       const callOf = over(batch);
       queue.push(waiting);
       for (let row = 0; row < batch.length; row++) {
@@ -142,7 +165,8 @@ export async function callRows(
       });
 
       const ready = results.slice(emitted, end) as Result[];
-      const outcome = outcomeOf(sliceRows(batch, emitted, end), ready, schema);
+      const outcome = outcomeOf(answeredRows(waiting, end), ready, schema);
+      waiting.trails.fill(undefined, emitted, end);
       results.fill(undefined, emitted, end);
       await context.emit({ ...outcome, counts: outcome.out && countsOf?.(outcome.out) });
       // Cached replies never wait, and would keep signals and the progress bar from their turn.

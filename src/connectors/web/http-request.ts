@@ -113,6 +113,7 @@ export const httpRequest = defineAction({
     return {
       kind: 'calls',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       reads: 'asked',
       lineage: Object.fromEntries(added.map(({ name }) => [name, { expressions: used, source: sourceOf(url) }])),

@@ -106,6 +106,7 @@ function serverPlan(params: Params, { schema, ...asked }: Checked): Plan {
   return {
     kind: 'calls',
     tracksOrigins: true,
+    trace: 'rows',
     schema,
     async run(run) {
       const { callsOver } = await import('./geocoding/server.js');

@@ -1,4 +1,5 @@
 import { type Batch, fileOf, labelsAt, type Origins } from './batch.js';
+import { type StoredColumn, valuesOf } from './column.js';
 import { type Labels, unionOfAll, unionOfLabels } from './labels.js';
 import { marksOf, openMark, rowTextsOf, trailAt, withMarks } from './trails.js';
 
@@ -127,14 +128,15 @@ export class OriginNumbers {
     return lines.map((_, row) => this.#numberOf(fileOf(batch, row), labelsAt(batch.origins, row)));
   }
 
-  originsOf(numbers: readonly number[], lines: readonly number[]): Origins {
-    const file = this.#files.length === 1 ? this.#files[0] : numbers.map((number) => this.#files[number]);
-    return this.hasLabels ? { file, lines, labels: this.labelsOf(numbers) } : { file, lines };
-  }
-
-  /** NULL is no row, as beside a left row without a partner. */
-  labelsOf(numbers: readonly (number | null)[]): Labels[] {
-    return numbers.map((number) => (number === null ? '' : this.#labels[number]));
+  /** A number is NULL where there is no row, as beside a left row without a partner. */
+  originsOf(numbers: readonly (number | null)[], lines: readonly number[], trails?: StoredColumn): Origins {
+    const each = (texts: readonly string[]): string[] =>
+      numbers.map((number) => (number === null ? '' : texts[number]));
+    let origins: Origins = { file: this.#files.length === 1 ? this.#files[0] : each(this.#files), lines };
+    if (this.hasLabels) origins = { ...origins, labels: each(this.#labels) };
+    if (!trails) return origins;
+    const texts = valuesOf(trails) as readonly (string | null)[];
+    return { ...origins, trails: texts.some(Boolean) ? texts.map((text) => text ?? '') : '' };
   }
 
   #numberOf(file: string, labels: Labels): number {

@@ -16,15 +16,23 @@ export type Mark =
   | readonly [node: string, kind: 'column', name: string]
   /** The node's expression of this number asked a Lookup node, and got this entry or none. */
   | readonly [node: string, kind: 'lookup', expression: number, table: string, entry: TrailRow | null]
+  /** That expression made a choice, and read only these of its columns. */
+  | readonly [node: string, kind: 'read', expression: number, ...places: number[]]
   /** The line of the node's own file that answered, such as a file of addresses. */
   | readonly [node: string, kind: 'line', file: string, line: number]
-  /** `length` is that of the whole body. */
-  | readonly [node: string, kind: 'reply', status: number, body: string, length: number]
+  | readonly [node: string, kind: 'reply', status: number, body: string | null, isCut: boolean]
   /** The row was read from a file to which that node of the same run had written this one. */
-  | readonly [node: string, kind: 'written', writer: string, row: TrailRow];
+  | readonly [node: string, kind: 'written', writer: string, row: TrailRow | null]
+  /** The node promised to hand trails on, and did not. */
+  | readonly [node: string, kind: 'lost'];
 
 export const trailAt = ({ trails = '' }: Origins, row: number): string =>
   typeof trails === 'string' ? trails : trails[row];
+
+/** For a table or a record that the rows pass through. `OriginNumbers.originsOf` takes it back. */
+export function trailColumnOf({ trails = '', lines }: Origins): readonly (string | null)[] {
+  return typeof trails === 'string' ? lines.map(() => trails || null) : trails;
+}
 
 export const markText = (mark: Mark): string => `,${JSON.stringify(mark)}`;
 
@@ -53,6 +61,16 @@ export function withMarks(origins: Origins, marks: string | ((row: number) => st
 }
 
 export const marksOf = (trail: string): Mark[] => JSON.parse(`[${trail.slice(1)}]`) as Mark[];
+
+/** The inverse of `marksOf`. `replacer` is that of `JSON.stringify`. */
+export const trailOf = (marks: readonly Mark[], replacer: (key: string, value: unknown) => unknown): string =>
+  marks.map((mark) => `,${JSON.stringify(mark, replacer)}`).join('');
+
+/** The trail with each of its texts masked. Numbers stay, whatever they look like. */
+export function maskedTrail(trail: string, mask: (text: string) => string): string {
+  if (mask(trail) === trail) return trail;
+  return trailOf(marksOf(trail), (_, value) => (typeof value === 'string' ? mask(value) : value));
+}
 
 /** For a column that is, in each row, one of the columns that its lineage lists. */
 export function chosenOrigins(node: string, origins: Origins, columns: readonly string[]): Origins {

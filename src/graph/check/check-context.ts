@@ -11,6 +11,7 @@ import { parseType } from '../../language/syntax/parse-type.js';
 import { loadOntologies } from '../../objects/ontology/load.js';
 import type { CheckContext, Code, WriteOptions } from '../../sdk/action/check-context.js';
 import { brokenExpression, quotedColumns, withContext } from './node-expression.js';
+import { isChoice, notingReads } from './noted-reads.js';
 import { offerOf, publishesOf, remembered, scopeOf, type Usage } from './node-scope.js';
 import { type CheckWorld, Deferred, type LiveValues, type NodeSpec, Uncheckable } from './node-spec.js';
 import { readSourceFile } from '../load/source-file.js';
@@ -98,7 +99,8 @@ export function checkContextOf(
     store: world.store,
     state: world.state,
     threads: world.threads ?? 1,
-    scope: (schema = input) => scopeOf(spec, schema, scopeParts),
+    scope: (schema = input) =>
+      scopeOf(spec, schema, { ...scopeParts, lookups: usage.unplaced, publishers: usage.unplaced }),
     remember,
     report,
     warn,
@@ -118,9 +120,13 @@ export function checkContextOf(
     expression(param, { schema = input, as, label = String(param.at(-1)) } = {}) {
       try {
         for (const mistake of quotedColumns(textAt(param), schema)) warn(at(param, mistake));
-        const lookups: string[] = [];
-        const scope = scopeOf(spec, schema, { ...scopeParts, lookups });
-        return withContext(compileExpression(textAt(param), scope, { as }), schema, label, lookups);
+        const reads = { label, lookups: [] as string[], publishers: [] as string[] };
+        const compiled = compileExpression(textAt(param), scopeOf(spec, schema, { ...scopeParts, ...reads }), { as });
+        if (reads.lookups.length === 0 && !isChoice(compiled)) return withContext(compiled, schema, reads);
+        const noted = (usage.noted ??= { count: 0, looksUp: false });
+        noted.looksUp ||= reads.lookups.length > 0;
+        const number = noted.count++;
+        return withContext(notingReads(compiled, node.id, number, usage), schema, { ...reads, number });
       } catch (error) {
         if (!(error instanceof Mistake)) throw error;
         report(at(param, error));

@@ -1,5 +1,5 @@
 import { findField } from '../../core/diagnostics/names.js';
-import type { DataType } from '../../core/values/types.js';
+import type { DataType, Field } from '../../core/values/types.js';
 import type { Derivation } from '../../sdk/action/plan.js';
 import { MAIN_PORT, REJECTS_PORT } from '../graph.js';
 import type { NodeExpression } from './node-expression.js';
@@ -20,6 +20,20 @@ export interface Lineage {
   /** The file, table or service behind it. */
   readonly source?: string;
   readonly from: readonly Lineage[];
+}
+
+/** Whether a field that an expression reads is one that the node itself computed earlier. */
+export const isOwnColumn = ({ plan, spec }: PreparedNode, field: Field): boolean =>
+  plan.schema.includes(field) && ![...spec.inputs.values()].some((schema) => schema.includes(field));
+
+/** What the node says of a column that leaves by this port. */
+export function declaredDerivation(
+  { plan, ports }: PreparedNode,
+  port: string,
+  column: string,
+): Derivation | undefined {
+  const hasMainColumns = ports.get(port) === plan.schema && port !== REJECTS_PORT;
+  return hasMainColumns && plan.lineage && Object.hasOwn(plan.lineage, column) ? plan.lineage[column] : undefined;
 }
 
 /** Nothing when the port has no such column, or could not be checked. */
@@ -43,20 +57,16 @@ export function lineageOf(
     const fields = reads?.fields ?? columns.flatMap((index) => inputs[0]?.[index] ?? []);
     const tables = (reads?.lookups ?? []).flatMap((id) => nodes.get(id) ?? []);
     return [
-      // A field that is no input's is one that the node itself computed earlier.
       ...fields.flatMap((field) =>
-        node.plan.schema.includes(field) && !inputs.flat().includes(field)
-          ? (ofColumn(node.id, MAIN_PORT, field.name) ?? [])
-          : ofInputs(node, field.name, input),
+        isOwnColumn(node, field) ? (ofColumn(node.id, MAIN_PORT, field.name) ?? []) : ofInputs(node, field.name, input),
       ),
       ...tables.flatMap((table) => [...table.usage.columns].flatMap((column) => ofInputs(table, column))),
     ];
   }
 
-  function derivationOf({ plan, ports }: PreparedNode, port: string, column: string): Derivation | undefined {
+  function derivationOf(node: PreparedNode, port: string, column: string): Derivation | undefined {
     if (port === REJECTS_PORT && REJECT_COLUMNS.includes(column)) return { source: 'the rejection of the row' };
-    const hasMainColumns = ports.get(port) === plan.schema && port !== REJECTS_PORT;
-    return hasMainColumns && plan.lineage && Object.hasOwn(plan.lineage, column) ? plan.lineage[column] : undefined;
+    return declaredDerivation(node, port, column);
   }
 
   function ofColumn(id: string, port: string, name: string): Lineage | undefined {

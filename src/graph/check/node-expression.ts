@@ -13,6 +13,12 @@ export interface Reads {
   readonly fields: Schema;
   /** The ids of Lookup nodes. */
   readonly lookups: readonly string[];
+  /** The ids of the nodes whose variables it reads. */
+  readonly publishers: readonly string[];
+  /** What messages call it. */
+  readonly label: string;
+  /** What stands for it in the marks that it adds to trails, if it adds any. */
+  readonly number?: number;
 }
 
 export type NodeExpression = Expression & { readonly reads?: Reads };
@@ -41,12 +47,8 @@ export function quotedColumns(text: string, schema: Schema): Mistake[] {
 }
 
 /** Makes a bad row's message name the expression, and the columns and values that it read. */
-export function withContext(
-  expression: Expression,
-  schema: Schema,
-  label: string,
-  lookups: readonly string[],
-): NodeExpression {
+export function withContext(expression: Expression, schema: Schema, reads: Omit<Reads, 'fields'>): NodeExpression {
+  const { label } = reads;
   const shown = expression.columns.slice(0, MOST_VALUES_SHOWN);
   function explained(error: unknown, batch: Batch, row: number): unknown {
     if (!(error instanceof BadValue)) return error;
@@ -60,7 +62,7 @@ export function withContext(
     text: expression.text,
     type: expression.type,
     columns: expression.columns,
-    reads: { fields: expression.columns.map((index) => schema[index]), lookups },
+    reads: { ...reads, fields: expression.columns.map((index) => schema[index]) },
     quickColumn: (batch, skipped, onError) =>
       expression.quickColumn?.(batch, skipped, (row, error) => onError(row, explained(error, batch, row))),
     over(batch) {

@@ -1,8 +1,10 @@
 import { keyOf } from '../../core/values/compare.js';
 import { type Labels, unionOfLabels } from '../../core/batch/labels.js';
+import { rowTextsOf } from '../../core/batch/trails.js';
 import { nameHint } from '../../core/diagnostics/names.js';
 import { Mistake } from '../../core/diagnostics/problems.js';
 import { type DataType, INT, type Schema } from '../../core/values/types.js';
+import type { Value } from '../../core/values/values.js';
 import type { LookupTable, Scope } from '../../language/expression/scope.js';
 import type { Publishes } from '../../sdk/action/plan.js';
 import { Deferred, type LiveValues, type Neighbours, type NodeSpec, type Offer, Uncheckable } from './node-spec.js';
@@ -20,6 +22,12 @@ export interface Usage {
   misses?: number;
   /** The labels of the Lookup entries that it found since this was last cleared. */
   lookedUp?: Labels;
+  /** The ids of the nodes whose variables or tables it reads in code other than an expression, such as a template. */
+  readonly unplaced: string[];
+  /** Present if some of its expressions add to the trails of their rows. */
+  noted?: { count: number; looksUp: boolean };
+  /** Hears of each lookup, with the row of the entry as a trail spells it. */
+  onLookup?: (table: string, entry?: string) => void;
 }
 
 /** Keeps the coordinator's answers among the node's facts, where another thread, which has no graph, finds them. */
@@ -63,10 +71,12 @@ interface ScopeParts {
   readonly neighbours: Neighbours;
   /** Takes the id of each Lookup node that the code uses. */
   readonly lookups?: string[];
+  /** Takes the id of each node whose variables it reads. */
+  readonly publishers?: string[];
 }
 
 export function scopeOf(spec: NodeSpec, schema: Schema, parts: ScopeParts): Scope {
-  const { functions, live, usage, neighbours, lookups } = parts;
+  const { functions, live, usage, neighbours, lookups, publishers } = parts;
   let variableNames: readonly string[] | undefined;
   const { variables, prefix } = spec.node.document;
   const namesOf = ({ counts, publishes }: Offer): string[] => [
@@ -94,10 +104,18 @@ export function scopeOf(spec: NodeSpec, schema: Schema, parts: ScopeParts): Scop
     usage.misses ??= 0;
     const toKey = keyOf(types.keyType);
     let table: ReturnType<LiveValues['lookup']> | undefined;
+    let textOf: ((row: number) => string) | undefined;
+    function entryOf(key: Value): string | undefined {
+      // The table of a plugin does not say where its entries came from.
+      if (!table?.rows) return ',["",0]';
+      const row = key === null ? undefined : table.rows.indexes.get(toKey(key));
+      return row === undefined ? undefined : (textOf ??= rowTextsOf(table.rows.origins))(row);
+    }
     return {
       ...types,
       find(key) {
         table ??= live.lookup(prefix + id);
+        usage.onLookup?.(prefix + id, entryOf(key));
         const value = key === null ? undefined : table.entries.get(toKey(key));
         if (value !== undefined) {
           const labels = table.labels?.size ? table.labels.get(toKey(key)) : undefined;
@@ -138,6 +156,7 @@ export function scopeOf(spec: NodeSpec, schema: Schema, parts: ScopeParts): Scop
         throw new Mistake('unknown-variable', `the variable "${first}" is not declared`, { hint });
       }
       const type = publishedType(first, second);
+      publishers?.push(prefix + first);
       if (Object.hasOwn(offer.sums, second)) {
         const terms = offer.sums[second];
         for (const { node } of terms) usage.nodes.add(node);

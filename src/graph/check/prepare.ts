@@ -59,7 +59,7 @@ export async function prepareNode(
   world: CheckWorld,
   live: LiveValues,
 ): Promise<Preparation> {
-  const usage: Usage = { columns: new Set(), nodes: new Set(), readsSecret: false };
+  const usage: Usage = { columns: new Set(), nodes: new Set(), unplaced: [], readsSecret: false };
   const findings: Findings = { diagnostics: [], outputs: [], extent: {}, usage };
   const { diagnostics, outputs, extent } = findings;
   try {

@@ -14,6 +14,10 @@ export const feedOf = ({ plan }: PreparedNode): Feed | undefined => ('feed' in p
 export const smallInputOf = ({ plan }: PreparedNode): SmallInput | undefined =>
   'smallInput' in plan ? plan.smallInput : undefined;
 
+/** The input from which the node takes its rows as a step of a stage. */
+export const mainInputOf = (node: PreparedNode): Edge | undefined =>
+  node.spec.node.inputs.find(({ name }) => name !== smallInputOf(node)?.name);
+
 /** A step takes its rows from its first input, so a small one goes last. */
 function asStep(node: PreparedNode): PreparedNode {
   const small = smallInputOf(node);
@@ -27,6 +31,13 @@ function asStep(node: PreparedNode): PreparedNode {
 
 export const takesTurns = ({ plan }: PreparedNode): boolean => plan.kind === 'pure' && plan.inTurn !== undefined;
 
+interface CutOptions {
+  readonly canTakeTurns: boolean;
+  readonly canDelay: boolean;
+  /** The node's rows must pass the coordinator before they go on. */
+  readonly endsStage?: (id: string) => boolean;
+}
+
 /**
  * Cuts nodes, given in topological order, into stages; the first node of each is its root. Without `canTakeTurns`, a
  * node that must ask the coordinator about each batch gets a stage of its own. With `canDelay`, a stage
@@ -37,7 +48,7 @@ export const takesTurns = ({ plan }: PreparedNode): boolean => plan.kind === 'pu
 export function cutStages(
   nodes: readonly PreparedNode[],
   all: readonly GraphNode[],
-  { canTakeTurns, canDelay }: { readonly canTakeTurns: boolean; readonly canDelay: boolean },
+  { canTakeTurns, canDelay, endsStage }: CutOptions,
 ): Stage[] {
   const byId = new Map(all.map((node) => [node.id, node]));
   const stages = new Map<string, Stage>();
@@ -53,7 +64,7 @@ export function cutStages(
 
   /** The stage in which all the rows of a port are made. */
   function stageBehind({ node: id, port }: Edge): Stage | undefined {
-    const stage = stages.get(id);
+    const stage = endsStage?.(id) ? undefined : stages.get(id);
     return stage?.some((node) => node.id === id && smallInputOf(node)?.latePorts.includes(port)) ? undefined : stage;
   }
 

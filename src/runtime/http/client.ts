@@ -199,6 +199,7 @@ export function createClient(
         complete: () => (unkept === 0 ? series.complete() : Promise.resolve()),
       };
     },
+    maskedBody: (reply) => mask(reply.body, reply, secrets),
     describe(reply) {
       // Masked before it is cut short, which could leave the first half of a secret.
       const text = mask(reply.body, reply, secrets).slice(0, 10_000);

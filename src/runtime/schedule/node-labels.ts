@@ -2,6 +2,7 @@ import { type Labels, MARKING_COLUMN, unionOfAll, unionOfLabels } from '../../co
 import { findField } from '../../core/diagnostics/names.js';
 import type { PreparedNode } from '../../graph/check/prepare.js';
 import type { Publication } from '../../sdk/action/run-context.js';
+import type { InputFile } from '../../sdk/services/files.js';
 import { realPathOf } from '../files/paths.js';
 import { looksUpRowByRow } from '../stage/row-by-row.js';
 import type { NodeWorld } from '../services/services.js';
@@ -14,6 +15,8 @@ interface RunFacts {
   waits(id: string, other: string): boolean;
   /** The files that the run writes. */
   outputs(): readonly { readonly path: string; readonly node: string }[];
+  /** Hears that a node reads a file which these nodes wrote. */
+  onReread(id: string, file: { label: string; realPath: string }, writers: readonly string[]): void;
 }
 
 /** The labels of a node that has ended. `unstated` are those that the `_marking` column in its file leaves out. */
@@ -60,14 +63,21 @@ export class NodeLabels {
     return { ...world, files: { ...world.files, list } };
   }
 
-  private async readsFiles(id: string, files: readonly { readonly path: string }[]): Promise<void> {
+  private async readsFiles(id: string, files: readonly Pick<InputFile, 'path' | 'label'>[]): Promise<void> {
     const awaited = this.run.outputs().filter(({ node }) => this.run.waits(id, node));
     if (awaited.length === 0) return;
-    const read = new Set(await Promise.all(files.map(({ path }) => realPathOf(path))));
+    const writersByFile = new Map<string, string[]>();
     for (const { node, path } of awaited) {
-      if (!read.has(await realPathOf(path))) continue;
+      const realPath = await realPathOf(path);
       const writers = [node, ...this.contactsOf(node).streamWriters].filter((writer) => this.run.waits(id, writer));
+      writersByFile.set(realPath, [...(writersByFile.get(realPath) ?? []), ...writers]);
+    }
+    const realPaths = await Promise.all(files.map(({ path }) => realPathOf(path)));
+    for (const [index, realPath] of realPaths.entries()) {
+      const writers = writersByFile.get(realPath);
+      if (!writers) continue;
       for (const writer of writers) this.contactsOf(id).fileWriters.add(writer);
+      this.run.onReread(id, { label: files[index].label, realPath }, writers);
     }
   }
 

@@ -10,7 +10,8 @@ import { startFeed, takeFed } from '../stage/feed.js';
 import { takenLabelsOf } from '../stage/taken-labels.js';
 import { offerRelation } from './offer.js';
 import type { RunState } from './run-state.js';
-import { resultOf, withAddedLabels } from '../stage/step-result.js';
+import { resultOf, type StepResult } from '../stage/step-result.js';
+import { enteringRows, leavingRows } from '../trails/step-trails.js';
 import { asNode } from '../stopped.js';
 
 /** In a preview, hands a node that makes outside calls only the rows still wanted, once the last ones have shown. */
@@ -35,13 +36,16 @@ async function* rationed(
   }
 }
 
-export function runContextOf(prepared: PreparedNode, demand: Demand, state: RunState): RunContext {
+export function runContextOf(prepared: PreparedNode, wanted: Demand, state: RunState): RunContext {
   const { id, plan, spec } = prepared;
+  const demand = state.trails.demandOf(id, wanted);
   const { node } = spec;
   const { now, secrets } = state.services.setting;
   const { onEvent, watch } = state.listeners;
   const run = state.runOf(id);
   const world = state.worldOf(id);
+  const completed = (result: StepResult): StepResult =>
+    state.completed(prepared, leavingRows(prepared, demand, result), state.labels.addedTo(id));
   let emitted = Promise.resolve();
   return {
     ...world,
@@ -58,9 +62,9 @@ export function runContextOf(prepared: PreparedNode, demand: Demand, state: RunS
       const given = plan.kind === 'calls' && watch?.wanted ? rationed(batches, id, state, watch.wanted) : batches;
       for await (const batch of given) {
         state.labels.takes(id, takenLabelsOf(batch));
-        if (!work) yield batch;
+        if (!work) yield enteringRows(prepared, demand, name, batch);
         else {
-          const { fed, rest } = takeFed(withAddedLabels(work(batch), state.labels.addedTo(id)), feed);
+          const { fed, rest } = takeFed(completed(work(batch)), feed);
           await run.take(rest);
           if (fed) yield fed;
         }
@@ -72,7 +76,7 @@ export function runContextOf(prepared: PreparedNode, demand: Demand, state: RunS
         world.signal.throwIfAborted();
         const checked = checkedOutcome(prepared, outcome, 'emit was given');
         const result = resultOf(state.withColumns(prepared, checked.out?.schema), checked);
-        return run.take(withAddedLabels(result, state.labels.addedTo(id)));
+        return run.take(completed(result));
       });
       // The runner's own last emit throws it, if the action does not wait.
       emitted.catch(() => {});
@@ -90,6 +94,7 @@ export function runContextOf(prepared: PreparedNode, demand: Demand, state: RunS
       state.labels.writesToStream(id, node.document.prefix + other);
       return stream;
     },
+    lineKeeper: (path, firstLine) => state.trails.lineKeeper(id, path, firstLine),
     warn: (code, message) =>
       void state.warnings.push({ ...diagnose(spec, new Failure(code, message)), severity: 'warning' }),
     print: (text) => onEvent?.({ type: 'print', node: id, text: secrets.mask(text) }),

@@ -16,7 +16,6 @@ import type { RunState } from './run-state.js';
 import { surveysOf } from './survey.js';
 import { FED_PORT, takeFed } from '../stage/feed.js';
 import type { Job, Step } from '../stage/stage-work.js';
-import { withAddedLabels } from '../stage/step-result.js';
 import { asNode, stoppedBy } from '../stopped.js';
 import { inJobOrder } from '../stage/job-order.js';
 
@@ -164,10 +163,11 @@ export async function runStage(
       if (result.taken > 0) state.labels.meets(node.id, inherited);
       added.push(unionOfLabels(inherited, state.labels.addedTo(node.id)));
       await asNode(runs[index].node, async () => {
-        const { fed, rest } = takeFed(withAddedLabels(result, added[index]), feedOf(node));
+        const { fed, rest } = takeFed(state.completed(node, result, added[index]), feedOf(node));
         await runs[index].take(rest);
         if (fed) await runs[index].inbox.push(node.spec.node.inputs[0].name, fed);
         if (result.report) anchors[index].small?.hear(result.report);
+        if (result.written) anchors[index].sink?.keepLines?.(result.written.origins, result.written.heights);
         if (result.bytes) await anchors[index].sink?.write(result.bytes, result.out);
       });
     }

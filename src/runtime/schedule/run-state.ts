@@ -1,4 +1,5 @@
 import type { Batch } from '../../core/batch/batch.js';
+import type { Labels } from '../../core/batch/labels.js';
 import type { Diagnostic } from '../../core/diagnostics/problems.js';
 import type { Schema } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
@@ -17,6 +18,8 @@ import { NodeRun } from './node-run.js';
 import { peersOf } from '../services/peers.js';
 import type { Report, RunEvent, Watch } from '../report.js';
 import type { NodeWorld, Services } from '../services/services.js';
+import { mapRows, type StepResult, withAddedLabels } from '../stage/step-result.js';
+import { NodeTrails } from '../trails/node-trails.js';
 
 export interface Listeners {
   readonly onEvent?: (event: RunEvent) => void;
@@ -28,6 +31,7 @@ export class RunState {
   readonly checker: Checker;
   readonly rejects: RejectsKeeper;
   readonly labels: NodeLabels;
+  readonly trails: NodeTrails;
   readonly warnings: Diagnostic[] = [];
   readonly finishLineChecks: (() => Promise<void>)[] = [];
   /** Some node waits without an edge that says so: a deferred finish line, or a writer of objects for another. */
@@ -47,6 +51,7 @@ export class RunState {
       publicationOf: (id) => this.runOf(id).publication,
       waits: (id, other) => this.checker.relationsOf(id).waitsFor.has(other),
       outputs: () => services.outputs(),
+      onReread: (...reading) => this.trails.reads(...reading),
     });
     this.checker = new Checker(graph, {
       wouldRead: services.wouldRead,
@@ -61,6 +66,7 @@ export class RunState {
         lookup: (id) => this.runOf(id).publication.lookup ?? { entries: new Map(), fallback: null },
       },
     });
+    this.trails = new NodeTrails(this.checker, setting.secrets.mask);
     const taken = new Set(graph.nodes.flatMap(({ inputs }) => inputs.map(({ node, port }) => portName(node, port))));
     const hooks = { onRows: this.onRows.bind(this), warn: (warning: Diagnostic) => void this.warnings.push(warning) };
     for (const node of graph.nodes) {
@@ -100,6 +106,13 @@ export class RunState {
     let world = this.worlds.get(id);
     if (!world) this.worlds.set(id, (world = this.newWorld(id)));
     return world;
+  }
+
+  /** Adds to a node's rows what only the coordinator knows: labels, and the rows behind a file that the run wrote. */
+  completed({ id, plan }: PreparedNode, result: StepResult, labels: Labels): StepResult {
+    const labelled = withAddedLabels(result, labels);
+    if (plan.trace !== 'lines' || !this.trails.rereadsFile(id)) return labelled;
+    return mapRows(labelled, (batch) => this.trails.withWrittenRows(id, batch));
   }
 
   /** A node's variables, with its counts among them, and its lookup table. */
@@ -158,6 +171,11 @@ export class RunState {
       }),
       labels: () => ({ taken: this.labels.takenBy(id), added: this.labels.addedTo(id) }),
       meetsLabels: (labels) => this.labels.meets(id, labels),
+      trails: {
+        recipeOf: (properties, from) => this.trails.recipeOf(id, properties, from),
+        completerOf: (label) =>
+          this.trails.rereadsFile(id, label) ? (batch) => this.trails.withWrittenRows(id, batch) : undefined,
+      },
       identity: () => identityOf(this.graph, id, this.services.setting.home),
       setCount: (name, value) => void (run.counts[name] = value),
     });

@@ -64,7 +64,11 @@ export async function runNodes(state: RunState, dispatcher: Dispatcher, controll
       ])
         state.runOf(id).count(name, 0);
     }
-    const options = { canTakeTurns: dispatcher.canTakeTurns, canDelay: !state.hasHiddenWaits };
+    const options = {
+      canTakeTurns: dispatcher.canTakeTurns,
+      canDelay: !state.hasHiddenWaits,
+      endsStage: (id: string) => state.trails.rereadsFile(id),
+    };
     launchAll(nodes, cutStages(nodes, graph.nodes, options), needs);
   }
 

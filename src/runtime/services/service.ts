@@ -1,6 +1,8 @@
+import type { Batch } from '../../core/batch/batch.js';
 import type { Labels } from '../../core/batch/labels.js';
 import type { NodeIdentity } from '../../graph/load/identity.js';
 import type { NodeSet } from '../../graph/node-set.js';
+import type { Recipe } from '../../objects/provenance/recipe.js';
 import type { Mode } from '../../sdk/action/run-context.js';
 import type { CommitStep, Participant } from '../../sdk/commit/define-commit-part.js';
 import type { Connectors } from '../commit/parts.js';
@@ -37,6 +39,14 @@ export interface Setting {
   folder(label: string): Promise<string>;
 }
 
+/** What a writer of objects keeps for `store why`. */
+export interface WriterTrails {
+  /** How it comes by these properties: from its input, or from files that it reads by itself. */
+  recipeOf(properties: readonly string[], from: 'input' | 'files'): Recipe;
+  /** For a file that the run wrote: the function that adds to the trails of its rows those that were written. */
+  completerOf(label: string): ((batch: Batch) => Batch) | undefined;
+}
+
 export interface NodeView {
   readonly id: string;
   /** The nodes that have succeeded before this one starts. */
@@ -59,6 +69,8 @@ export interface NodeView {
   labels(): { readonly taken: Labels; readonly added: Labels };
   /** It has read values with these labels from elsewhere than its input. */
   meetsLabels(labels: Labels): void;
+  /** Absent in a check. */
+  readonly trails?: WriterTrails;
   /** What its state is known by, beside its names. */
   identity(): NodeIdentity;
   /** Corrects a count, as the finish line does when the store has changed meanwhile. */

@@ -9,6 +9,7 @@ import { FED_PORT, startFeed } from './feed.js';
 import { withLookedUpLabels } from './row-by-row.js';
 import { resultOf, type StepResult } from './step-result.js';
 import { asNode, stoppedBy } from '../stopped.js';
+import { enteringRows, leavingRows } from '../trails/step-trails.js';
 import { startSurvey } from './survey.js';
 import { takenLabelsOf } from './taken-labels.js';
 
@@ -47,10 +48,12 @@ async function startStep({ node, demand, shared, isSurvey }: Step): Promise<Work
   const { plan } = node;
   const resultFrom = (outcome: unknown): StepResult =>
     resultOf(node, checkedOutcome(node, outcome, 'the transform gave'));
+  const entering = (batch: Batch): Batch => enteringRows(node, demand, node.spec.node.inputs[0].name, batch);
   switch (plan.kind) {
     case 'pure': {
       const transform = checkedTransform(node, await plan.start(demand, shared));
-      return (batch: Batch, answer) => withLookedUpLabels(node, batch, (rows) => resultFrom(transform(rows, answer)));
+      return (batch: Batch, answer) =>
+        withLookedUpLabels(node, batch, (rows) => resultFrom(transform(entering(rows), answer)));
     }
     case 'partitioned': {
       if (isSurvey) return startSurvey(node, plan);
@@ -58,12 +61,17 @@ async function startStep({ node, demand, shared, isSurvey }: Step): Promise<Work
       return (partition: Partition | UnreadPartition) => resultFrom(decode(withBytes(partition)));
     }
     case 'encoded':
-      return (batch: Batch) => ({ ...resultOf(node, { out: batch }), bytes: checkedBytes(node, plan.encode(batch)) });
+      return (batch: Batch) => {
+        const bytes = checkedBytes(node, plan.encode(batch));
+        const result = { ...resultOf(node, { out: batch }), bytes };
+        if (!demand.writtenLines) return result;
+        return { ...result, written: { origins: batch.origins, heights: plan.heightsOf?.(batch, bytes) } };
+      };
     default:
       if (plan.smallInput) {
         const transform = checkedTransform(node, plan.smallInput.start(demand, shared));
         return (batch: Batch) => {
-          const { report, ...outcome } = transform(batch);
+          const { report, ...outcome } = transform(entering(batch));
           return { ...resultFrom(outcome), report };
         };
       }
@@ -91,7 +99,7 @@ export async function startStage(steps: readonly Step[], takeTurn: TakeTurn): Pr
   for (const step of steps) works.push(await asNode(step.node.spec.node, () => startStep(step)));
   return async (job) => {
     const results: StepResult[] = [];
-    for (const [index, { node, parent }] of steps.entries()) {
+    for (const [index, { node, parent, demand }] of steps.entries()) {
       const batch: Batch | undefined = parent
         ? results[parent.step].rows[parent.port]
         : 'rows' in job
@@ -101,7 +109,9 @@ export async function startStage(steps: readonly Step[], takeTurn: TakeTurn): Pr
       const inTurn = node.plan.kind === 'pure' ? node.plan.inTurn : undefined;
       try {
         const answer = inTurn && (await takeTurn(index, job.sequence, batch && inTurn.ask(batch)));
-        const result = input ? works[index](input as never, answer as never) : resultOf(node, {});
+        const result = input
+          ? leavingRows(node, demand, works[index](input as never, answer as never))
+          : resultOf(node, {});
         results.push({ ...result, taken: parent ? (batch?.length ?? 0) : 0, takenLabels: takenLabelsOf(batch) });
       } catch (error) {
         throw stoppedBy(error, node.spec.node);

@@ -1,4 +1,4 @@
-import { type Batch, originOf, withColumns } from '../../core/batch/batch.js';
+import { type Batch, originOf, type Origins, withColumns } from '../../core/batch/batch.js';
 import { storedColumns } from '../../core/batch/column.js';
 import type { Labels } from '../../core/batch/labels.js';
 import { withOwnMarkings, withRejectedMarkings } from '../../core/batch/marking-column.js';
@@ -27,6 +27,8 @@ export interface StepResult<Rows = Batch> {
   readonly readsClock?: boolean;
   /** What a writer encoded. */
   readonly bytes?: Uint8Array;
+  /** The rows in those bytes, where a later node may read them into objects. */
+  readonly written?: { readonly origins: Origins; readonly heights?: readonly number[] };
   /** What a source found in a stretch that it surveyed. */
   readonly found?: unknown;
   /** What a node with a small input tells the coordinator. */
@@ -77,8 +79,10 @@ export function resultOf(node: PreparedNode, outcome: Outcome): StepResult {
   return { taken: 0, out: out?.length ?? 0, accepted, counts, notes, rows, readsClock: usage.readsClock };
 }
 
-export function withAddedLabels(result: StepResult, labels: Labels): StepResult {
-  if (labels === '') return result;
-  const rows = Object.entries(result.rows).map(([port, batch]) => [port, withLabels(batch, labels)] as const);
+export function mapRows(result: StepResult, change: (batch: Batch) => Batch): StepResult {
+  const rows = Object.entries(result.rows).map(([port, batch]) => [port, change(batch)] as const);
   return { ...result, rows: Object.fromEntries(rows) };
 }
+
+export const withAddedLabels = (result: StepResult, labels: Labels): StepResult =>
+  labels === '' ? result : mapRows(result, (batch) => withLabels(batch, labels));

@@ -3,6 +3,8 @@ import { digestOfFile } from '../../core/disk/digests.js';
 import { listOfLabels, unionOfLabels } from '../../core/batch/labels.js';
 import { withRejectedMarkings } from '../../core/batch/marking-column.js';
 import { allLabelsOf, withLabels } from '../../core/batch/origins.js';
+import { namesOf } from '../../core/diagnostics/names.js';
+import type { Recipe } from '../../objects/provenance/recipe.js';
 import type { Ontology } from '../../objects/ontology/ontology.js';
 import { partialOf } from '../../objects/ontology/validate.js';
 import type { InputFile } from '../../sdk/services/files.js';
@@ -14,6 +16,7 @@ import { Staging } from '../../objects/write/stage/staging.js';
 import { rejectsOf } from '../../objects/write/check/rejections.js';
 import type { Workspace } from '../../objects/store/workspace.js';
 import type { NodeView } from '../services/service.js';
+import { originKeeperOf } from './kept-trails.js';
 
 export interface WriterContext {
   readonly workspace: Workspace;
@@ -22,17 +25,13 @@ export interface WriterContext {
   settle(): Promise<void>;
 }
 
-/** Adds the labels that the runner gives the node's rows, and hides secrets: the store keeps each origin, which may be a URL. */
+/** Adds the labels that the runner gives the node's rows. */
 async function* withStoredOrigins(
   batches: AsyncIterable<Batch>,
   node: NodeView,
-  mask: WriterContext['mask'],
+  keep: (batch: Batch) => Batch,
 ): AsyncGenerator<Batch> {
-  for await (const batch of batches) {
-    const { file } = batch.origins;
-    const origins = { ...batch.origins, file: typeof file === 'string' ? mask(file) : file.map(mask) };
-    yield withLabels({ ...batch, origins }, node.labels().added);
-  }
+  for await (const batch of batches) yield withLabels(keep(batch), node.labels().added);
 }
 
 /** What one node has staged. */
@@ -41,6 +40,8 @@ export class NodeWriter implements ObjectWriter {
   readonly writes: StagedWrite[] = [];
   /** `markings` lacks those of the staged objects. */
   readonly files: (KeptFile & { readonly hasRejects: boolean })[] = [];
+  /** By the name of the ontology. */
+  private readonly recipes = new Map<string, Recipe | undefined>();
   private readonly stagings = new Map<string, Staging>();
 
   constructor(
@@ -50,7 +51,8 @@ export class NodeWriter implements ObjectWriter {
   ) {}
 
   stage(ontology: Ontology, batches: AsyncIterable<Batch>): Promise<StagedObjects> {
-    return this.adding(ontology, (staging) => staging.append(withStoredOrigins(batches, this.node, this.run.mask)));
+    const keep = this.originKeeper(ontology, 'input');
+    return this.adding(ontology, (staging) => staging.append(withStoredOrigins(batches, this.node, keep)));
   }
 
   async stageFile(ontology: Ontology, file: InputFile, options: StageFileOptions<InputFile>): Promise<StagedObjects> {
@@ -68,10 +70,13 @@ export class NodeWriter implements ObjectWriter {
       return options.reject(bad);
     };
     const rules = this.options.mode === 'merge' ? partialOf(ontology) : ontology;
+    const complete = this.node.trails?.completerOf(file.label);
+    const keep = this.originKeeper(ontology, 'files', complete !== undefined);
+    const withTrails = complete && ((objects: Batch): Batch => keep(complete(objects)));
     const [staged, sha256] = await Promise.all([
       this.adding(ontology, async (staging) => {
         const start = staging.rows;
-        await stageFile(staging, source, rules, { ...options, reject });
+        await stageFile(staging, source, rules, { ...options, reject, withTrails });
         await staging.labels.addRange(labels, start, staging.rows);
       }),
       digestOfFile(copy),
@@ -86,9 +91,29 @@ export class NodeWriter implements ObjectWriter {
     const { mode, declassify } = this.options;
     for (const staging of this.stagings.values()) {
       const staged = await staging.finish();
-      this.writes.push({ id: this.run.nextWriteId(), ontology: staging.ontology, staged, mode, declassify });
+      const provenance = JSON.stringify(this.recipes.get(staging.ontology.name));
+      const write = {
+        id: this.run.nextWriteId(),
+        ontology: staging.ontology,
+        staged,
+        mode,
+        declassify,
+        provenance,
+      };
+      this.writes.push(write);
     }
     await this.run.settle();
+  }
+
+  /** A file that the run wrote adds the steps behind its writer to the recipe. */
+  private originKeeper(
+    { name, properties }: Ontology,
+    from: 'input' | 'files',
+    isReread = false,
+  ): (batch: Batch) => Batch {
+    if (isReread || !this.recipes.has(name))
+      this.recipes.set(name, this.node.trails?.recipeOf(namesOf(properties), from));
+    return originKeeperOf(this.recipes.get(name), { mask: this.run.mask, declassify: this.options.declassify });
   }
 
   private async adding(ontology: Ontology, add: (staging: Staging) => Promise<void>): Promise<StagedObjects> {

@@ -4,13 +4,15 @@ import type { Expression } from '../../language/expression/expression.js';
 import type { OutputFile } from '../services/files.js';
 import type { Outcome } from './outcome.js';
 import type { Partition, Stretch, Surveys, UnreadPartition } from './partition.js';
-import type { Demand, RunContext } from './run-context.js';
+import type { Demand, LineKeeper, RunContext } from './run-context.js';
 
 /** Where an output column comes from. One that is not listed is the input column of its name, or else new. */
 export interface Derivation {
   /** The input column that it is, unchanged but for its name. */
   readonly copies?: string;
   readonly expressions?: readonly Expression[];
+  /** What `store why` shows in place of the texts of `expressions`. */
+  readonly formula?: string;
   /** Input columns that it depends on, beside those of `expressions`. */
   readonly columns?: readonly string[];
   /** The named inputs that those columns belong to. By default, any that has them. */
@@ -25,7 +27,8 @@ export interface Derivation {
 
 export interface Publishes {
   readonly variables?: Readonly<Record<string, DataType>>;
-  readonly lookup?: { readonly keyType: DataType; readonly valueType: DataType };
+  /** `columns` are the input columns that its values are made of. */
+  readonly lookup?: { readonly keyType: DataType; readonly valueType: DataType; readonly columns?: readonly string[] };
   readonly stream?: boolean;
 }
 
@@ -117,6 +120,8 @@ export interface EncodedPlan extends Shape {
 }
 
 export interface EncodedSink {
+  /** From `context.lineKeeper`. The runner calls it for each batch. */
+  readonly keepLines?: LineKeeper;
   /** Gets the bytes of one batch, which has at least one row. */
   write(bytes: Uint8Array, rows: number): Promise<void>;
   /** That of its file, if `write` does nothing but pass the bytes on. A cluster's workers then write them. */

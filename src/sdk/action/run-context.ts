@@ -1,4 +1,4 @@
-import type { Batch } from '../../core/batch/batch.js';
+import type { Batch, Origins } from '../../core/batch/batch.js';
 import type { Labels } from '../../core/batch/labels.js';
 import type { Value } from '../../core/values/values.js';
 import type { Database } from '../../engine/index.js';
@@ -20,7 +20,14 @@ export interface Demand {
   readonly columns: readonly boolean[];
   /** The further ports that are connected. The rows of the others need only be counted. */
   readonly ports: readonly string[];
+  /** Its rows may become objects, so they have `origins.trails`, which it must hand on. */
+  readonly trails?: boolean;
+  /** A node that waits for it may read its file into objects. */
+  readonly writtenLines?: boolean;
 }
+
+/** Hears of the next rows of a file, and of how many lines each takes, if not one. */
+export type LineKeeper = (origins: Origins, heights?: readonly number[]) => void;
 
 export interface Publication {
   readonly variables?: Readonly<Record<string, Value>>;
@@ -30,6 +37,8 @@ export interface Publication {
     readonly fallback: Value;
     /** Those of each marked entry, by the same keys. Without it, every entry has the labels of all the node's input. */
     readonly labels?: ReadonlyMap<unknown, Labels>;
+    /** Where the entries came from, if rows have trails: by the same keys, the index of each in `origins`. */
+    readonly rows?: { readonly indexes: ReadonlyMap<unknown, number>; readonly origins: Origins };
   };
   readonly stream?: OutputFile;
 }
@@ -64,6 +73,8 @@ export interface RunContext {
   publish(publication: Publication): void;
   /** The stream that the node `id` opened. */
   stream(id: string): OutputFile;
+  /** For a writer with `demand.writtenLines`. `firstLine` is the line that a reader will give the file's first row. */
+  lineKeeper(path: string, firstLine: number): Promise<LineKeeper>;
   /** A folder of the node's own, removed when the run ends. */
   scratch(): Promise<string>;
 

@@ -95,8 +95,16 @@ export interface WriteContext {
   column(name: string, param: ParamPath): number;
 }
 
+/** Lets `store why` follow a value back through the file. Its reader must give the columns under their own names. */
+export interface RowLines {
+  /** The line that the reader gives the first row. Each further row follows the one before. */
+  readonly first: number;
+  /** A row may take several lines: as many as `encode` gives it line ends. */
+  readonly mayBeTall?: boolean;
+}
+
 /** How rows are written: each batch by itself on any thread, as one stream of bytes, or by a library to a local file. */
-export type Writing =
+export type Writing = { readonly lines?: RowLines } & (
   | {
       /** Written first, unless appending to a file that has content. */
       readonly header?: string;
@@ -111,7 +119,8 @@ export type Writing =
       /** Lets nodes with one `path` make one file. */
       readonly section?: FileSection;
     }
-  | { save(batches: AsyncIterable<Batch>, location: string, run: FormatRun): Promise<void> };
+  | { save(batches: AsyncIterable<Batch>, location: string, run: FormatRun): Promise<void> }
+);
 
 export interface FormatWriter<Params extends z.ZodObject = z.ZodObject> extends Described<Params> {
   prepare(params: z.output<Params>, context: WriteContext): Writing;

@@ -96,7 +96,7 @@ async function planOf(
   const rejects = reading.rejects ?? asText(schema);
   const source =
     listed.length === 1 || reading.rejects ? listed.map(({ label }) => label).join(', ') : shownUrl(pattern);
-  const shape = { tracksOrigins: true, schema, rejects, source };
+  const shape = { tracksOrigins: true, trace: 'lines' as const, schema, rejects, source };
   const named = (batch: Batch, index: number, columns: Schema): Batch =>
     sourceColumn === undefined
       ? batch

@@ -3,6 +3,7 @@ import {
   type ActionDefinition,
   type Batch,
   type CheckContext,
+  type LineKeeper,
   Mistake,
   type OutputFile,
   param,
@@ -12,6 +13,7 @@ import { forceFileParam } from '../action/replace.js';
 import type { FormatWriter, Writing } from './define-format.js';
 import { type PathTemplate, templateOf } from './partition-names.js';
 import { writePartitioned } from './partitioned-files.js';
+import { heightsOf, keepingLines } from './row-lines.js';
 
 /** For the parameters of a writer whose files can be added to, or shared with other writers. */
 export const textTargetParams = {
@@ -38,6 +40,8 @@ const partitionByParam = z
 type TargetParams = z.output<z.ZodObject<typeof textTargetParams>> & { readonly partitionBy?: readonly string[] };
 
 interface Target {
+  /** Where a later node may read the file into objects, and it is known on which line the rows start. */
+  lineKeeper(run: RunContext, file?: string): Promise<LineKeeper> | undefined;
   readonly template?: PathTemplate;
   /** Opens the file, by default that at `path`, and writes the header where one is due. */
   open(run: RunContext, header?: string, file?: string): Promise<OutputFile>;
@@ -53,7 +57,13 @@ function prepareTarget(
     const template = templateOf(path, partitionBy ?? [], context);
     const section = 'bytes' in writing ? writing.section : undefined;
     context.writes(path, ['path'], { append, pieces: template?.pieces, section });
-    return { template, open: (run, header, file = path) => run.files.create(file, { append, header, section }) };
+    const lines = append ? undefined : writing.lines;
+    return {
+      template,
+      lineKeeper: (run, file = path) =>
+        lines && run.demand.writtenLines ? run.lineKeeper(file, lines.first) : undefined,
+      open: (run, header, file = path) => run.files.create(file, { append, header, section }),
+    };
   }
   if (stream === undefined) throw new Mistake('missing-parameter', 'it needs a "path" or a "stream" to write to');
   if (partitionBy) {
@@ -73,6 +83,7 @@ function prepareTarget(
   }
   context.writesStream(stream, ['stream']);
   return {
+    lineKeeper: () => undefined,
     async open(run, header) {
       const file = run.stream(stream);
       if (header !== undefined) await file.write(header);
@@ -87,8 +98,10 @@ async function writeFile(
   target: Target,
   run: RunContext,
   path: string,
-  batches: AsyncIterable<Batch>,
+  rows: AsyncIterable<Batch>,
 ): Promise<void> {
+  const keepLines = await target.lineKeeper(run, path);
+  const batches = keepLines && !('encode' in writing) ? keepingLines(rows, keepLines) : rows;
   if ('save' in writing) return writing.save(batches, await run.files.reserve(path), run);
   if ('bytes' in writing) {
     const file = await target.open(run, undefined, path);
@@ -99,7 +112,9 @@ async function writeFile(
   const sink = writing.sink?.(file) ?? { write: (bytes) => file.write(bytes) };
   for await (const batch of batches) {
     const encoded = writing.encode(batch);
-    await sink.write(typeof encoded === 'string' ? Buffer.from(encoded) : encoded, batch.length);
+    const bytes = typeof encoded === 'string' ? Buffer.from(encoded) : encoded;
+    keepLines?.(batch.origins, heightsOf(writing, batch, bytes));
+    await sink.write(bytes, batch.length);
   }
   await sink.end?.();
 }
@@ -129,7 +144,7 @@ export const writeAction = (name: string, writer: FormatWriter): ActionDefinitio
     const writing = writer.prepare(params, context);
     const target = prepareTarget(params as TargetParams, writing, context);
     const { template } = target;
-    const shape = { schema: context.input, tracksOrigins: true };
+    const shape = { schema: context.input, tracksOrigins: true, trace: 'rows' as const };
     if (template) {
       return {
         kind: 'ordered',
@@ -148,11 +163,13 @@ export const writeAction = (name: string, writer: FormatWriter): ActionDefinitio
         ...shape,
         ...(writing.reads && { reads: writing.reads, tracksOrigins: false }),
         encode: writing.encode,
+        heightsOf: (batch, bytes) => heightsOf(writing, batch, bytes),
         async open(run) {
           const file = await target.open(run, writing.header || undefined);
           // Others may write to a stream at any moment.
           const leaveGap = params.path === undefined ? undefined : file.leaveGap;
-          return writing.sink?.(file) ?? { write: (bytes) => file.write(bytes), leaveGap };
+          const sink = writing.sink?.(file) ?? { write: (bytes) => file.write(bytes), leaveGap };
+          return Object.assign(sink, { keepLines: await target.lineKeeper(run) });
         },
       };
     }

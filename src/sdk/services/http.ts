@@ -86,6 +86,8 @@ export interface HttpClient {
   series(first: HttpRequest, rule: string): Promise<HttpSeries>;
   /** The status and the start of the body, on one line and without secrets. */
   describe(reply: HttpReply): string;
+  /** The body without secrets. */
+  maskedBody(reply: HttpReply): string;
 }
 
 /** Pacing, retries, the cache, mocks and recordings all happen behind it. */

@@ -22,7 +22,7 @@ async function sorted(types, keys, rows, memory, folder) {
     const columns = batch.columns.map(
       (column, index) => (start % 2 === 0 && types[index].kind === 'STRING' && textColumnOf(column)) || column,
     );
-    const writeRecord = recordWriterOf(withColumns(batch, schema, columns), keys, [...types.keys()]);
+    const writeRecord = recordWriterOf(withColumns(batch, schema, columns), keys, columns);
     for (const row of part.keys()) writeRecord(writer, row);
     await sorter.add(writer.take(), 0);
   }

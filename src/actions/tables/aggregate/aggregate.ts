@@ -97,7 +97,11 @@ export const aggregate = defineAction({
       lineage: Object.fromEntries(
         columns.map(({ name, sources, expression }) => [
           name,
-          { expressions: sources, columns: expression.columns.map((index) => by[index].name) },
+          {
+            formula: expression.text,
+            expressions: sources,
+            columns: expression.columns.map((index) => by[index].name),
+          },
         ]),
       ),
       feed: feedOf(grouping, keyIndexes, args),

@@ -72,17 +72,21 @@ export const join = defineAction({
     }
 
     const lineage: [string, Derivation][] = [
-      ...left.map(({ name }): [string, Derivation] => [name, { copies: name, input: 'left' }]),
+      ...left.map(({ name }, index): [string, Derivation] => {
+        const isOfBoth = params.type === 'full' && shared.some((pair) => pair.left.index === index);
+        return [name, { copies: name, input: isOfBoth ? ['left', 'right'] : 'left' }];
+      }),
       ...added.map((index, at): [string, Derivation] => [
         addedFields[at].name,
         { copies: right[index].name, input: 'right' },
       ]),
     ];
     const schema = [...left, ...addedFields];
-    const shape = { ...params, schemas: { left, right }, schema, pairs, shared, added };
+    const shape = { ...params, node: context.node, schemas: { left, right }, schema, pairs, shared, added };
     return {
       kind: 'whole',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       ports: { unmatchedLeft: left, unmatchedRight: right },
       lineage: Object.fromEntries(lineage),

@@ -1,5 +1,5 @@
-import { type Batch, labelsAt, type StoredColumn, storedColumns } from '../../../sdk/index.js';
-import { KeyTable, type KeyTableData, type Labels, type RowKeys, rowKeysOf, TextColumn } from '../../../sdk/values.js';
+import { type Batch, concatOrigins, type Origins, type StoredColumn, storedColumns } from '../../../sdk/index.js';
+import { KeyTable, type KeyTableData, type RowKeys, rowKeysOf, TextColumn } from '../../../sdk/values.js';
 import { ByteWriter } from '../packed-rows/byte-writer.js';
 import { writeCells } from '../packed-rows/cells.js';
 import type { KeyPair, Side } from './keys.js';
@@ -14,8 +14,8 @@ export interface PartnerTable {
   /** Packed rows, and where each starts. After the last comes one of NULLs. */
   readonly cells: Uint8Array;
   readonly starts: Int32Array;
-  /** Of each row, if any has some. */
-  readonly labels?: readonly Labels[];
+  /** Of the rows, if they have labels or trails. */
+  readonly origins?: Origins;
 }
 
 export const keyColumnsOf = (pairs: readonly KeyPair[], side: Side, batch: Batch): StoredColumn[] =>
@@ -66,10 +66,9 @@ export function partnerTableOf(
     carried.map(() => [null]),
     0,
   );
-  const labels = batches.some(({ origins }) => origins.labels)
-    ? batches.flatMap(({ origins }) => origins.lines.map((_, row) => labelsAt(origins, row)))
-    : undefined;
-  return { keys: keys.data(), ...listByKey(numbers, keys.size), cells: writer.take(), starts, labels };
+  const all = batches.map((batch) => batch.origins);
+  const origins = all.some(({ labels, trails }) => labels || trails !== undefined) ? concatOrigins(all) : undefined;
+  return { keys: keys.data(), ...listByKey(numbers, keys.size), cells: writer.take(), starts, origins };
 }
 
 const isNullAt = (column: StoredColumn, row: number): boolean =>

@@ -3,19 +3,18 @@ import {
   BOOLEAN,
   filterRows,
   INT,
-  pairedOrigins,
+  joinedOrigins,
   type RunContext,
   storedColumns,
   takeRows,
   UNREAD,
-  valuesOf,
   withColumns,
 } from '../../../sdk/index.js';
 import { holdRows, type Replay } from './held-rows.js';
 import { type BySide, type Side, SIDES } from './keys.js';
 import { keyColumnsOf } from './partner-table.js';
 import { expectsOne, type JoinShape, repeatedKey, repeatsNote, unmatchedRightOutcome, wantedColumns } from './shape.js';
-import { columnNames, createScratchTable, positionalSchema, type ScratchTable } from './scratch-table.js';
+import { columnNames, createScratchTable, originsIn, positionalSchema, type ScratchTable } from './scratch-table.js';
 
 interface Join extends JoinShape {
   readonly database: Database;
@@ -44,7 +43,7 @@ export async function joinRows(shape: JoinShape, database: Database, context: Ru
   );
   await left.finish();
   const carriedTypes = carried.map((index) => schemas.right[index].type);
-  const right = await createScratchTable(database, 'right_rows', [...keyTypes, ...carriedTypes]);
+  const right = await createScratchTable(database, 'right_rows', [...keyTypes, ...carriedTypes], context.demand.trails);
   for await (const batch of context.input('right')) {
     right.add(batch, [...keyColumnsOf(pairs, 'right', batch), ...carried.map((index) => storedColumns(batch)[index])]);
   }
@@ -64,10 +63,13 @@ const keysAreEqual = ({ pairs }: Join): string =>
 const carriedNames = ({ carried, pairs }: Join): string[] =>
   columnNames(carried.length, pairs.length).map((name) => `right_rows.${name}`);
 
+const originNames = ({ tables }: Join, side: Side): string[] =>
+  tables[side].originColumns.map(({ name }) => `${side}_rows.${name}`);
+
 async function refuseRepeats(join: Join, side: Side): Promise<void> {
   const { pairs, tables } = join;
   const names = columnNames(pairs.length);
-  const query = `SELECT ${names.join()}, file, line FROM ${side}_rows SEMI JOIN (
+  const query = `SELECT ${[...names, ...originNames(join, side)].join()} FROM ${side}_rows SEMI JOIN (
       SELECT ${names.join()} FROM ${side}_rows WHERE ${names.map((name) => `${name} IS NOT NULL`).join(' AND ')}
       GROUP BY ALL HAVING count(*) > 1 ORDER BY min(place) LIMIT 1
     ) USING (${names.join()}) ORDER BY place LIMIT 2`;
@@ -77,12 +79,13 @@ async function refuseRepeats(join: Join, side: Side): Promise<void> {
 
 async function emitLeftRows(join: Join, replay: Replay): Promise<void> {
   const { context, carried, schemas } = join;
-  const { origins } = join.tables.right;
-  const partners = origins.hasLabels ? ['right_rows.file'] : [];
+  const { origins, originColumns } = join.tables.right;
+  const readsOrigins = origins.hasLabels || context.demand.trails;
+  const partners = readsOrigins ? originNames(join, 'right') : [];
   const query = `SELECT ${['left_rows.place', 'right_rows.place IS NOT NULL', ...carriedNames(join), ...partners].join()}
     FROM left_rows LEFT JOIN right_rows ON ${keysAreEqual(join)} ORDER BY left_rows.place, right_rows.place`;
   const carriedTypes = carried.map((index) => schemas.right[index].type);
-  const schema = positionalSchema([INT, BOOLEAN, ...carriedTypes, ...partners.map(() => INT)]);
+  const schema = [...positionalSchema([INT, BOOLEAN, ...carriedTypes]), ...(readsOrigins ? originColumns : [])];
   let [previous, lastRepeated, repeated] = [-1, -1, 0];
   for await (const { batch, start, answers } of replay(join.database.batches(query, { schema }))) {
     for await (const answer of answers) {
@@ -97,9 +100,13 @@ async function emitLeftRows(join: Join, replay: Replay): Promise<void> {
         places.map((place) => place - start),
       );
       const added = join.added.map((index) => right[carried.indexOf(index)] ?? UNREAD);
-      const labels =
-        partners.length > 0 ? origins.labelsOf(valuesOf(right[carried.length]) as (number | null)[]) : undefined;
-      const paired = { ...left, origins: pairedOrigins(left.origins, { labels }) };
+      const indexes = readsOrigins && isMatched.map((matched, row) => (matched ? row : -1));
+      const paired = indexes
+        ? {
+            ...left,
+            origins: joinedOrigins(join.node, left.origins, originsIn(origins, right.slice(carried.length)), indexes),
+          }
+        : left;
       const rows = withColumns(paired, join.schema, [...storedColumns(left), ...added]);
       await context.emit({
         out: join.type === 'inner' ? filterRows(rows, (row) => isMatched[row]) : rows,
@@ -117,7 +124,7 @@ async function emitUnmatchedRight(join: Join): Promise<void> {
     const [[count]] = await join.database.rows(`SELECT count(*) FROM ${unmatched}`);
     return context.count('unmatchedRight', count as number);
   }
-  const query = `SELECT ${[...carriedNames(join), 'file', 'line'].join()} FROM ${unmatched} ORDER BY place`;
+  const query = `SELECT ${[...carriedNames(join), ...originNames(join, 'right')].join()} FROM ${unmatched} ORDER BY place`;
   for await (const batch of join.tables.right.read(
     query,
     carried.map((index) => schemas.right[index].type),

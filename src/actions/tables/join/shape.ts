@@ -12,6 +12,7 @@ import { describeKey } from '../keys.js';
 import type { BySide, KeyPair, Side } from './keys.js';
 
 export interface JoinShape {
+  readonly node: string;
   readonly type: 'inner' | 'left' | 'full';
   readonly expect?: string;
   readonly schemas: BySide<Schema>;

@@ -3,7 +3,7 @@ import {
   concatRows,
   type Demand,
   filterRows,
-  pairedOrigins,
+  joinedOrigins,
   type RunContext,
   type SmallInput,
   type SmallInputUse,
@@ -123,11 +123,11 @@ function start(shape: JoinShape, demand: Demand, table: PartnerTable): ReturnTyp
     const left = isOneEach ? batch : takeRows(batch, lefts);
     const rights = pick(partners, places);
     const right = readCells(cells, pick(starts, rights), types);
-    const labels = table.labels && Array.from(rights, (row) => table.labels?.[row] ?? '');
+    const origins = table.origins ? joinedOrigins(shape.node, left.origins, table.origins, rights) : left.origins;
     const columns = [...storedColumns(left), ...positions.map((position) => right[position] ?? UNREAD)];
     const isUnmatched = (row: number): boolean => keys[row] < 0 || firsts[keys[row]] === firsts[keys[row] + 1];
     return {
-      out: withColumns({ ...left, origins: pairedOrigins(left.origins, { labels }) }, schema, columns),
+      out: withColumns({ ...left, origins }, schema, columns),
       ports: demand.ports.includes('unmatchedLeft') ? { unmatchedLeft: filterRows(batch, isUnmatched) } : undefined,
       counts: { unmatchedLeft: batch.length - report.length / 4 },
       report,

@@ -21,7 +21,7 @@ import {
   UNREAD,
   withColumns,
 } from '../../../sdk/index.js';
-import { Numerals, orderWatcher, OriginNumbers, TextColumn } from '../../../sdk/values.js';
+import { Numerals, orderWatcher, OriginNumbers, TextColumn, trailColumnOf } from '../../../sdk/values.js';
 import { ByteWriter } from '../packed-rows/byte-writer.js';
 import type { SortKeys } from './keys.js';
 import { recordWriterOf, unpackRecords } from './records.js';
@@ -61,8 +61,9 @@ function numeralsOf(type: DataType, column: StoredColumn): string[] {
 export function blockFeed({ keys, expressions }: SortKeys): Feed {
   const computed = expressions.map(({ text, type }) => ({ name: text, type }));
 
-  function blocksOf(rows: Batch, carried: readonly number[], writer: ByteWriter): Batch {
-    const writeRecord = recordWriterOf(rows, keys, carried);
+  function blocksOf(rows: Batch, demand: Demand, writer: ByteWriter): Batch {
+    const cells = carriedOf(demand).map((index) => storedColumns(rows)[index]);
+    const writeRecord = recordWriterOf(rows, keys, demand.trails ? [...cells, trailColumnOf(rows.origins)] : cells);
     const hasOriginOf = (row: number, other: number): boolean =>
       fileOf(rows, row) === fileOf(rows, other) && labelsAt(rows.origins, row) === labelsAt(rows.origins, other);
     const [firsts, blocks]: [number[], Uint8Array[]] = [[], []];
@@ -81,12 +82,12 @@ export function blockFeed({ keys, expressions }: SortKeys): Feed {
   return {
     schema: BLOCKS,
     start(demand) {
-      const [carried, writer] = [carriedOf(demand), new ByteWriter()];
+      const writer = new ByteWriter();
       return (batch) => {
         const bad: BadRows = new Map();
         const columns = [...storedColumns(batch), ...expressions.map((key) => columnOf(key, batch, bad))];
         const { out, rejected } = sift(batch, withColumns(batch, [...batch.schema, ...computed], columns), bad);
-        return { out: out && blocksOf(out, carried, writer), rejected };
+        return { out: out && blocksOf(out, demand, writer), rejected };
       };
     },
   };
@@ -102,7 +103,8 @@ export async function sortBlocks(
   const watchers = keys.map(({ type }) => orderWatcher(type));
   const origins = new OriginNumbers();
   const carried = carriedOf(context.demand);
-  const types = carried.map((index) => schema[index].type);
+  const { trails } = context.demand;
+  const types = [...carried.map((index) => schema[index].type), ...(trails ? [STRING] : [])];
   const places = schema.map((_, index) => carried.indexOf(index));
   const sorter = new Sorter(context, memory * 1024 * 1024);
   try {
@@ -113,7 +115,8 @@ export async function sortBlocks(
     }
     for await (const block of sorter.sorted()) {
       const { columns, originNumbers, lines } = unpackRecords(block, types);
-      const rows = { schema, length: lines.length, columns: [], origins: origins.originsOf(originNumbers, lines) };
+      const own = origins.originsOf(originNumbers, lines, columns[carried.length]);
+      const rows = { schema, length: lines.length, columns: [], origins: own };
       const all = places.map((place) => columns[place] ?? UNREAD);
       await context.emit({ out: withColumns(rows, schema, all) });
     }

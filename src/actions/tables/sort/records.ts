@@ -25,15 +25,14 @@ export function compareRecords(view: DataView, record: number, otherView: DataVi
   return 0;
 }
 
-/** Gives the function that adds the record of one row. `carried` are the columns that are its cells. */
+/** Gives the function that adds the record of one row. */
 export function recordWriterOf(
   batch: Batch,
   keys: readonly SortKey[],
-  carried: readonly number[],
+  cells: readonly StoredColumn[],
 ): (writer: ByteWriter, row: number) => void {
   const columns = storedColumns(batch);
   const keyWriters = keys.map((key) => keyWriterOf(key, columns[key.index]));
-  const cells = carried.map((index) => columns[index]);
   const { lines } = batch.origins;
   return (writer, row) => {
     const record = writer.size;

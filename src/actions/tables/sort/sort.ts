@@ -41,6 +41,7 @@ export const sort = defineAction({
     return {
       kind: 'whole',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       reads: 'asked',
       feed: blockFeed(keys),

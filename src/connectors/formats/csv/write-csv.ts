@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineWriter, delimiterParam, textTargetParams } from '../../../sdk/formats.js';
+import { countLineEnds, defineWriter, delimiterParam, textTargetParams } from '../../../sdk/formats.js';
 import { csvWriter } from './write.js';
 
 export const csvFileWriter = defineWriter({
@@ -34,6 +34,7 @@ export const csvFileWriter = defineWriter({
   prepare(params, context) {
     const writer = csvWriter(context.input, { ...params, lineEnd: params.lineEnd === 'crlf' ? '\r\n' : '\n' });
     const header = (params.byteOrderMark ? '\uFEFF' : '') + (params.header ? writer.header() : '');
-    return { header, encode: writer.encode };
+    const lines = params.header ? { first: 1 + countLineEnds(header), mayBeTall: true } : undefined;
+    return { header, lines, encode: writer.encode };
   },
 });

@@ -43,6 +43,7 @@ export const excelWriter = defineWriter({
     }
     return {
       section: { param: 'sheet', name: params.sheet, join: joinWorkbooks },
+      lines: params.header ? { first: 2 } : undefined,
       async *bytes(batches) {
         const { workbookBytes } = await import('./write.js');
         const { sheetXml } = await import('./sheet-xml.js');

@@ -55,6 +55,11 @@ export const geoJsonWriter = defineWriter({
   prepare({ geometry, id }, context) {
     const idIndex = id === undefined ? findField(context.input, 'feature_id') : context.column(id, ['id']);
     const featuresOf = featureWriterOf(context.input, geometryIndex(geometry, context), idIndex);
-    return { header: OPENING, encode: (batch) => featuresOf(batch).join(',\n'), sink: collectionSink };
+    return {
+      header: OPENING,
+      lines: { first: 2 },
+      encode: (batch) => featuresOf(batch).join(',\n'),
+      sink: collectionSink,
+    };
   },
 });

@@ -89,6 +89,7 @@ export const jsonWriter = defineWriter({
         return new Uint8Array(bytes.subarray(0, bytes.length - separator.length + ending.length));
       },
       sink: sinks[shape],
+      lines: { first: shape === 'array' ? 2 : 1 },
     };
   },
 });

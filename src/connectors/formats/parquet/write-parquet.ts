@@ -28,6 +28,7 @@ export const parquetWriter = defineWriter({
     const schema = context.input;
     if (schema.length === 0) throw new Mistake('no-columns', 'a Parquet file needs a column, and the input has none');
     return {
+      lines: { first: 1 },
       save: (batches, location, run) =>
         withScratchDatabase(run, { ...params, threads: 1 }, async (database) =>
           writeParquetFile(database, location, schema, batches, { ...params, folder: await run.scratch() }),

@@ -31,6 +31,7 @@ export const xmlWriter = defineWriter({
     checkName(record, ['record']);
     return {
       header: `${DECLARATION}<${root} xmlns:xsi="${SCHEMA_INSTANCE}">\n`,
+      lines: { first: 3, mayBeTall: true },
       encode: xmlEncoderOf(input, record),
       sink: (file) => ({ write: (bytes) => file.write(bytes), end: () => file.write(`</${root}>\n`) }),
     };

@@ -21,6 +21,8 @@ export interface AddressBook {
   /** For each address, the places in `texts` of its number, street, postcode, city and country. */
   readonly cells: Uint32Array;
   readonly texts: readonly (string | null)[];
+  /** Where rows have trails: each address's line, and each file with the number of addresses up to its end. */
+  readonly origins?: { readonly lines: Uint32Array; readonly files: readonly { label: string; end: number }[] };
 }
 
 export const TEXTS_EACH = 5;
@@ -132,18 +134,21 @@ export async function loadAddresses(
   };
   const pointParts: Float64Array[] = [];
   const cellParts: Uint32Array[] = [];
-  let skipped = 0;
+  const lineParts: Uint32Array[] = [];
+  const ends: { label: string; end: number }[] = [];
+  let [skipped, count] = [0, 0];
 
   for (const file of files) {
     const { table, layout } = await inspect(file, formats);
     for await (const batch of batchesOf(table, layout, context)) {
       context.signal.throwIfAborted();
-      const [points, cells]: number[][] = [[], []];
+      const [points, cells, lines]: number[][] = [[], [], []];
       for (let row = 0; row < batch.length; row++) {
         const lon = degreesAt(batch, 0, row, 180);
         const lat = degreesAt(batch, 1, row, 90);
         if (lon === null || lat === null) continue;
         points.push(lon, lat);
+        lines.push(batch.origins.lines[row]);
         for (const text of layout.textsOf(layout.columns.map((_, at) => textAt(batch, at + 2, row)))) {
           cells.push(placeOf(text));
         }
@@ -151,7 +156,10 @@ export async function loadAddresses(
       skipped += batch.length - points.length / 2;
       pointParts.push(new Float64Array(points));
       cellParts.push(new Uint32Array(cells));
+      if (context.demand.trails) lineParts.push(new Uint32Array(lines));
+      count += lines.length;
     }
+    ends.push({ label: file.label, end: count });
   }
 
   const points = joined(pointParts, Float64Array);
@@ -159,5 +167,6 @@ export async function loadAddresses(
   if (points.length === 0) throw new Failure('no-addresses', `${labels} holds no address with coordinates`);
   const leftOut = skipped > 0 ? `; left out ${skipped} without coordinates` : '';
   context.note(`${formatCount(points.length / 2)} addresses in ${labels}${leftOut}`);
-  return { tree: treeOf(points), points, cells: joined(cellParts, Uint32Array), texts: [...places.keys()] };
+  const origins = context.demand.trails ? { lines: joined(lineParts, Uint32Array), files: ends } : undefined;
+  return { tree: treeOf(points), points, cells: joined(cellParts, Uint32Array), texts: [...places.keys()], origins };
 }

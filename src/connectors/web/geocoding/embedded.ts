@@ -11,7 +11,7 @@ import {
   type Value,
   withColumns,
 } from '../../../sdk/index.js';
-import { geoDistance } from '../../../sdk/values.js';
+import { geoDistance, markText, withMarks } from '../../../sdk/values.js';
 import { type AddressBook, checkAddressFiles, loadAddresses, TEXTS_EACH } from './address-book.js';
 import { type Coordinates, countMatches, matchOf, pointsOver, toCentimetres } from './places.js';
 
@@ -31,13 +31,18 @@ export async function embeddedPlan(
   return {
     kind: 'pure',
     tracksOrigins: true,
+    trace: 'rows',
     schema,
     share: async (run) => loadAddresses(await run.files.list(service, { headers }), context.formats, run),
-    async start(demand, { tree, points, cells, texts }) {
+    async start(demand, { tree, points, cells, texts, origins }) {
       const { nearestIn } = await import('./nearest.js');
       const nearest = nearestIn(tree, maxDistance);
       const textOf = (id: number, part: number): string | null =>
         id < 0 ? null : texts[cells[id * TEXTS_EACH + part]];
+      function markOf(id: number): string {
+        const file = id < 0 ? undefined : origins?.files.find(({ end }) => id < end);
+        return file && origins ? markText([context.node, 'line', file.label, origins.lines[id]]) : '';
+      }
       return (batch) => {
         const pointOf = pointsOver(batch, coordinates);
         const distances = new Array<Value>(batch.length).fill(null);
@@ -55,9 +60,10 @@ export async function embeddedPlan(
           demand.columns[first + part] ? ids.map((id) => textOf(id, part)) : UNREAD,
         );
         const matches = ids.map((id) => (id < 0 ? 'none' : matchOf(textOf(id, 0), textOf(id, 1))));
+        const answered = { ...batch, origins: withMarks(batch.origins, (row) => markOf(ids[row])) };
         const outcome = sift(
           batch,
-          withColumns(batch, schema, [...storedColumns(batch), ...parts, distances, matches]),
+          withColumns(answered, schema, [...storedColumns(batch), ...parts, distances, matches]),
           bad,
         );
         return { ...outcome, counts: countMatches(outcome.out?.columns.at(-1) ?? []) };

@@ -19,6 +19,9 @@ interface Storage {
 const asBytes = (column: StoredColumn): TextColumn | undefined =>
   column instanceof TextColumn ? column : textColumnOf(valuesOf(column));
 
+const textCells = (texts: string | readonly string[]): Cells | undefined =>
+  typeof texts === 'string' ? texts : asBytes(texts);
+
 const coordinatesOf = (column: StoredColumn): Cells[] =>
   (['lat', 'lon'] as const).map((name) => valuesOf(column).map((point) => (point as GeoPoint | null)?.[name] ?? null));
 
@@ -56,7 +59,7 @@ export class FlatPart {
     private readonly storages: readonly Storage[],
     path: string,
   ) {
-    this.file = new ParquetFile(path, [...storages.flatMap(({ types }) => types), 'TEXT', 'INT64']);
+    this.file = new ParquetFile(path, [...storages.flatMap(({ types }) => types), 'TEXT', 'INT64', 'TEXT']);
   }
 
   /** Undefined unless every type of the `objectSchema` is flat. */
@@ -67,9 +70,9 @@ export class FlatPart {
 
   /** Tells whether it could take the batch. */
   async append(batch: Batch): Promise<boolean> {
-    const { file, lines } = batch.origins;
+    const { file, lines, trails = '' } = batch.origins;
     const values = storedColumns(batch).flatMap((column, index) => this.storages[index].cells(column));
-    const columns = [...values, typeof file === 'string' ? file : asBytes(file), lines];
+    const columns = [...values, textCells(file), lines, textCells(trails)];
     if (!columns.every((cells) => cells !== undefined)) return false;
     await this.file.append(columns, batch.length);
     this.rows += batch.length;
@@ -86,7 +89,7 @@ export class FlatPart {
       ({ types, sql }, index, { length }) =>
         `${sql(...types.map(next))} AS ${index < length - 1 ? `p${index}` : 'marking'}`,
     );
-    return `SELECT ${values.join(', ')}, ${next()} AS file, ${next()} AS line, file_row_number + ${first} AS ordinal
-      FROM ${parquetSql(this.file.path)}`;
+    return `SELECT ${values.join(', ')}, ${next()} AS file, ${next()} AS line, ${next()} AS trail,
+      file_row_number + ${first} AS ordinal FROM ${parquetSql(this.file.path)}`;
   }
 }

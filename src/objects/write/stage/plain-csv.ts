@@ -76,6 +76,6 @@ export async function stagePlainCsv(
     csv.isAllData().catch(giveUp),
   ]);
   if (rows === undefined || lines !== rows + 1 || !isData) return undefined;
-  const origin = `${sqlText(csv.label)} AS file, file_row_number + 2 AS line`;
+  const origin = `${sqlText(csv.label)} AS file, file_row_number + 2 AS line, '' AS trail`;
   return { rows, sql: `(SELECT *, ${origin}, file_row_number AS ordinal FROM ${parquetSql(file)})` };
 }

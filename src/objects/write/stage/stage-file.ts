@@ -21,6 +21,8 @@ export interface StageFileOptions<File> {
   /** Gets the bad rows in the file's order, with whatever columns they have. */
   reject(bad: BadRecords): Promise<void>;
   note(text: string): void;
+  /** Gives the objects their trails, where the file's own lines are not all there is to tell. */
+  readonly withTrails?: (objects: Batch) => Batch;
 }
 
 /** The lists differ in their columns, so they are merged row by row. */
@@ -42,7 +44,8 @@ async function stageRows(
   const conform = conformerOf(file.schema, ontology, { subject: source.label, ignoresOthers: options.ignoresOthers });
   const absent = ontology.properties.filter(({ name }) => findField(file.schema, name) < 0).map(({ name }) => name);
   if (absent.length > 0) options.note(`no column for ${absent.join(', ')} of ${ontology.name}`);
-  if (file.plainCsv && source.size >= PLAIN_BYTES && (await staging.appendPlain(file.plainCsv, ontology))) return;
+  const plainCsv = source.size >= PLAIN_BYTES && !options.withTrails ? file.plainCsv : undefined;
+  if (plainCsv && (await staging.appendPlain(plainCsv, ontology))) return;
   async function* objects(): AsyncGenerator<Batch> {
     for await (const { out, rejected, leftOut } of file.read(options.run)) {
       const [field] = options.ignoresOthers ? [] : (leftOut?.keys() ?? []);
@@ -65,7 +68,8 @@ async function stageRows(
       const invalid =
         rows.length > 0 ? [{ rows: takeRows(out, rows), errors: rows.map((row) => bad.get(row) as string) }] : [];
       for (const records of inLineOrder([...(rejected ? [rejected] : []), ...invalid])) await options.reject(records);
-      yield bad.size > 0 ? filterRows(conformed, (row) => !bad.has(row)) : conformed;
+      const valid = bad.size > 0 ? filterRows(conformed, (row) => !bad.has(row)) : conformed;
+      yield options.withTrails?.(valid) ?? valid;
     }
   }
   return staging.append(objects());

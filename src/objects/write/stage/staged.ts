@@ -2,9 +2,11 @@ import { type Connection, sqlText } from '../../../engine/index.js';
 
 /** Valid rows that wait for the finish line, in Parquet files. */
 export interface Staged {
-  /** A relation of `p0`, `p1`… for the properties, and `marking`, `file`, `line` and `ordinal`, which counts from 0. */
+  /** A relation of `p0`, `p1`… for the properties, and `marking`, `file`, `line`, `trail` and `ordinal`, from 0. */
   readonly sql: string;
   readonly rows: number;
+  /** The SQL of a row's trail, if any has one. */
+  readonly trail?: string;
   /** A table of `ordinal` and `labels`, for the rows that may have more labels than their `marking`, if any do. */
   readonly labels?: string;
 }

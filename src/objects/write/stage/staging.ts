@@ -1,5 +1,6 @@
 import { type Batch, fileOf, withColumns } from '../../../core/batch/batch.js';
 import { storedColumns } from '../../../core/batch/column.js';
+import { trailColumnOf } from '../../../core/batch/trails.js';
 import type { PlainCsv } from '../../../core/table/file-rows.js';
 import { INT, type Schema, STRING } from '../../../core/values/types.js';
 import { type Appender, type Connection, sqlColumns } from '../../../engine/index.js';
@@ -27,6 +28,7 @@ export class Staging {
   private readonly schema: Schema;
   /** The rows from this ordinal on are in no segment yet: they are in `flat` or in `table`. */
   private first = 0;
+  private hasTrails = false;
   private flat?: FlatPart;
   /** Takes rows of any type, from the first batch that `flat` cannot. */
   private table?: { readonly name: string; readonly appender: Appender };
@@ -42,6 +44,7 @@ export class Staging {
       { name: 'marking', type: STRING },
       { name: 'file', type: STRING },
       { name: 'line', type: INT },
+      { name: 'trail', type: STRING },
     ];
   }
 
@@ -52,8 +55,16 @@ export class Staging {
       if (!(await this.flat?.append(batch))) {
         const files = Array.from({ length: batch.length }, (_, row) => fileOf(batch, row));
         const { appender } = this.table ?? (await this.openTable());
-        appender.append(withColumns(batch, this.schema, [...storedColumns(batch), files, batch.origins.lines]));
+        appender.append(
+          withColumns(batch, this.schema, [
+            ...storedColumns(batch),
+            files,
+            batch.origins.lines,
+            trailColumnOf(batch.origins),
+          ]),
+        );
       }
+      this.hasTrails ||= Boolean(batch.origins.trails);
       await this.labels.add(batch, this.rows);
       this.rows += batch.length;
     }
@@ -74,7 +85,8 @@ export class Staging {
     // Without rows, an empty table gives the columns.
     if (this.rows === 0 && !this.table) await this.openTable();
     await this.endSegment();
-    return { rows: this.rows, sql: unionSql(this.segments), labels: this.labels.table };
+    const trail = this.hasTrails ? `nullif(trail, '')` : undefined;
+    return { rows: this.rows, sql: unionSql(this.segments), trail, labels: this.labels.table };
   }
 
   private async openTable(): Promise<NonNullable<Staging['table']>> {

@@ -1,0 +1,25 @@
+// A graph's declared secrets are masked by their values. These are the credentials that only their names give away.
+
+const HIDDEN = '***';
+const NAME = String.raw`token|secret|passw|pwd|api[-_]?key|access[-_]?key|private[-_]?key|signature|authorization|credential|cookie|session|appid|jwt`;
+const ANY_NAME = String.raw`[\w.-]{0,40}(?:${NAME})[\w.-]{0,40}`;
+/** In a reply, a field of such a name is usually data. */
+const PARAMETER = String.raw`${ANY_NAME}|(?:[\w.-]{0,40}[-_])?(?:key|sig|auth)`;
+
+const IS_PARAMETER = new RegExp(`^(?:${PARAMETER})$`, 'i');
+/** Each matches a credential, after the text before it in its first group. */
+const PLACES = [
+  String.raw`(://)[^/?#\s"']*(?=@)`,
+  String.raw`((?:^|[?&])(?:${PARAMETER})=)[^&#\s"'\\<]+`,
+  String.raw`("${ANY_NAME}"\s*:\s*")(?:[^"\\]|\\.)+`,
+  String.raw`('${ANY_NAME}'\s*[:,]\s*')(?:[^'\\]|\\.)+`,
+  String.raw`(<(?:\w+:)?${ANY_NAME}>)[^<]+`,
+  String.raw`(\bBearer )[\w.~+/=-]{8,}`,
+].map((pattern) => new RegExp(pattern, 'gi'));
+
+/** Of a header, or of a parameter in a query. */
+export const namesCredential = (name: string): boolean => IS_PARAMETER.test(name);
+
+/** Hides logins in URLs, and the values of parameters and fields such as `api_key` and `access_token`. */
+export const withoutCredentials = (text: string): string =>
+  PLACES.reduce((shown, place) => shown.replace(place, `$1${HIDDEN}`), text);
