@@ -113,6 +113,7 @@ export const readSQL = defineAction({
       rejects: asText(columns),
       source: database.label,
       trace: 'source',
+      trace: 'source',
       run,
     });
     if (incremental !== undefined) {

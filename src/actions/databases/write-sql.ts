@@ -124,6 +124,7 @@ export const writeSQL = defineAction({
     return {
       kind: 'ordered',
       tracksOrigins: true,
+      trace: 'rows',
       schema: context.input,
       async run(run) {
         const write = { database, table, mode, schema, addsColumns, inputTypes, key, force, maxRemoved };

@@ -104,6 +104,7 @@ export const insertKey = defineAction({
     return {
       kind: 'pure',
       tracksOrigins: true,
+      trace: 'rows',
       schema,
       reads: 'asked',
       lineage: { [column]: { columns: names, source: by ? 'a lasting number for each key' : 'the number of the row' } },

@@ -138,6 +138,7 @@ export function deliveryPlan(given: Given, destination: Destination, context: Ch
     kind: 'ordered',
     schema: context.input,
     tracksOrigins: true,
+    trace: 'rows',
     reads: given.body === undefined ? 'all' : 'asked',
     async run(run) {
       const noRow = batchOfRows(context.input, [context.input.map(() => null)], { file: '', lines: [0] });

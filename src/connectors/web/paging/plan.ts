@@ -123,6 +123,7 @@ export async function pagedPlan(
     schema: layout.columns,
     rejects: REJECTED_RECORD,
     source: label,
+    trace: 'source',
     run(run) {
       const pages = saved ? savedPages(saved) : pagesOf(paging, run.http.client(options));
       const wanted = increment ? onlyNew(pages, new NewRecords(increment, layout, run), run) : pages;
