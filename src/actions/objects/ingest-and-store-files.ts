@@ -52,7 +52,7 @@ function rejectedFrom(input: Batch, { rows, errors }: Rejected): Rejected {
   };
 }
 
-const { decimal, dateFormat, nulls, skipLines, extraRows, stopAtBlankRow } = tableParams;
+const { decimal, dateFormat, currency, percent, language, nulls, skipLines, extraRows, stopAtBlankRow } = tableParams;
 
 export const ingestAndStoreFiles = defineAction({
   name: 'ingestAndStoreFiles',
@@ -81,6 +81,9 @@ export const ingestAndStoreFiles = defineAction({
     encoding: encodingParam,
     decimal,
     dateFormat,
+    currency,
+    percent,
+    language,
     nulls,
     skipLines,
     extraRows,

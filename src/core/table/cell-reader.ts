@@ -1,4 +1,5 @@
 import { dateOfTimestamp, timestampOfDate } from '../time/calendar.js';
+import { plainNamedDate } from '../time/named-dates.js';
 import { isNested } from '../values/cast.js';
 import { decimalDigits } from '../values/decimal.js';
 import { fromJson, parseJson } from '../json/index.js';
@@ -8,10 +9,12 @@ import { type DataType, type Field, isNumeric, TIMESTAMP } from '../values/types
 import type { Value } from '../values/values.js';
 import { type Choice, choiceOf, type Convention, describeConvention, isPlainFraction, judge } from './conventions.js';
 import { type Cell, isFilled, type TypedCell } from './grid.js';
+import { CURRENCY_HINT, type Habits, PERCENT_HINT, type Wording } from './habits.js';
 import { type DecimalMark, isPointFraction, isShortened, smallInteger } from './numbers.js';
+import { type Amount, amountIn, hundredthOf, isMoney, PERCENT } from './units.js';
 
 /** What the user, or the kind of file, says about how values are spelled. */
-export interface Spelling {
+export interface Spelling extends Wording {
   readonly decimal?: DecimalMark;
   /** Reads a date or a time by the user's pattern, and throws BadValue where it does not fit. */
   readonly readDate?: (text: string) => bigint;
@@ -29,11 +32,16 @@ const booleanWords = new Map<string, boolean>([
 ]);
 
 /** Reads a cell that is not empty as a value of a type other than STRING. Throws BadValue. */
-export function cellReader(field: Field, convention: Convention | null, spelling: Spelling): (cell: Cell) => Value {
+export function cellReader(
+  field: Field,
+  convention: Convention | null,
+  habits: Habits,
+  spelling: Spelling,
+): (cell: Cell) => Value {
   const { type } = field;
   const parse = plainParser(type);
   const choice = choiceOf(field);
-  const parseSpelled = choice ? spelledParser(field, choice, convention, spelling) : parse;
+  const parseSpelled = choice ? spelledParser(field, choice, convention, habits, spelling) : parse;
   const takesInteger = type.kind === 'INT' || type.kind === 'DOUBLE';
   return (cell) => {
     if (typeof cell !== 'string') return readTyped(cell, type, parse);
@@ -85,29 +93,62 @@ function notADate(text: string, { kind }: DataType): BadValue {
   if (!/\d/.test(text)) return new BadValue(`${quote(text)} is not a ${kind}`);
   const advice = /^\d{5}(?:\.\d+)?$/.test(text)
     ? "it looks like a spreadsheet's serial number, so format the cells as dates and save the file again"
-    : 'if it is one, set "dateFormat"';
+    : `if it is one, set "dateFormat"${/\p{L}{3}/u.test(text) ? ' or "language"' : ''}`;
   return new BadValue(`${quote(text)} is not a ${kind}; ${advice}`);
 }
 
-function spelledParser(field: Field, choice: Choice, known: Convention | null, spelling: Spelling): Parser {
+/** Throws unless the column's amounts may have this sign. */
+function checkUnit(text: string, { unit }: Amount, habits: Habits, { currency, percent }: Spelling): void {
+  const wanted = habits.unit ?? (unit === PERCENT ? unit : currency);
+  if (wanted === undefined) {
+    throw new BadValue(
+      `${quote(text)} has a currency, and the column's first rows have none; set "currency" to allow it`,
+    );
+  }
+  if (unit !== wanted) {
+    const advice = currency === undefined && ![unit, wanted].includes(PERCENT) ? `; ${CURRENCY_HINT}` : '';
+    throw new BadValue(`${quote(text)} does not fit this column, which is in ${wanted}${advice}`);
+  }
+  if (unit === PERCENT && percent === undefined)
+    throw new BadValue(`${quote(text)} has a percent sign; ${PERCENT_HINT}`);
+}
+
+function spelledParser(
+  field: Field,
+  choice: Choice,
+  known: Convention | null,
+  habits: Habits,
+  spelling: Spelling,
+): Parser {
   const { type } = field;
   const parse = plainParser(type);
   const isNumber = isNumeric(type);
-  const { readDate, prefersPoint } = spelling;
+  const { readDate } = spelling;
+  const months = { language: spelling.language, likely: habits.languages };
 
-  function conventionOf(text: string): Convention {
-    const verdict = judge(text, field, choice, prefersPoint);
+  function conventionOf(text: string, amount: Amount | undefined): Convention {
+    const [bare, prefersPoint] = [amount?.number ?? text, spelling.prefersPoint && !isMoney(amount)];
+    const verdict = judge(bare, field, choice, prefersPoint);
     if (typeof verdict === 'object') return verdict.convention;
-    if (verdict === 'either' || isPlainFraction(text, field, prefersPoint)) return choice.conventions[0];
+    if (verdict === 'either' || isPlainFraction(bare, field, prefersPoint)) return choice.conventions[0];
     throw new BadValue(`${quote(text)} can be read in two ways; ${choice.hint}`);
   }
 
-  function readSpelled(text: string): Value {
-    const convention = known ?? conventionOf(text);
-    const plain = choice.plain(text, convention);
-    if (plain === undefined && choice.conventions.some((other) => choice.plain(text, other) !== undefined)) {
+  function plainOf(text: string): string | undefined {
+    const amount = isNumber ? amountIn(text) : undefined;
+    const bare = amount?.number ?? text;
+    const convention = known ?? conventionOf(text, amount);
+    const plain = choice.plain(bare, convention);
+    if (plain === undefined && choice.conventions.some((other) => choice.plain(bare, other) !== undefined)) {
       throw new BadValue(`${quote(text)} does not fit this column, which has ${describeConvention(convention)}`);
     }
+    if (!amount || plain === undefined) return plain;
+    checkUnit(text, amount, habits, spelling);
+    return amount.unit === PERCENT && spelling.percent === 'fraction' ? hundredthOf(plain) : plain;
+  }
+
+  function readSpelled(text: string): Value {
+    const plain = (isNumber ? undefined : plainNamedDate(text, months)) ?? plainOf(text);
     if (plain === undefined && !isNumber) throw notADate(text, type);
     if (type.kind === 'INT' && isShortened(plain ?? '')) {
       throw new BadValue(
@@ -131,7 +172,8 @@ function spelledParser(field: Field, choice: Choice, known: Convention | null, s
       instant = readDate(text.trim());
     } catch (error) {
       // One pattern serves all columns, so one that holds ISO dates or adds a time still reads.
-      if (error instanceof BadValue && choice.conventions.some((each) => choice.plain(text, each)))
+      if (!(error instanceof BadValue)) throw error;
+      if (choice.conventions.some((each) => choice.plain(text, each)) || plainNamedDate(text, months))
         return readSpelled(text);
       throw error;
     }

@@ -3,6 +3,7 @@ import { parseWholeNumber } from '../values/scalar-parse.js';
 import { type Field, isNumeric } from '../values/types.js';
 import { type DateOrder, plainDate } from './dates.js';
 import { type DecimalMark, isPointFraction, plainNumber } from './numbers.js';
+import { amountIn, isMoney } from './units.js';
 
 /** How a column spells what could be read in two ways. */
 export type Convention = DecimalMark | DateOrder;
@@ -68,7 +69,7 @@ interface Sighting {
 /** What the values of one column have shown so far. */
 export class Evidence {
   readonly seen: Record<Ground, Map<Convention, Sighting>> = { spelling: new Map(), type: new Map() };
-  ambiguous?: Sighting;
+  ambiguous?: Sighting & { readonly bare: string };
 
   constructor(
     readonly field: Field,
@@ -78,10 +79,13 @@ export class Evidence {
 
   add(text: string, line: number): void {
     if (this.seen.spelling.has('.') && isPointFraction(text)) return;
-    const verdict = judge(text, this.field, this.choice, this.prefersPoint);
+    const amount = this.choice === numbers ? amountIn(text) : undefined;
+    const bare = amount?.number ?? text;
+    const prefersPoint = this.prefersPoint && !isMoney(amount);
+    const verdict = judge(bare, this.field, this.choice, prefersPoint);
     if (verdict === 'either') return;
     if (verdict === 'ambiguous') {
-      if (!isPlainFraction(text, this.field, this.prefersPoint)) this.ambiguous ??= { text, line };
+      if (!isPlainFraction(bare, this.field, prefersPoint)) this.ambiguous ??= { text, bare, line };
     } else if (!this.seen[verdict.ground].has(verdict.convention)) {
       this.seen[verdict.ground].set(verdict.convention, { text, line });
     }
@@ -104,7 +108,7 @@ export class Evidence {
       if (others.length === 1) return others[0];
     }
     if (!this.ambiguous) return undefined;
-    const readings = choice.conventions.map((each) => choice.plain(this.ambiguous?.text ?? '', each)).join(' or ');
+    const readings = choice.conventions.map((each) => choice.plain(this.ambiguous?.bare ?? '', each)).join(' or ');
     throw refuse('ambiguous-spelling', `${show(this.ambiguous)} could be ${readings}; "${choice.param}" decides`);
   }
 }

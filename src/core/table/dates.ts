@@ -1,36 +1,23 @@
-import { makeDate } from '../time/calendar.js';
+import { isoDate } from '../time/named-dates.js';
 
 export type DateOrder = 'day-first' | 'month-first';
-
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
 const time = String.raw`(?:(?:,? +|T)(?<time>\d.*))?$`;
 const spellings = [
   String.raw`^(?<year>\d{4})([-/.])(?<month>\d\d?)\2(?<day>\d\d?)`,
   String.raw`^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)`,
-  String.raw`^(?<first>\d\d?)([-/.]) ?(?<second>\d\d?)\2 ?(?<year>\d{4})`,
-  String.raw`^(?:[a-z]+day,? |[a-z]{3}, )?(?<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?<name>[a-z]{3,9})\.?,?[- /]?(?<year>\d{4})`,
-  String.raw`^(?:[a-z]+day,? |[a-z]{3}, )?(?<name>[a-z]{3,9})\.?[- /](?<day>\d\d?)(?:st|nd|rd|th)?,?[- /](?<year>\d{4})`,
+  String.raw`^(?<first>\d\d?)([-/.]) ?(?<second>\d\d?)\2 ?(?<year>\d{4})(?: ?[гr]\.)?`,
+  String.raw`^(?<year>\d{4}) ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?) ?[日일]`,
 ].map((date) => new RegExp(date + time, 'i'));
 
-/** A date, with or without a time, as people spell it, in ISO order, if it can be read this way round. */
+/** A date in digits, with or without a time, as people spell it, in ISO order, if it can be read this way round. */
 export function plainDate(text: string, order: DateOrder): string | undefined {
   const trimmed = text.replace(/\s/g, ' ').trim();
   for (const spelling of spellings) {
     const parts: Partial<Record<string, string>> | undefined = spelling.exec(trimmed)?.groups;
     if (!parts) continue;
-    const [day, month] = order === 'day-first' ? [parts.first, parts.second] : [parts.second, parts.first];
-    const name = parts.name?.toLowerCase();
-    const named = name === undefined ? undefined : MONTHS.findIndex((full) => full.startsWith(name)) + 1;
-    const date = makeDate(Number(parts.year), named ?? Number(parts.month ?? month), Number(parts.day ?? day));
-    return date && (parts.time === undefined ? date : `${date} ${twentyFourHours(parts.time)}`);
+    const [day = '', month] = order === 'day-first' ? [parts.first, parts.second] : [parts.second, parts.first];
+    return isoDate({ year: parts.year ?? '', day: parts.day ?? day, time: parts.time }, Number(parts.month ?? month));
   }
   return undefined;
 }
-
-const twentyFourHours = (time: string): string =>
-  time.replace(
-    /^(0?[1-9]|1[0-2])(:[\d:.]+)? ?([ap])\.?m\.?/i,
-    (_, hour: string, rest: string | undefined, half: string) =>
-      `${(Number(hour) % 12) + (half.toLowerCase() === 'p' ? 12 : 0)}${rest ?? ':00'}`,
-  );

@@ -42,7 +42,7 @@ export function rowDecoder(
   const readers = schema.map((field, index) =>
     isText[index]
       ? textReader(options, findField(options.columns ?? [], field.name) >= 0)
-      : cellReader(field, table.conventions[sources[index]], options),
+      : cellReader(field, table.conventions[sources[index]], table.habits[sources[index]], options),
   );
 
   const hasNumberAsNull = nulls.some((text) => /\d/.test(text));

@@ -2,6 +2,7 @@ import { commonType } from '../values/cast.js';
 import { findField, namesOf } from '../diagnostics/names.js';
 import { Mistake } from '../diagnostics/problems.js';
 import { type Field, type Schema, STRING } from '../values/types.js';
+import { CURRENCY_HINT } from './habits.js';
 import type { Table } from './survey.js';
 
 export interface MergedTables {
@@ -26,6 +27,21 @@ export function mergeTables(tables: readonly Pick<Table, 'label' | 'schema'>[], 
     });
   }
   return { schema, sources };
+}
+
+/** Refuses files whose amounts, in one column, have different signs. */
+export function refuseMixedUnits(tables: readonly Table[], { schema, sources }: MergedTables): void {
+  schema.forEach(({ name }, column) => {
+    const units = tables.map(({ habits }, at) => habits[sources[at][column]]?.unit);
+    const first = units.findIndex(Boolean);
+    const other = units.findIndex((unit) => unit !== undefined && unit !== units[first]);
+    if (other < 0) return;
+    const both = [first, other].map((at) => `${units[at]} in ${tables[at].label}`).join(' and in ');
+    throw new Mistake('mixed-spellings', `column "${name}" is in ${both}`, {
+      param: ['columns', name],
+      hint: CURRENCY_HINT,
+    });
+  });
 }
 
 /** Gives each field's index in `merged`, adding those that are new. */

@@ -12,7 +12,9 @@ const patterns: Readonly<Record<DecimalMark, RegExp>> = { '.': spelled('\\.', ',
 /** A number as people spell it, in the spelling of a program, if it can be read with this decimal mark. */
 export function plainNumber(text: string, mark: DecimalMark): string | undefined {
   // Turns full-width digits and no-break spaces into plain ones, but would also make 10² into 102.
-  const plain = text.replace(/[\uFF08-\uFF19\u00A0\u2009\u202F]/g, (character) => character.normalize('NFKC')).trim();
+  const normal = text.replace(/[\uFF08-\uFF19\u00A0\u2009\u202F]/g, (character) => character.normalize('NFKC'));
+  // The dash of a price such as `5,-` stands for no cents, and is no minus.
+  const plain = normal.trim().replace(/(?<=\d[.,])[-–—]{1,2}$/, '');
   const negative = /^[-−–](.*)$|^(.*)[-−]$|^\((.*)\)$/.exec(plain);
   const match = patterns[mark].exec(negative ? (negative[1] ?? negative[2] ?? negative[3]) : plain.replace(/^\+/, ''));
   if (!match || (mark === ',' && match[1].includes(','))) return undefined;

@@ -6,6 +6,7 @@ import type { Spelling } from './cell-reader.js';
 import { choiceOf, type Convention, Evidence } from './conventions.js';
 import type { ExtraRowOptions } from './finding/extra-rows.js';
 import { cellText, extentOf, type Grid, isFilled } from './grid.js';
+import { type Habits, HabitSurvey } from './habits.js';
 import { columnNames } from './finding/header.js';
 import { smallInteger } from './numbers.js';
 import type { TopRow } from './finding/top-rows.js';
@@ -31,6 +32,8 @@ export interface Table {
   readonly schema: Schema;
   /** For each column. Null where no value has shown one. */
   readonly conventions: readonly (Convention | null)[];
+  /** For each column. */
+  readonly habits: readonly Habits[];
   /** A row with fewer cells is cut short. */
   readonly leastCells: number;
   readonly headerLine?: number;
@@ -42,6 +45,7 @@ export interface Table {
 export class Survey {
   private readonly fields: Field[];
   private readonly evidence = new Map<number, Evidence>();
+  private readonly habits = new Map<number, HabitSurvey>();
   private readonly namedCells: number;
   private usedCells: number;
   private rows = 0;
@@ -67,7 +71,7 @@ export class Survey {
   }
 
   get wantsRows(): boolean {
-    return this.rows < SURVEYED_ROWS && (this.evidence.size > 0 || this.usedCells < this.fields.length);
+    return this.rows < SURVEYED_ROWS && (this.habits.size > 0 || this.usedCells < this.fields.length);
   }
 
   add(grid: Grid): void {
@@ -79,11 +83,14 @@ export class Survey {
         if (isFilled(cellText(grid.cell(row, column)))) this.usedCells = column + 1;
       }
     }
-    for (const [column, evidence] of this.evidence) {
+    for (const [column, habits] of this.habits) {
+      const evidence = this.evidence.get(column);
       for (let row = 0; row < end; row++) {
         const cell = grid.cell(row, column);
         if (typeof cell !== 'string' || smallInteger(cell) !== undefined || nulls.includes(cell)) continue;
-        if (this.isAligned(grid, row)) evidence.add(cell, grid.lines[row]);
+        if (!this.isAligned(grid, row)) continue;
+        habits.add(cell, grid.lines[row]);
+        evidence?.add(cell, grid.lines[row]);
       }
     }
   }
@@ -96,6 +103,7 @@ export class Survey {
     return {
       label,
       schema,
+      habits: schema.map((_, index) => this.habits.get(index)?.decide(label) ?? {}),
       conventions: schema.map(
         (field, index) => this.given(field) ?? this.evidence.get(index)?.decide(all, label) ?? null,
       ),
@@ -134,6 +142,7 @@ export class Survey {
       this.fields[index] = field;
       this.usedCells = Math.max(this.usedCells, index + 1);
       const choice = choiceOf(field);
+      if (choice) this.habits.set(index, new HabitSurvey(field, options));
       if (!choice || this.given(field)) continue;
       this.evidence.set(index, new Evidence(field, choice, options.prefersPoint));
     }

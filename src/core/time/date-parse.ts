@@ -3,6 +3,7 @@ import { DAY_NAMES, MONTH_NAMES, isField, parseDatePattern } from './date-patter
 import type { DateField, DateLetter, DatePart } from './date-pattern.js';
 import { quotePattern, compilePattern } from '../pattern/index.js';
 import { BadValue, quote } from '../diagnostics/problems.js';
+import { meaningsOfWeekday, monthNamed } from './month-names.js';
 import { instantWrittenIn } from './time-zones.js';
 
 type Fields = Partial<Record<DateLetter, number>> & { zone?: string };
@@ -68,8 +69,13 @@ function timestampOf(fields: Fields): bigint | undefined {
   return instantWrittenIn(local, fields.zone);
 }
 
-/** Reads a TIMESTAMP by a pattern such as `dd/MM/yyyy`. Throws BadValue for a pattern that is none, and so does the result. */
-export function dateParserOf(pattern: string): (text: string) => bigint {
+const isName = ({ letter, count }: DateField): boolean => letter === 'E' || ('ML'.includes(letter) && count >= 3);
+
+/** Whatever a month or a weekday may be called, in any language. */
+const ANY_NAME = '\\D{1,30}?';
+
+/** Gives the fields that a text has, each with what it says there. */
+function matcherOf(pattern: string, takesAnyName: boolean): (text: string) => [DateField, string][] | undefined {
   const groups: DateField[] = [];
   const sourceOf = (part: DatePart): string => {
     if (typeof part === 'string') return quotePattern(part);
@@ -77,18 +83,50 @@ export function dateParserOf(pattern: string): (text: string) => bigint {
     if ('QqF'.includes(part.letter))
       throw new BadValue(`${part.letter} in ${quote(pattern)} can be written but not read`);
     groups.push(part);
-    return `(${syntaxOf(part)})`;
+    return `(${takesAnyName && isName(part) ? ANY_NAME : syntaxOf(part)})`;
   };
   const syntax = compilePattern(`(?i)^${parseDatePattern(pattern).map(sourceOf).join('')}\\z`);
   return (text) => {
     const [match] = syntax.findAll(text, 1);
-    const fields: Fields = {};
+    if (!match) return undefined;
+    const found: [DateField, string][] = [];
     groups.forEach((field, index) => {
-      const written = match?.groups[index + 1];
-      if (written !== undefined && isZone(field)) fields.zone = written;
-      else if (written !== undefined) fields[field.letter] = numberOf(field, written);
+      const written = match.groups[index + 1];
+      if (written !== undefined) found.push([field, written]);
     });
-    const timestamp = match ? timestampOf(fields) : undefined;
+    return found;
+  };
+}
+
+/**
+ * Reads a TIMESTAMP by a pattern such as `dd/MM/yyyy`. Names may be in any language, unless one is given. Throws
+ * BadValue for a pattern that is none, and so does the result.
+ */
+export function dateParserOf(pattern: string, language?: string): (text: string) => bigint {
+  const inEnglish = matcherOf(pattern, false);
+  let inAnyLanguage: typeof inEnglish | undefined;
+  const hasNames = /MMM|LLL|E/.test(pattern);
+
+  function timestampIn(found: [DateField, string][] | undefined, isEnglish: boolean): bigint | undefined {
+    if (!found) return undefined;
+    const fields: Fields = {};
+    let weekdays: (number | undefined)[] = [undefined];
+    for (const [field, written] of found) {
+      if (isZone(field)) fields.zone = written;
+      else if (isEnglish || !isName(field)) fields[field.letter] = numberOf(field, written);
+      else if (field.letter === 'E') weekdays = [...meaningsOfWeekday(written, language).keys()];
+      else fields[field.letter] = monthNamed(written, { language }) ?? 0;
+    }
+    for (const weekday of weekdays) {
+      const timestamp = timestampOf(weekday === undefined ? fields : { ...fields, E: weekday });
+      if (timestamp !== undefined) return timestamp;
+    }
+    return undefined;
+  }
+
+  return (text) => {
+    let timestamp = hasNames && language !== undefined ? undefined : timestampIn(inEnglish(text), true);
+    if (hasNames) timestamp ??= timestampIn((inAnyLanguage ??= matcherOf(pattern, true))(text), false);
     if (timestamp === undefined) throw new BadValue(`${quote(text)} is not a date of the form ${pattern}`);
     return timestamp;
   };

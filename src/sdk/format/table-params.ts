@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { ExtraLines } from '../../core/table/extra-lines.js';
 import type { TableOptions } from '../../core/table/survey.js';
+import { PERCENT, unitOf } from '../../core/table/units.js';
+import { checkLanguage } from '../../core/time/month-names.js';
 import { BadValue, Mistake, param } from '../index.js';
 import type { ReadContext } from './define-format.js';
 
@@ -45,6 +47,19 @@ export const tableParams = {
     .min(1)
     .optional()
     .describe('The pattern of dates and times, such as `dd/MM/yyyy`. Detected unless given.'),
+  currency: z
+    .string()
+    .refine((sign) => ![undefined, PERCENT].includes(unitOf(sign)), "write a currency's sign or code, such as € or CHF")
+    .optional()
+    .describe('The one currency that amounts may have, as the file writes it. Detected for each column unless given.'),
+  percent: z
+    .enum(['number', 'fraction'])
+    .optional()
+    .describe('Whether `12.5%` in a column of numbers is 12.5 or 0.125. Needed where there is a percent sign.'),
+  language: z
+    .string()
+    .optional()
+    .describe("The language of months' names, such as `pl`. Needed only for a name that is two different months."),
   nulls: z
     .array(z.string())
     .optional()
@@ -64,7 +79,9 @@ export async function tableOptions(
   params: z.output<z.ZodObject<typeof tableParams>>,
   { columns, expected }: Pick<ReadContext, 'columns' | 'expected'>,
 ): Promise<TableOptions> {
-  const { header, skipLines, extraRows, stopAtBlankRow, decimal, nulls, dateFormat } = params;
+  const { header, skipLines, extraRows, stopAtBlankRow, decimal, currency, percent, language, nulls, dateFormat } =
+    params;
+  if (language !== undefined) asMistakeAt('language', () => checkLanguage(language));
   const required = expected?.schema.filter(({ name }) => expected.required.includes(name));
   return {
     columns: required ?? columns,
@@ -74,24 +91,31 @@ export async function tableOptions(
     extraRows,
     stopAtBlankRow,
     decimal,
+    currency: currency && unitOf(currency),
+    percent,
+    language,
     nulls,
-    ...(dateFormat && (await dateOptions(dateFormat))),
+    ...(dateFormat && (await dateOptions(dateFormat, language))),
   };
 }
 
-async function dateOptions(pattern: string): Promise<Pick<TableOptions, 'readDate' | 'dateOrder'>> {
+function asMistakeAt<Result>(name: string, work: () => Result, code = 'bad-parameter', hint?: string): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof BadValue ? new Mistake(code, error.message, { param: [name], hint }) : error;
+  }
+}
+
+async function dateOptions(pattern: string, language?: string): Promise<Pick<TableOptions, 'readDate' | 'dateOrder'>> {
   const { dateParserOf } = await import('../../core/time/date-parse.js');
   const dateOrder = /d.*M.*y/.test(pattern) ? 'day-first' : /M.*d.*y/.test(pattern) ? 'month-first' : undefined;
-  try {
+  function parser(): TableOptions['readDate'] {
     if (!/y/.test(pattern) || !/[MD]/.test(pattern)) throw new BadValue(`"${pattern}" lacks a year or a month`);
-    return { readDate: dateParserOf(pattern), dateOrder };
-  } catch (error) {
-    if (!(error instanceof BadValue)) throw error;
-    throw new Mistake('bad-date-format', error.message, {
-      param: ['dateFormat'],
-      hint: 'd is the day, M the month, y the year and m the minute, as in "dd/MM/yyyy HH:mm"',
-    });
+    return dateParserOf(pattern, language);
   }
+  const hint = 'd is the day, M the month, y the year and m the minute, as in "dd/MM/yyyy HH:mm"';
+  return { readDate: asMistakeAt('dateFormat', parser, 'bad-date-format', hint), dateOrder };
 }
 
 export const describeSkipped = (lines: number): string[] =>

@@ -1,5 +1,5 @@
 import type { DecodedRows, Projection } from '../../core/table/decode-rows.js';
-import { mergeTables } from '../../core/table/merge.js';
+import { mergeTables, refuseMixedUnits } from '../../core/table/merge.js';
 import type { Table } from '../../core/table/survey.js';
 import type { Demand, InputFile, Schema } from '../index.js';
 import type { ReadContext } from './define-format.js';
@@ -37,6 +37,7 @@ export async function prepareTableSource<Layout extends Table>(
       }
     }
     const { schema, sources } = mergeTables(tables, params.allowMissingColumns);
+    refuseMixedUnits(tables, { schema, sources });
     return { tables, places, sources, schema: undeclared.mark(schema) };
   });
   return {

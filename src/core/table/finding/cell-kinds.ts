@@ -1,3 +1,5 @@
+import { amountIn } from '../units.js';
+
 /** What a cell looks like, before any column has a type. `none` is empty, or a marker such as `NA`. */
 export type CellKind = 'none' | 'number' | 'date' | 'time' | 'flag' | 'address' | 'uuid' | 'text';
 
@@ -17,10 +19,14 @@ const patterns: readonly (readonly [CellKind, RegExp])[] = [
   ['address', /^(?:https?:\/\/\S+|[^\s@]+@[^\s@]+\.\w+)$/i],
 ];
 
+/** With a fraction or a space in it, since `EUR 2024` is as likely a column's name. */
+const isAmount = (text: string): boolean =>
+  /\d[.,'’\s]\d/.test(text) && /^[-−(]?[\d\s.,'’]+[-)]?$/.test(amountIn(text)?.number ?? '');
+
 export function kindOf(cell = ''): CellKind {
   if (cell.length > LONGEST_VALUE) return 'text';
   const text = cell.trim();
-  return patterns.find(([, pattern]) => pattern.test(text))?.[0] ?? 'text';
+  return patterns.find(([, pattern]) => pattern.test(text))?.[0] ?? (isAmount(text) ? 'number' : 'text');
 }
 
 /** A kind that names are not written in, unless they are years or the like. */

@@ -1,6 +1,7 @@
 import { kindOf } from './cell-kinds.js';
 import { type Cell, cellText, type Grid, isFilled, textsOf } from '../grid.js';
 import { plainNumber, smallInteger } from '../numbers.js';
+import { amountIn } from '../units.js';
 
 /** The source of a pattern for the words that a row of totals starts with. */
 export const TOTAL_WORD =
@@ -24,7 +25,7 @@ const MARKS = ['.', ','] as const;
 function amountsOf(cell: Cell): number[] {
   const plain = typeof cell === 'string' ? smallInteger(cell) : Number(cell.text) || 0;
   if (plain !== undefined) return [plain, plain];
-  const text = cellText(cell).replace(/[\p{Sc}%]/gu, '');
+  const text = amountIn(cellText(cell))?.number ?? cellText(cell);
   return MARKS.map((mark) => Number(plainNumber(text, mark)) || 0);
 }
 

@@ -5,7 +5,9 @@ import {
   makeDate,
   makeTimestamp,
 } from '../../../core/time/calendar.js';
-import { castOf } from '../../../core/values/cast.js';
+import { checkLanguage } from '../../../core/time/month-names.js';
+import { plainNamedDate } from '../../../core/time/named-dates.js';
+import { castOf, type Conversion } from '../../../core/values/cast.js';
 import { dateFormatterOf } from '../../../core/time/date-format.js';
 import { dateParserOf } from '../../../core/time/date-parse.js';
 import { divideRounded, exactOf, unitsAt } from '../../../core/values/decimal.js';
@@ -24,11 +26,32 @@ const DEFAULT_PATTERN = 'yyyy-MM-dd HH:mm:ss';
 
 const isTime = ({ type }: Compiled): boolean => type.kind === 'DATE' || type.kind === 'TIMESTAMP';
 
+/** As a cast, which also takes a date with a month's name. */
+function castingNames(from: DataType, to: DataType): Conversion | undefined {
+  const cast = castOf(from, to);
+  if (!cast || from.kind !== 'STRING') return cast;
+  return (value) => {
+    // The cast takes every text that starts as an ISO date does.
+    const isNamed = typeof value === 'string' && !/^\d{4}-\d/.test(value);
+    return cast((isNamed ? plainNamedDate(value, {}) : undefined) ?? value);
+  };
+}
+
+function tryCastingNames(from: DataType, to: DataType): Conversion | undefined {
+  const cast = castingNames(from, to);
+  return from.kind === 'STRING' ? cast && orNull(cast) : tryCastOf(from, to);
+}
+
 /** The first argument as a DATE or a TIMESTAMP, by the pattern in the second if there is one, or else by `pattern`. */
 function read(call: Call, type: DataType, lenient: boolean, pattern?: string): Compiled {
   if ((call.count === 1 && !pattern) || isTime(call.argument(0)))
-    return castArgument(call, type, lenient ? tryCastOf : castOf);
-  const parserOf = preparing(call, 1, (written) => (lenient ? orNull(dateParserOf(written)) : dateParserOf(written)));
+    return castArgument(call, type, lenient ? tryCastingNames : castingNames);
+  const language = call.count > 2 ? call.constantText(2, "a language's code") : undefined;
+  if (language !== undefined) call.at(2, () => checkLanguage(language));
+  const parserOf = preparing(call, 1, (written) => {
+    const parse = dateParserOf(written, language);
+    return lenient ? orNull(parse) : parse;
+  });
   const operands = [
     call.argument(0, STRING),
     pattern && call.count === 1 ? constant(STRING, pattern) : call.argument(1, STRING),
@@ -101,27 +124,32 @@ export const dateFunctions = [
     compile: (call) => strict(DATE, [now(call)], dateOfTimestamp),
   }),
   defineFunction({
-    signature: 'to_date(text, [pattern])',
+    signature: 'to_date(text, [pattern], [language])',
     aliases: ['date'],
-    summary: 'Reads a date, by default in the form 2025-05-17.',
-    examples: [{ expression: "to_date('17 May 2025', 'd MMMM yyyy')", result: '2025-05-17' }],
+    summary:
+      "Reads a date, by default in the form 2025-05-17 or with a month's name. That may be in any language; `language` decides where it is two different months.",
+    examples: [
+      { expression: "to_date('17 May 2025', 'd MMMM yyyy')", result: '2025-05-17' },
+      { expression: "to_date('3 févr. 2026')", result: '2026-02-03' },
+      { expression: "to_date('3 lip 2026', 'd MMM yyyy', 'pl')", result: '2026-07-03' },
+    ],
     compile: (call) => read(call, DATE, false),
   }),
   defineFunction({
-    signature: 'try_to_date(text, [pattern])',
+    signature: 'try_to_date(text, [pattern], [language])',
     summary: 'As to_date, with NULL for text that is no date.',
     examples: [{ expression: "try_to_date('31/04/2025', 'dd/MM/yyyy')", result: 'NULL' }],
     compile: (call) => read(call, DATE, true),
   }),
   defineFunction({
-    signature: 'to_timestamp(text, [pattern])',
+    signature: 'to_timestamp(text, [pattern], [language])',
     aliases: ['timestamp'],
     summary: 'Reads a timestamp, by default in ISO form. Text without a zone is in UTC.',
     examples: [{ expression: "to_timestamp('2025-05-17T20:45:00+02:00')", result: '2025-05-17 18:45:00' }],
     compile: (call) => read(call, TIMESTAMP, false),
   }),
   defineFunction({
-    signature: 'try_to_timestamp(text, [pattern])',
+    signature: 'try_to_timestamp(text, [pattern], [language])',
     summary: 'As to_timestamp, with NULL for text that is no timestamp.',
     examples: [{ expression: "try_to_timestamp('tonight')", result: 'NULL' }],
     compile: (call) => read(call, TIMESTAMP, true),
