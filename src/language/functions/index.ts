@@ -8,6 +8,7 @@ import { dateFunctions } from './dates/dates.js';
 import { encodingFunctions } from './text/encodings.js';
 import { formatFunctions } from './numbers/formats.js';
 import { jsonFunctions } from './json/json.js';
+import { keyFunctions } from './text/keys.js';
 import { lambdaFunctions } from './collections/lambdas.js';
 import { mapFunctions } from './collections/maps.js';
 import { nullFunctions } from './nulls.js';
@@ -18,13 +19,15 @@ import { roundingFunctions } from './numbers/rounding.js';
 import { sequence } from './collections/sequence.js';
 import { substringFunctions } from './text/substrings.js';
 import { textFunctions } from './text/basics.js';
+import { toNumber } from './numbers/to-number.js';
 
 const groups: Readonly<Record<string, readonly FunctionDefinition[]>> = {
   General: [...nullFunctions, ...castFunctions],
   Text: [...textFunctions, ...paddingFunctions, ...substringFunctions],
+  'Keys and distances': keyFunctions,
   Patterns: patternFunctions,
   Encodings: encodingFunctions,
-  Numbers: [...roundingFunctions, ...formatFunctions, ...numberFunctions],
+  Numbers: [...roundingFunctions, ...formatFunctions, toNumber, ...numberFunctions],
   Dates: [...dateFunctions, ...datePartFunctions, ...dateArithmeticFunctions],
   Arrays: [...arrayFunctions, ...arrayMemberFunctions, sequence],
   'Structs and maps': mapFunctions,

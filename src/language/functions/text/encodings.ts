@@ -61,18 +61,6 @@ export const encodingFunctions = [
     run: (code) => (code < 0 ? '' : String.fromCharCode(Number(BigInt(code) % 256n))),
   }),
   defineFunction({
-    signature: 'unaccent(text)',
-    summary: 'The text without the accents on its Latin, Greek and Cyrillic letters.',
-    examples: [{ expression: "unaccent('Besançon, Nîmes')", result: 'Besancon, Nimes' }],
-    parameters: ['STRING'],
-    returns: 'STRING',
-    run: (text) =>
-      text
-        .normalize('NFD')
-        .replace(/[\u0300-\u036f]/g, '')
-        .normalize('NFC'),
-  }),
-  defineFunction({
     signature: 'encode(text, charset)',
     summary: 'The bytes of a text in UTF-8, ISO-8859-1 or US-ASCII.',
     examples: [{ expression: "encode('é', 'ISO-8859-1')", result: "X'E9'" }],

@@ -1,4 +1,3 @@
-import { distance } from 'fastest-levenshtein';
 import { BadValue } from '../../../core/diagnostics/problems.js';
 import { defineFunction, simple } from '../define-function.js';
 import { countCharacters, offsetAfter, positionOf, sliceCharacters } from './characters.js';
@@ -21,19 +20,6 @@ function substringIndex(text: string, delimiter: string, count: number): string 
 function locate(search: string, text: string, start = 1): number {
   if (start < 1) return 0;
   return search === '' ? 1 : positionOf(text, text.indexOf(search, offsetAfter(text, start - 1)));
-}
-
-const MAX_COMPARED_PAIRS = 1e10;
-
-function editDistance(left: string, right: string): number {
-  if (left.length * right.length > MAX_COMPARED_PAIRS) {
-    throw new BadValue(`texts of ${left.length} and ${right.length} characters are past the limit for levenshtein`);
-  }
-  // The library counts UTF-16 units, so each character gets a single unit of its own.
-  const units = new Map<string, string>();
-  const unitOf = (character: string): string =>
-    units.get(character) ?? (units.set(character, String.fromCharCode(units.size)).get(character) as string);
-  return distance(Array.from(left, unitOf).join(''), Array.from(right, unitOf).join(''));
 }
 
 export const substringFunctions = [
@@ -141,16 +127,5 @@ export const substringFunctions = [
     parameters: ['STRING', 'STRING'],
     returns: 'BOOLEAN',
     run: (text, suffix) => text.endsWith(suffix),
-  }),
-  defineFunction({
-    signature: 'levenshtein(left, right, [most])',
-    summary: 'How many characters must be added, removed or changed to make one text the other; -1 past `most`.',
-    examples: [{ expression: "levenshtein('Gaumont', 'Gaumond')", result: '1' }],
-    parameters: ['STRING', 'STRING', 'INT32'],
-    returns: 'INT',
-    run(left, right, most = Infinity) {
-      const edits = editDistance(left, right);
-      return edits > most ? -1 : edits;
-    },
   }),
 ];
