@@ -5,7 +5,7 @@ import http from 'node:http';
 import { writeGraph } from '../jobs.mjs';
 import { finishline, hold, inFolder, medians, remove, show } from '../measure.mjs';
 
-const [ROWS, BATCH, CONCURRENCY, LATENCY_MS] = [300_000, 50, 8, 20];
+const [ROWS, BATCH, CONCURRENCY, LATENCY_MS] = [120_000, 20, 8, 20];
 
 export default async function () {
   const server = http.createServer((request, response) => {

@@ -1,4 +1,5 @@
 import { BadValue, Failure, quote } from '../../core/diagnostics/problems.js';
+import { checkHeaderValues } from '../../sdk/action/headers.js';
 import type {
   httpCounts,
   HttpClient,
@@ -17,12 +18,6 @@ import type { HttpSession, Wire } from './session.js';
 import { bodyTextOf, methodOf, NoReply } from './transport.js';
 
 export type Count = (name: keyof typeof httpCounts) => void;
-
-function checkHeaders({ headers = {} }: HttpRequest): void {
-  for (const [name, value] of Object.entries(headers)) {
-    if (/(?!\t)\p{Cc}/u.test(value)) throw new BadValue(`header "${name}" holds a line break or a control character`);
-  }
-}
 
 const forbidsKeeping = ({ headers }: HttpReply): boolean => /\bno-store\b/i.test(headers['cache-control'] ?? '');
 
@@ -157,7 +152,7 @@ export function createClient(
         hint: 'set "readOnly" if the call changes nothing',
       });
     }
-    checkHeaders(request);
+    checkHeaderValues(request.headers);
     // The reply is read once, though its reading also decides whether it is cached.
     let early: { readonly answer: Answer } | undefined;
     const accepts: Accepts = (reply) => {

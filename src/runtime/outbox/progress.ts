@@ -6,6 +6,8 @@ import { PRIVATE_FILE } from '../../core/disk/private-files.js';
 import type { Delivery } from './delivery.js';
 import { progressOf } from './layout.js';
 
+const FLUSH_MILLISECONDS = 100;
+
 /** A request that has `failed` is still waiting, and is one at which the delivery stopped. */
 const STATES = ['unsent', 'failed', 'refused', 'accepted', 'given-up'] as const;
 export type RequestState = (typeof STATES)[number];
@@ -48,7 +50,7 @@ export class Progress {
   private readonly lastEntries: Uint32Array;
   private entries = 0;
   private log: FileHandle | undefined;
-  private flushing: Promise<void> | undefined;
+  private flushTimer: NodeJS.Timeout | undefined;
 
   private constructor(private readonly delivery: Delivery) {
     const { rows, requests } = delivery.manifest;
@@ -89,13 +91,17 @@ export class Progress {
     if (this.entries === 0) await flush(this.delivery.folder);
   }
 
-  /** Once it returns, no kill can undo it. The flush against a power cut follows at once, but holds no request back. */
+  /** Once it returns, no kill can undo it. The flush against a power cut follows shortly, and holds no request back. */
   record(entry: Entry): void {
     const log = this.log as FileHandle;
     // The line break comes first, to end whatever an earlier process left unfinished.
     writeFileSync(log.fd, `\n${JSON.stringify(entry)}`);
     this.take(entry);
-    this.flushing ??= this.flushUntilCaughtUp(log);
+    this.flushTimer ??= setTimeout(() => {
+      this.flushTimer = undefined;
+      // A disk that fails is reported by the flush that comes before any request is deleted.
+      this.flush().catch(() => undefined);
+    }, FLUSH_MILLISECONDS);
   }
 
   /** For a delivery that has been removed, and so has no log. */
@@ -110,18 +116,10 @@ export class Progress {
   }
 
   async close(): Promise<void> {
-    await this.flushing;
+    clearTimeout(this.flushTimer);
+    await this.flush().catch(() => undefined);
     await this.log?.close();
     this.log = undefined;
-  }
-
-  private async flushUntilCaughtUp(log: FileHandle): Promise<void> {
-    for (let flushed = -1; flushed !== this.entries;) {
-      flushed = this.entries;
-      // `flush` reports a disk that fails, before any request is deleted.
-      await log.datasync().catch(() => undefined);
-    }
-    this.flushing = undefined;
   }
 
   private take({ request, state, rows }: Entry): void {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Mistake, type ParamPath } from '../../core/diagnostics/problems.js';
+import { BadValue, Mistake, type ParamPath } from '../../core/diagnostics/problems.js';
 
 export const headersParam = z
   .record(z.string(), z.string())
@@ -24,4 +24,11 @@ export function checkHeaders(headers: Readonly<Record<string, string>> = {}): Re
     return [checkHeaderName(name, param), value.trim()];
   });
   return Object.fromEntries(entries);
+}
+
+/** For values that come from rows. */
+export function checkHeaderValues(headers: Readonly<Record<string, string>> = {}): void {
+  for (const [name, value] of Object.entries(headers)) {
+    if (/(?!\t)\p{Cc}/u.test(value)) throw new BadValue(`header "${name}" holds a line break or a control character`);
+  }
 }

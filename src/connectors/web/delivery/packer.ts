@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { QueuedRequest } from '../../../sdk/actions.js';
 import { limits } from '../../../sdk/values.js';
 
@@ -37,17 +38,16 @@ function linesOf(rows: readonly RowRequest[]): string {
 export class RequestPacker {
   private full: QueuedRequest[] = [];
   private rows: RowRequest[] = [];
-  private target = '';
   private size = 0;
 
   constructor(private readonly packing?: Packing) {}
 
   add(row: RowRequest): void {
     if (!this.packing) return void this.full.push({ ...row.target, rows: 1, lines: linesOf([row]), body: row.body });
-    const target = JSON.stringify(row.target);
+    const first = this.rows[0]?.target ?? row.target;
+    const isAlike = first === row.target || isDeepStrictEqual(first, row.target);
     const size = row.body?.length ?? 0;
-    if (target !== this.target || this.size + size > limits.requestBytes) this.pack();
-    this.target = target;
+    if (!isAlike || this.size + size > limits.requestBytes) this.pack();
     this.size += size;
     if (this.rows.push(row) === this.packing.rows) this.pack();
   }

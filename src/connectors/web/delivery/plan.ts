@@ -1,4 +1,4 @@
-import type { Destination, QueuedRequest } from '../../../sdk/actions.js';
+import { checkHeaderValues, type Destination, type QueuedRequest } from '../../../sdk/actions.js';
 import { parseRecordsPath } from '../../../sdk/formats.js';
 import {
   type BadRows,
@@ -31,6 +31,8 @@ interface BodyPart {
   readonly contentType?: string;
   over(batch: Batch): (row: number) => QueuedRequest['body'];
 }
+
+const FIXED_TARGET = {};
 
 const mistake = (message: string, param: string[], hint: string): Mistake =>
   new Mistake('invalid-parameter', message, { param, hint });
@@ -84,12 +86,6 @@ function bodyPart(given: Given, { method, headers }: Destination, context: Check
   };
 }
 
-function checkHeaderValues(headers: Readonly<Record<string, string>>): void {
-  for (const [name, value] of Object.entries(headers)) {
-    if (/(?!\t)\p{Cc}/u.test(value)) throw new BadValue(`header "${name}" holds a line break or a control character`);
-  }
-}
-
 const unlessEmpty = <Fields extends object>(fields: Fields): Fields | undefined =>
   Object.keys(fields).length > 0 ? fields : undefined;
 
@@ -111,26 +107,26 @@ export function deliveryPlan(given: Given, destination: Destination, context: Ch
   }
   const credentialNames = constants.filter(isCredentialHeader);
 
-  function requestsOver(batch: Batch): (row: number) => RowRequest {
-    const [pathAt, queryAt, headersAt, bodyAt] = [
-      address.valuesOver(batch),
-      query.over(batch),
-      computed.over(batch, (name) => !credentialNames.includes(name)),
-      body.over(batch),
-    ] as const;
+  function targetsOver(batch: Batch): (row: number) => RowRequest['target'] {
+    if ([address, query, computed].every(({ expressions }) => expressions.length === 0)) return () => FIXED_TARGET;
+    const [pathAt, queryAt] = [address.valuesOver(batch), query.over(batch)];
+    const headersAt = computed.over(batch, (name) => !credentialNames.includes(name));
     return (row) => {
-      const [headers, content] = [headersAt(row), bodyAt(row)];
+      const headers = headersAt(row);
       checkHeaderValues(headers);
+      const pairs = queryAt(row).map((pair) => pair.map(encodeComponent).join('='));
+      return { path: unlessEmpty(pathAt(row)), query: pairs.join('&') || undefined, headers: unlessEmpty(headers) };
+    };
+  }
+
+  function requestsOver(batch: Batch): (row: number) => RowRequest {
+    const [targetAt, bodyAt] = [targetsOver(batch), body.over(batch)];
+    return (row) => {
+      const content = bodyAt(row);
       if ((content?.length ?? 0) > limits.requestBytes) {
         throw new BadValue(`its request is larger than ${formatMegabytes(limits.requestBytes)}`);
       }
-      const pairs = queryAt(row).map((pair) => pair.map(encodeComponent).join('='));
-      return {
-        target: { path: unlessEmpty(pathAt(row)), query: pairs.join('&') || undefined, headers: unlessEmpty(headers) },
-        body: content,
-        file: fileOf(batch, row),
-        line: batch.origins.lines[row],
-      };
+      return { target: targetAt(row), body: content, file: fileOf(batch, row), line: batch.origins.lines[row] };
     };
   }
 
