@@ -48,7 +48,7 @@ export function readJsonSchema(file: string, document: JsoncDocument): Source {
   const isAlias = allOf(partsIn(top), 'properties').length > 0 && !objectIn(top)?.has('properties');
   const meant = isAlias && objectIn(top)?.has('$ref') && named.find(([, schema]) => schema === partsIn(top)[1]);
   const title = firstText(partsIn(top), 'title') ?? textIn(root?.get('title'));
-  const main: [string, Json] = meant || [title ?? path.basename(file).replace(/(\.schema)?\.\w+$/i, ''), top ?? null];
+  const main: [string, Json] = meant || [title || path.basename(file).replace(/(\.schema)?\.\w+$/i, ''), top ?? null];
   const schemas = [...new Set([main, ...named])].filter(([, schema]) => membersOf(partsIn(schema)).size > 0);
   const classes = schemas.map(([name, schema], index): SourceClass => ({
     id: String(index),

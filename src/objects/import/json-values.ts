@@ -102,8 +102,8 @@ function boundOf(parts: Parts, step: 1 | -1, type: DataType, say: Say): string |
     // Draft 4 has a flag where later ones have a number.
     const [closed, open] = beyond === true ? [undefined, bound] : [bound, beyond];
     return [
-      ...(closed instanceof Digits ? [closed.text] : []),
-      ...(open instanceof Digits ? [inclusiveBound(open.text, step, type, say)] : []),
+      ...(closed === undefined || closed === null ? [] : [valueText(closed)]),
+      ...(open ? [inclusiveBound(valueText(open), step, type, say)] : []),
     ];
   });
   return bounds.sort((a, b) => step * (Number(b) - Number(a)))[0];

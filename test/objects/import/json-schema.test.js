@@ -17,6 +17,10 @@ describe('importing JSON Schema', () => {
         { type: 'integer', exclusiveMaximum: 10 },
         { type: 'INT', max: 9 },
       ],
+      quoted: [
+        { type: 'integer', maximum: '5' },
+        { type: 'INT', max: 5 },
+      ],
       draft3: [
         { type: 'boolean', required: true },
         { type: 'BOOLEAN', required: true },
