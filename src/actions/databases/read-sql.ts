@@ -113,7 +113,6 @@ export const readSQL = defineAction({
       rejects: asText(columns),
       source: database.label,
       trace: 'source',
-      trace: 'source',
       run,
     });
     if (incremental !== undefined) {
