@@ -31,6 +31,10 @@ export interface ActionInfo {
   readonly inputs: Inputs;
   readonly ports: readonly string[];
   readonly params: JsonSchema;
+  /** Those that its first example sets. */
+  readonly mainParams: readonly string[];
+  /** It is there for the rows that it gives, unlike a writer, so a new one goes into the line and not beside it. */
+  readonly isStep: boolean;
 }
 
 export interface FunctionInfo {
@@ -41,6 +45,7 @@ export interface FunctionInfo {
 
 export interface OntologyInfo {
   readonly name: string;
+  readonly key: readonly string[];
   readonly properties: readonly (Column & { readonly isRequired: boolean; readonly description?: string })[];
 }
 
@@ -72,7 +77,14 @@ export interface ExpressionFacts {
 
 export interface NodeFacts {
   readonly id: string;
+  /** The columns of all its inputs. */
   readonly input: readonly Column[];
+  readonly inputs: Readonly<Record<string, readonly Column[]>>;
+  readonly isChecked: boolean;
+  /** The files that it writes or opens. */
+  readonly writes: readonly string[];
+  /** The template or query that it takes from a file, relative to the project. */
+  readonly codeFile?: string;
   readonly output: readonly Column[];
   readonly variables: readonly string[];
   readonly expressions: readonly ExpressionFacts[];
@@ -99,6 +111,30 @@ export interface Sample {
   readonly error?: string;
 }
 
+export interface ColumnProfile extends Column {
+  /** NULL, or a text of nothing but spaces. */
+  readonly empty: number;
+  readonly distinct: number;
+  readonly range?: readonly [least: Cell, greatest: Cell];
+  /** Equal steps through the range of numbers and times, or else the commonest values. */
+  readonly bars: readonly { readonly label: string; readonly rows: number }[];
+  readonly isOrdered: boolean;
+}
+
+export interface Profile {
+  readonly rows: number;
+  /** Why there may be rows beyond these. */
+  readonly cutBy?: 'limit' | 'services';
+  readonly columns: readonly ColumnProfile[];
+}
+
+/** An ontology's file that is not written yet, and the expression for each of its properties. */
+export interface OntologyDraft {
+  readonly file: string;
+  readonly text: string;
+  readonly mapping: readonly (readonly [property: string, expression: string])[];
+}
+
 export interface LineageStep {
   readonly node: string;
   readonly port: string;
@@ -114,9 +150,11 @@ export interface Draft {
   readonly file: string;
   readonly text: string;
   readonly variables: Readonly<Record<string, string>>;
+  /** The templates and queries that have unsaved edits, by file. */
+  readonly codeTexts: Readonly<Record<string, string>>;
 }
 
-export interface SavedGraph {
+export interface SavedFile {
   readonly text: string;
   readonly version: string;
 }
@@ -124,7 +162,8 @@ export interface SavedGraph {
 /** Each stamp changes when what it stands for does. */
 export interface Project {
   readonly name: string;
-  readonly graphs: readonly { readonly file: string; readonly stamp: string }[];
+  readonly graphs: readonly { readonly file: string }[];
+  readonly ontologies: readonly { readonly file: string; readonly name: string }[];
   readonly dataFiles: readonly string[];
   readonly stamps: Readonly<Record<'modules' | 'data' | 'store' | 'runs', string>>;
   readonly clearance: readonly string[];
@@ -135,13 +174,18 @@ export interface Project {
 
 /** The latest run of one graph from this studio. */
 export interface LiveRun {
-  readonly file: string;
+  /** The result holds for this text and these variables alone. */
+  readonly draft: Draft;
   readonly isDry: boolean;
   readonly phase: 'checking' | 'running' | 'finishing' | 'cancelling' | 'ended';
   readonly nodes: Report['nodes'];
   readonly fraction?: number;
   readonly printed: readonly string[];
   readonly report?: Report;
+  /** The first rows that each node of a failed run rejected. */
+  readonly rejects?: Readonly<Record<string, TableData>>;
+  /** The files that it rests on and that have changed since. */
+  readonly changedFiles?: readonly string[];
   /** Why it ended without a report. */
   readonly error?: Diagnostic;
 }
@@ -188,17 +232,25 @@ export interface GraphCalls {
   analyse(request: Draft): Analysis;
   lineage(request: Draft & { port: string; column: string }): readonly LineageStep[];
   rows(request: Draft & { port: string; limit: number; refresh?: boolean }): Rows;
+  profile(request: Draft & { port: string }): Profile;
+  /** From the columns of `port`, if one is given. `keepsNames` is for a node that has no mapping. */
+  draftOntology(request: Draft & { name: string; port?: string; keepsNames: boolean }): OntologyDraft;
   samples(request: Draft & { node: string; param: ParamPath }): readonly Sample[];
 }
 
 /** Each is a POST of JSON to `api/NAME`. What goes wrong is answered with a Diagnostic. */
 export interface Calls extends GraphCalls {
-  read(request: { file: string }): SavedGraph;
-  save(request: { file: string; text: string; version: string }): SavedGraph;
+  read(request: { file: string }): SavedFile;
+  /** Without a `version`, only where there is no such file. */
+  save(request: { file: string; text: string; version?: string }): SavedFile;
+  ontologySchema(request: object): JsonSchema;
+  /** Beside the other ontologies of its folder. */
+  checkOntology(request: { file: string; text: string }): readonly Finding[];
   create(request: { name: string; copy?: { text: string; beside: string } }): { file: string };
   /** Has plugins imported again, also those that lie outside the project. */
   renew(request: object): null;
-  run(request: Draft & { isDry: boolean }): null;
+  /** With `plan`, the id of the plan that it carries out, it is refused unless it would do just that. */
+  run(request: Draft & { isDry: boolean; plan?: string }): null;
   cancel(request: { file: string }): null;
   runs(request: object): readonly PastRun[];
   ontologies(request: object): readonly StoredOntology[];

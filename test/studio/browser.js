@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { chromium } from 'playwright-core';
 import { printed, stop } from '../support/cluster.js';
 
-const PATIENCE = 45_000;
+const PATIENCE = Number(process.env.FINISHLINE_TEST_PATIENCE ?? 45_000);
 
 const FLAGS = [
   '--disable-gpu',
@@ -39,7 +39,7 @@ export async function eventually(check) {
 
 /**
  * Call in a `describe`. Gives `open(project, fragment, flags)`, which starts `finishline studio` there and gives its
- * page. A test fails if the page throws, breaks its Content-Security-Policy, or asks another server for anything.
+ * page, with the process as `studio`. A test fails if the page throws, breaks its Content-Security-Policy, or asks another server for anything.
  */
 export function usePages() {
   let browser;
@@ -67,11 +67,9 @@ export function usePages() {
     const origins = [url, ...flags].filter((text) => URL.canParse(text)).map((text) => new URL(text).origin);
     page.setDefaultTimeout(PATIENCE);
     page.on('pageerror', (error) => faults.push(error.message));
-    // The browser's own editing tries style attributes when typing replaces coloured text. They are rightly refused.
-    const isBreach = (text) => /Content.Security.Policy/.test(text) && !/inline style/.test(text);
-    page.on('console', (message) => isBreach(message.text()) && faults.push(message.text()));
+    page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
     page.on('request', (request) => origins.includes(new URL(request.url()).origin) || faults.push(request.url()));
     await page.goto(`${url.trim()}#${fragment}`);
-    return page;
+    return Object.assign(page, { studio: child });
   };
 }

@@ -2,28 +2,10 @@ import { expect } from 'chai';
 import { pipeline, project } from '../support/project.js';
 import { useServers } from '../support/server.js';
 import { eventually, usePages } from './browser.js';
+import { add, button, countOn, field, node, save, succeeded } from './page.js';
 import { cinemaProject } from './support.js';
 
 const CINEMA = 'graphs/poi-cinema.json';
-
-const node = (page, id) => page.getByLabel(`Node ${id}`, { exact: true });
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const field = (page, name) => page.getByLabel('Settings').getByLabel(name, { exact: true });
-const countOn = (page, source, target) => page.locator(`[data-line="${source} ${target}"]`).innerText();
-const succeeded = (page) => page.getByRole('heading', { name: 'Succeeded' }).waitFor();
-
-async function save(page) {
-  await page.keyboard.press('Control+s');
-  await button(page, 'Saved').waitFor();
-}
-
-async function add(page, search, id) {
-  await page.keyboard.press('Control+k');
-  await page.getByLabel('Search actions').fill(search);
-  await page.getByRole('dialog').getByRole('option').first().waitFor();
-  await page.keyboard.press('Enter');
-  await node(page, id).waitFor();
-}
 
 describe('the studio in a browser, on graphs', function () {
   this.timeout(180_000);
@@ -131,7 +113,8 @@ describe('the studio in a browser, on graphs', function () {
     const own = project({ 'g.json': { nodes }, 'ontologies/a.json': { name: 'A', key: 'code', properties } });
     const page = await open(own);
     await node(page, 'n1').click();
-    await button(page, 'Match 1 by name').click();
+    await button(page, 'Fill 2 by name and type').click();
+    await button(page, 'Unmap town').click();
     const columns = page.getByLabel('Input columns');
     await button(columns, 'id STRING').click();
     // The check of that edit moves the fields, and a drag that is under way would miss its target.

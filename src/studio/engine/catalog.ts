@@ -19,6 +19,8 @@ export async function catalog({ graph }: TaskContext): Promise<Catalog> {
       inputs: action.inputs,
       ports: portsOf(action),
       params: paramsSchemaOf(action),
+      mainParams: Object.keys(action.examples[0].params),
+      isStep: !/^write/.test(action.name) && action.examples.some(({ output, outputOf }) => output && !outputOf),
     })),
     functions: [...new Set(graph.registry.functions.values())].map(({ name, signature, summary }) => ({
       name,
@@ -30,8 +32,9 @@ export async function catalog({ graph }: TaskContext): Promise<Catalog> {
       signature: `${name}(…)`,
       summary: 'One value for the rows of a group.',
     })),
-    ontologies: ontologies.map(({ name, properties }) => ({
+    ontologies: ontologies.map(({ name, key, properties }) => ({
       name,
+      key,
       properties: properties.map(({ name, type, required, description }) => ({
         name,
         type: formatType(type),

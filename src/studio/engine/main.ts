@@ -1,15 +1,17 @@
 // The child process in which the studio loads graphs. Users' code cannot stall the server from here, and a new
 // process is the only way to import an edited plugin again.
 import { parse } from 'jsonc-parser';
-import { loadGraph, run } from '../../index.js';
+import { loadGraph } from '../../index.js';
 import { masked } from '../../runtime/check.js';
 import { secretsOf } from '../../runtime/services/secrets.js';
 import { stoppedBy } from '../../runtime/stopped.js';
-import type { RequestOf } from '../protocol.js';
 import { analyse } from './analyse.js';
 import { catalog } from './catalog.js';
+import { draftOntology } from './draft-ontology.js';
 import { lineage } from './lineage.js';
+import { profile } from './profile.js';
 import { rows } from './rows.js';
+import { run } from './run.js';
 import { samples } from './samples.js';
 import type { FromEngine, TaskContext, TaskName, ToEngine } from './task.js';
 
@@ -19,8 +21,9 @@ const tasks: Record<TaskName, (context: TaskContext, request: never) => Promise<
   lineage,
   rows,
   samples,
-  run: ({ graph, options, emit }, { isDry }: RequestOf<'run'>) =>
-    run(graph, { ...options, dryRun: isDry, onEvent: emit }),
+  profile,
+  draftOntology,
+  run,
 };
 
 const running = new Map<number, AbortController>();
@@ -41,7 +44,7 @@ async function perform({ id, name, request, settings }: Extract<ToEngine, { name
     const declared: unknown = (parse(request.text) as { variables?: unknown } | undefined)?.variables;
     const given = Object.entries({ ...settings.variables, ...request.variables });
     const variables = Object.fromEntries(given.filter(([key]) => Object.hasOwn(declared ?? {}, key)));
-    const graph = await loadGraph(request.file, { text: request.text, variables });
+    const graph = await loadGraph(request.file, { text: request.text, codeTexts: request.codeTexts, variables });
     secrets = secretsOf(graph.secrets);
     const context: TaskContext = {
       graph,

@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../../core/diagnostics/problems.js';
 import type { Graph } from '../../graph/graph.js';
-import type { RunEvent } from '../../runtime/report.js';
-import type { Draft, GraphCalls } from '../protocol.js';
+import type { Report, RunEvent } from '../../runtime/report.js';
+import type { Draft, GraphCalls, LiveRun } from '../protocol.js';
 
 export interface EngineSettings {
   readonly home: string;
@@ -15,6 +15,19 @@ export interface TaskContext {
   readonly options: Pick<EngineSettings, 'home' | 'clearance'> & { readonly signal: AbortSignal };
   mask(text: string): string;
   emit(event: RunEvent): void;
+}
+
+/** A file that a run's result rests on. */
+export interface RunFile {
+  readonly file: string;
+  readonly name: string;
+  /** A change after this time puts the result out of date. */
+  readonly since: number;
+}
+
+export interface RunResult extends Pick<LiveRun, 'rejects'> {
+  readonly report: Report;
+  readonly files: readonly RunFile[];
 }
 
 export type TaskName = keyof GraphCalls | 'run';

@@ -5,7 +5,15 @@ import { EngineProcess } from './engine-process.js';
 const PATIENCE_MILLISECONDS = 5000;
 
 /** Checks have a process of their own, so that a slow preview does not hold up typing. */
-const lanes = { catalog: 'check', analyse: 'check', lineage: 'check', rows: 'preview', samples: 'preview' } as const;
+const lanes = {
+  catalog: 'check',
+  analyse: 'check',
+  lineage: 'check',
+  rows: 'preview',
+  samples: 'preview',
+  profile: 'preview',
+  draftOntology: 'preview',
+} as const;
 
 export interface Engines {
   ask(name: keyof GraphCalls, request: Draft, signal: AbortSignal): Promise<unknown>;

@@ -4,9 +4,12 @@ import { streamSSE } from 'hono/streaming';
 import type { Project, StudioEvent } from '../protocol.js';
 
 const LEAST_PAUSE_MILLISECONDS = 300;
+const FLUSH_MILLISECONDS = 100;
 
 export interface Events {
   publish(event: StudioEvent): void;
+  /** Waits until what has been published is on its way. */
+  flush(): Promise<void>;
   /** Answers with the latest event of each subject, and then each new one. */
   stream(context: Context): Response;
 }
@@ -21,7 +24,7 @@ export function createEvents(scan: () => Promise<Project>): Events {
   let isPolling = false;
 
   function publish(event: StudioEvent): void {
-    const [subject, data] = [event.type === 'run' ? `run ${event.run.file}` : event.type, JSON.stringify(event)];
+    const [subject, data] = [event.type === 'run' ? `run ${event.run.draft.file}` : event.type, JSON.stringify(event)];
     if (latest.get(subject) === data) return;
     latest.set(subject, data);
     for (const listener of listeners) listener(data);
@@ -48,5 +51,5 @@ export function createEvents(scan: () => Promise<Project>): Events {
       listeners.delete(listener);
     });
 
-  return { publish, stream };
+  return { publish, flush: () => (listeners.size > 0 ? sleep(FLUSH_MILLISECONDS) : Promise.resolve()), stream };
 }

@@ -8,7 +8,7 @@ import { Hono } from 'hono';
 import { messageOf, Mistake } from '../../core/diagnostics/problems.js';
 import { apiRoutes } from './api.js';
 import { createEngines } from './engines.js';
-import { createEvents } from './events.js';
+import { createEvents, type Events } from './events.js';
 import { guard } from './guard.js';
 import { createLiveRuns } from './live-runs.js';
 import { pageRoutes } from './page.js';
@@ -37,13 +37,14 @@ export async function startStudio(given: StudioOptions): Promise<Studio> {
   const engines = createEngines(folder, { home, clearance, variables });
   const scan = projectScanner(options);
   let modules: string | undefined;
-  const events = createEvents(async () => {
+  const events: Events = createEvents(async () => {
     const project = await scan();
     if (project.stamps.modules !== modules) engines.renew();
     modules = project.stamps.modules;
+    await runs.lookForChanges();
     return project;
   });
-  const runs = createLiveRuns(engines, (run) => events.publish({ type: 'run', run }));
+  const runs = createLiveRuns(options, engines, (run) => events.publish({ type: 'run', run }));
 
   const token = randomBytes(24).toString('hex');
   const app = new Hono<{ Bindings: HttpBindings }>()
@@ -57,8 +58,11 @@ export async function startStudio(given: StudioOptions): Promise<Studio> {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
     async close(impatience) {
       impatience?.addEventListener('abort', engines.kill);
-      server.close().closeAllConnections();
-      runs.cancelAll();
+      server.close();
+      // The open pages hear how their runs ended before they lose the connection.
+      await runs.close();
+      await events.flush();
+      server.closeAllConnections();
       await engines.close();
     },
   };

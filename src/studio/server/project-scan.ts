@@ -5,7 +5,7 @@ import { digestOf } from '../../core/disk/digests.js';
 import { reportsFolderOf } from '../../runtime/run-log.js';
 import { databaseFileOf } from '../../objects/store/format.js';
 import type { Project } from '../protocol.js';
-import { graphPathOf, isJsonName, isSkippedName } from './graph-files.js';
+import { projectPathOf, isCodeName, isJsonName, isSkippedName } from './project-files.js';
 import type { StudioOptions } from './settings.js';
 
 // Nearest first, so a studio started in a huge folder still finds the graphs at its top.
@@ -15,7 +15,7 @@ const MOST_GRAPH_BYTES = 4 * 1024 * 1024;
 
 const moduleName = /\.[cm]?[jt]s$/i;
 const dataName =
-  /\.(csv|tsv|txt|jsonc?|jsonl|ndjson|geojsonl?|xml|fwf|prn|xls[xm]|parquet|gz|njk|vm|d?sql|db|sqlite3?|duckdb)$/i;
+  /\.(csv|tsv|txt|jsonc?|jsonl|ndjson|geojsonl?|xml|fwf|prn|xls[xm]|parquet|gz|zip|db|sqlite3?|duckdb)$/i;
 
 interface Found {
   readonly file: string;
@@ -37,7 +37,8 @@ async function filesOf({ folder, home }: StudioOptions): Promise<Found[]> {
     for (const entry of entries.filter(({ name }) => !isSkippedName(name))) {
       const file = path.posix.join(current, entry.name);
       if (!entry.isDirectory()) {
-        if (files.length < MOST_FILES && (dataName.test(file) || moduleName.test(file))) files.push(file);
+        if (files.length < MOST_FILES && (dataName.test(file) || moduleName.test(file) || isCodeName(file)))
+          files.push(file);
       } else if (folders.length < MOST_FOLDERS && path.join(folder, file) !== home) folders.push(file);
     }
   }
@@ -47,32 +48,48 @@ async function filesOf({ folder, home }: StudioOptions): Promise<Found[]> {
   return found.flatMap(([file, stats]) => (stats?.isFile() ? { file, stamp: stampOf(stats), size: stats.size } : []));
 }
 
-/** By its look and not by parsing, so that a graph stays listed while it has a mistake. */
-async function isGraph(folder: string, { file, size }: Found): Promise<boolean> {
-  if (!isJsonName(file) || /\.(test|schema)\.jsonc?$/i.test(file) || size > MOST_GRAPH_BYTES) return false;
+type Kind = { readonly is: 'graph' } | { readonly is: 'ontology'; readonly name: string };
+
+/** By its look and not by parsing, so that a file stays listed while it has a mistake, even in the key `nodes`. */
+function kindOfText(file: string, text: string): Kind | undefined {
+  const has = (key: string, value = ''): boolean => new RegExp(`"${key}"\\s*:\\s*${value}`).test(text);
+  const folder = path.posix.basename(path.posix.dirname(file));
+  if (/^\s*\[/.test(text)) return undefined;
+  const hasNodes = has('action') && (has('nodes', '\\[') || (has('id') && (has('params') || has('from'))));
+  if (hasNodes || has('nodes', '\\[\\s*\\]') || text.includes('graph.schema.json')) return { is: 'graph' };
+  const isTyped =
+    has('name') && has('properties') && (has('key') || has('extends')) && !has('type', '"(object|Feature)');
+  if (folder === 'ontologies' || isTyped || text.includes('ontology.schema.json')) {
+    return { is: 'ontology', name: /"name"\s*:\s*"([^"]+)"/.exec(text)?.[1] ?? path.posix.parse(file).name };
+  }
+  return folder === 'graphs' && has('action') ? { is: 'graph' } : undefined;
+}
+
+async function kindOf(folder: string, { file, size }: Found): Promise<Kind | undefined> {
+  if (!isJsonName(file) || /\.(test|schema)\.jsonc?$/i.test(file) || size > MOST_GRAPH_BYTES) return undefined;
   try {
-    const text = await fs.readFile(graphPathOf(folder, file), 'utf8');
-    return /"nodes"\s*:\s*\[\s*\]/.test(text) || (/"nodes"\s*:\s*\[/.test(text) && /"action"\s*:/.test(text));
+    return kindOfText(file, await fs.readFile(projectPathOf(folder, file), 'utf8'));
   } catch {
-    return false;
+    return undefined;
   }
 }
 
 /** Gives the function that looks at the project. A JSON file is read again only once it has changed. */
 export function projectScanner(options: StudioOptions): () => Promise<Project> {
   const { folder, home, clearance = [], variables = {}, tiles } = options;
-  const judged = new Map<string, { stamp: string; isGraph: boolean }>();
+  const judged = new Map<string, { stamp: string; kind?: Kind }>();
   return async () => {
     const files = await filesOf(options);
     for (const found of files) {
       const last = judged.get(found.file);
       if (last?.stamp === found.stamp) continue;
-      judged.set(found.file, { stamp: found.stamp, isGraph: last?.isGraph || (await isGraph(folder, found)) });
+      judged.set(found.file, { stamp: found.stamp, kind: (await kindOf(folder, found)) ?? last?.kind });
     }
-    const graphs = files.filter(({ file }) => judged.get(file)?.isGraph);
+    const kinds = files.map(({ file }) => ({ file, kind: judged.get(file)?.kind }));
     return {
       name: path.basename(folder),
-      graphs: graphs.map(({ file, stamp }) => ({ file, stamp })),
+      graphs: kinds.flatMap(({ file, kind }) => (kind?.is === 'graph' ? { file } : [])),
+      ontologies: kinds.flatMap(({ file, kind }) => (kind?.is === 'ontology' ? { file, name: kind.name } : [])),
       dataFiles: files.map(({ file }) => file),
       stamps: {
         modules: jointStamp(files.filter(({ file }) => moduleName.test(file))),

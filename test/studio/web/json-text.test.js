@@ -1,7 +1,15 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
 import { getNodeValue } from 'jsonc-parser';
-import { leastChange, moveUp, removeAt, renameKey, setAt, treeOf } from '../../../src/studio/web/document/json-text.ts';
+import {
+  leastChange,
+  moveUp,
+  removeAt,
+  removeWithHolder,
+  renameKey,
+  setAt,
+  treeOf,
+} from '../../../src/studio/web/document/json-text.ts';
 
 const lines = (...texts) => texts.join('\n');
 const valueOf = (text) => JSON.parse(JSON.stringify(getNodeValue(treeOf(text))));
@@ -41,6 +49,18 @@ describe("editing a graph's text", () => {
     expect(moveUp(renameKey('{ "a": 1.0, "2024": 2.0 }', ['a'], 'z'), ['2024'])).to.equal('{ "2024": 2.0, "z": 1.0 }');
   });
 
+  it('moves a member with the comments above and beside it', () => {
+    expect(moveUp(spread, ['b'])).to.equal(
+      lines('{', '  // About b', '  "b": 9007199254740993, // long', '  "a": 4.0 // four', '}'),
+    );
+  });
+
+  it('removes an emptied object, unless it holds a comment, below which a new member then goes', () => {
+    expect(removeWithHolder('{ "id": 1, "params": { "a": 1 } }', ['params', 'a'])).to.equal('{ "id": 1 }');
+    const text = lines('{', '  "params": {', '    // Why', '    "a": 1', '  }', '}');
+    expect(setAt(removeWithHolder(text, ['params', 'a']), ['params', 'a'], '1')).to.equal(text);
+  });
+
   it('gives the right value and keeps every comment, however the file is laid out', () => {
     const gap = fc.constantFrom('', ' ', '\n', '\r\n\t', '\n  ', ' /* , ] } */ ', ' // , "\n', ' /* a\n b */');
     const comments = (text) => text.match(/\/\*|\/\//g)?.length ?? 0;
@@ -56,6 +76,10 @@ describe("editing a graph's text", () => {
         expect(comments(added)).to.equal(comments(text));
       }
       if (count === 0) return;
+      const moved = moveUp(text, [keys[pick % count]]);
+      const order = Object.values(before);
+      if (pick % count > 0) order.splice((pick % count) - 1, 2, pick % count, (pick % count) - 1);
+      expect([Object.values(valueOf(moved)), comments(moved)]).to.eql([order, comments(text)]);
       const removed = removeAt(text, [keys[pick % count]]);
       const rest = Object.entries(before).filter(([, value]) => value !== pick % count);
       expect(valueOf(removed)).to.eql(isList ? rest.map(([, value]) => value) : Object.fromEntries(rest));

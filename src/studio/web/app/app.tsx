@@ -4,6 +4,8 @@ import { Button } from '../controls/button.js';
 import { Banner, EmptyState, Loading } from '../controls/states.js';
 import { GraphPage } from '../graph/graph-page.js';
 import { ObjectsPage } from '../objects/objects-page.js';
+import { NewOntologyDialog } from '../ontology/new-ontology-dialog.js';
+import { OntologyPage } from '../ontology/ontology-page.js';
 import { RunsPage } from '../runs/runs-page.js';
 import { useCall } from './calls.js';
 import { FaultBoundary } from './fault-boundary.js';
@@ -16,9 +18,9 @@ import { useStore } from './store.js';
 function Workspace(): ReactNode {
   const project = useProject();
   const route = useRoute();
-  const [isCreating, setCreating] = useState(false);
+  const [creating, setCreating] = useState<'graph' | 'ontology'>();
   const ontologies = useCall('ontologies', {}, { stamp: project.stamps.store });
-  const isNowhere = (route.graph ?? route.objects ?? route.runs) === undefined;
+  const isNowhere = (route.graph ?? route.ontology ?? route.objects ?? route.runs) === undefined;
   const first = project.graphs.find(({ file }) => file.startsWith('graphs/')) ?? project.graphs.at(0);
 
   useEffect(() => {
@@ -28,10 +30,11 @@ function Workspace(): ReactNode {
 
   return (
     <div className="workspace">
-      <Sidebar route={route} ontologies={ontologies.answer ?? []} onCreate={() => setCreating(true)} />
+      <Sidebar route={route} ontologies={ontologies.answer ?? []} onCreate={setCreating} />
       <main>
-        <FaultBoundary key={route.graph ?? route.objects}>
-          {route.graph !== undefined && <GraphPage file={route.graph} />}
+        <FaultBoundary key={route.ontology ?? route.graph ?? route.objects}>
+          {route.ontology !== undefined && <OntologyPage file={route.ontology} graph={route.graph} />}
+          {route.graph !== undefined && route.ontology === undefined && <GraphPage file={route.graph} />}
           {route.objects !== undefined && <ObjectsPage name={route.objects} chosen={route.key} stored={ontologies} />}
           {route.runs !== undefined && <RunsPage chosen={route.runs} />}
           {isNowhere && !first && (
@@ -39,14 +42,15 @@ function Workspace(): ReactNode {
               <p>
                 Make one here, or run <code>finishline init</code> in a terminal for a small project that works.
               </p>
-              <Button variant="primary" onClick={() => setCreating(true)}>
+              <Button variant="primary" onClick={() => setCreating('graph')}>
                 Make a graph
               </Button>
             </EmptyState>
           )}
         </FaultBoundary>
       </main>
-      {isCreating && <NewGraphDialog onClose={() => setCreating(false)} />}
+      {creating === 'graph' && <NewGraphDialog onClose={() => setCreating(undefined)} />}
+      {creating === 'ontology' && <NewOntologyDialog onClose={() => setCreating(undefined)} />}
     </div>
   );
 }

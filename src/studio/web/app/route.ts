@@ -3,6 +3,8 @@ import { useMemo, useSyncExternalStore } from 'react';
 /** What the page shows. It stands in the URL's fragment, so that reloading and going back work. */
 export interface Route {
   readonly graph?: string;
+  /** An ontology's file. With `graph`, that is the graph to go back to. */
+  readonly ontology?: string;
   readonly runs?: string;
   readonly objects?: string;
   /** The chosen object's key, as JSON. */

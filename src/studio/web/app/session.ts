@@ -1,5 +1,5 @@
 import { createContext, use } from 'react';
-import type { LiveRun, Project, StudioEvent } from '../../protocol.js';
+import type { Diagnostic, LiveRun, Project, StudioEvent } from '../../protocol.js';
 import type { History } from '../document/history.js';
 import { apiUrl } from './calls.js';
 import { createStore, type Store, useStore } from './store.js';
@@ -12,12 +12,29 @@ export interface PageSession {
   readonly project: Store<Project | undefined>;
   readonly runs: ByFile<LiveRun>;
   readonly drafts: ByFile<History>;
-  /** Values for variables that are tried out and not saved. */
+  readonly selections: ByFile<string | undefined>;
+  /** Values for variables that are tried out and not saved. They outlast a reload. */
   readonly trials: ByFile<Readonly<Record<string, string>>>;
 }
 
 export const put = <Value>(store: ByFile<Value>, file: string, value: Value): void =>
   store.update((values) => new Map(values).set(file, value));
+
+const LOST_RUN: Diagnostic = {
+  severity: 'error',
+  code: 'no-answer',
+  message: 'the studio stopped while the run was under way, so this page cannot tell whether it committed',
+  hint: 'start `finishline studio` again, and Runs says how it ended',
+};
+
+const TRIALS = 'finishline-trials';
+
+function keptTrials(): PageSession['trials'] {
+  const kept = JSON.parse(sessionStorage.getItem(TRIALS) ?? '[]') as [string, Record<string, string>][];
+  const trials: PageSession['trials'] = createStore<ReadonlyMap<string, Record<string, string>>>(new Map(kept));
+  trials.subscribe(() => sessionStorage.setItem(TRIALS, JSON.stringify([...trials.get()])));
+  return trials;
+}
 
 export function openSession(): PageSession {
   const session: PageSession = {
@@ -25,15 +42,21 @@ export function openSession(): PageSession {
     project: createStore<Project | undefined>(undefined),
     runs: createStore<ReadonlyMap<string, LiveRun>>(new Map()),
     drafts: createStore<ReadonlyMap<string, History>>(new Map()),
-    trials: createStore<ReadonlyMap<string, Record<string, string>>>(new Map()),
+    selections: createStore<ReadonlyMap<string, string | undefined>>(new Map()),
+    trials: keptTrials(),
   };
   const events = new EventSource(apiUrl('events'));
   events.onopen = () => session.isConnected.update(() => true);
-  events.onerror = () => session.isConnected.update(() => false);
+  events.onerror = () => {
+    session.isConnected.update(() => false);
+    for (const [file, run] of session.runs.get()) {
+      if (run.phase !== 'ended') put(session.runs, file, { ...run, phase: 'ended', nodes: {}, error: LOST_RUN });
+    }
+  };
   events.onmessage = ({ data }: MessageEvent<string>) => {
     const event = JSON.parse(data) as StudioEvent;
     if (event.type === 'project') session.project.update(() => event.project);
-    else put(session.runs, event.run.file, event.run);
+    else put(session.runs, event.run.draft.file, event.run);
   };
   return session;
 }

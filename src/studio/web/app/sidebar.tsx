@@ -1,4 +1,15 @@
-import { Boxes, History, LoaderCircle, type LucideIcon, Moon, Plus, ShieldCheck, Sun, Workflow } from 'lucide-react';
+import {
+  Boxes,
+  History,
+  LoaderCircle,
+  type LucideIcon,
+  Moon,
+  Plus,
+  Shapes,
+  ShieldCheck,
+  Sun,
+  Workflow,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { StoredOntology } from '../../protocol.js';
 import { IconButton } from '../controls/button.js';
@@ -19,32 +30,51 @@ interface EntryProps {
 }
 
 const Entry = ({ to, isCurrent, icon: Icon, label, children }: EntryProps): ReactNode => (
-  <a className="entry" href={linkTo(to)} aria-current={isCurrent ? 'page' : undefined} title={to.graph ?? label}>
+  <a
+    className="entry"
+    href={linkTo(to)}
+    aria-current={isCurrent ? 'page' : undefined}
+    title={to.graph ?? to.ontology ?? label}
+  >
     <Icon />
     <span className="clipped grow">{label}</span>
     {children}
   </a>
 );
 
-function GraphEntries({ current }: { current?: string }): ReactNode {
-  const session = useSession();
-  const drafts = useStore(session.drafts);
-  const runs = useStore(session.runs);
-  return useProject().graphs.map(({ file }) => {
-    const draft = drafts.get(file);
-    return (
-      <Entry key={file} to={{ graph: file }} isCurrent={file === current} icon={Workflow} label={graphName(file)}>
-        {(runs.get(file)?.phase ?? 'ended') !== 'ended' && <LoaderCircle className="spinning" aria-label="running" />}
-        {draft && isUnsaved(draft) && <span className="dot" title="Unsaved edits" />}
-      </Entry>
-    );
-  });
+function UnsavedDot({ file }: { file: string }): ReactNode {
+  const draft = useStore(useSession().drafts).get(file);
+  return draft && isUnsaved(draft) && <span className="dot" title="Unsaved edits" />;
 }
+
+function GraphEntries({ current }: { current?: string }): ReactNode {
+  const runs = useStore(useSession().runs);
+  return useProject().graphs.map(({ file }) => (
+    <Entry key={file} to={{ graph: file }} isCurrent={file === current} icon={Workflow} label={graphName(file)}>
+      {(runs.get(file)?.phase ?? 'ended') !== 'ended' && <LoaderCircle className="spinning" aria-label="running" />}
+      <UnsavedDot file={file} />
+    </Entry>
+  ));
+}
+
+/** By their files, since the stored objects below go by the same names. */
+const OntologyEntries = ({ current }: { current?: string }): ReactNode =>
+  useProject().ontologies.map(({ file }) => (
+    <Entry
+      key={file}
+      to={{ ontology: file }}
+      isCurrent={file === current}
+      icon={Shapes}
+      label={file.split('/').at(-1) ?? file}
+    >
+      <UnsavedDot file={file} />
+    </Entry>
+  ));
 
 interface Props {
   route: Route;
   ontologies: readonly StoredOntology[];
-  onCreate(): void;
+  onCreate(kind: 'graph' | 'ontology'): void;
 }
 
 export function Sidebar({ route, ontologies, onCreate }: Props): ReactNode {
@@ -62,9 +92,13 @@ export function Sidebar({ route, ontologies, onCreate }: Props): ReactNode {
       </header>
       <div className="entries">
         <h2>
-          Graphs <IconButton icon={Plus} label="New graph" onClick={onCreate} />
+          Graphs <IconButton icon={Plus} label="New graph" onClick={() => onCreate('graph')} />
         </h2>
-        <GraphEntries current={route.graph} />
+        <GraphEntries current={route.ontology ?? route.graph} />
+        <h2>
+          Ontologies <IconButton icon={Plus} label="New ontology" onClick={() => onCreate('ontology')} />
+        </h2>
+        <OntologyEntries current={route.ontology} />
         <h2>Objects</h2>
         {ontologies.map(({ name, objects }) => (
           <Entry key={name} to={{ objects: name }} isCurrent={name === route.objects} icon={Boxes} label={name}>

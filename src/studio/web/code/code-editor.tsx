@@ -1,4 +1,4 @@
-import { acceptCompletion, autocompletion } from '@codemirror/autocomplete';
+import { acceptCompletion, autocompletion, moveCompletionSelection } from '@codemirror/autocomplete';
 import { standardKeymap } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { Annotation, type ChangeSpec } from '@codemirror/state';
@@ -19,7 +19,7 @@ interface Props {
   marks?: readonly Mark[];
   vocabulary?: Vocabulary;
   /** The cursor goes there whenever this is a new object. */
-  reveal?: { readonly offset: number };
+  reveal?: { readonly line: number; readonly column: number; readonly isQuiet?: boolean };
   onChange(value: string): void;
 }
 
@@ -32,6 +32,19 @@ function difference(before: string, after: string): ChangeSpec {
   while (start < shorter && before[start] === after[start]) start++;
   while (start + end < shorter && before.at(-1 - end) === after.at(-1 - end)) end++;
   return { from: start, to: before.length - end, insert: after.slice(start, after.length - end) };
+}
+
+/** Left to itself, the browser would carry the colour of the replaced text over in a style attribute, which the page forbids. */
+function replaceSelection(event: InputEvent, view: EditorView): boolean {
+  const selected = getSelection();
+  const range = selected?.rangeCount ? selected.getRangeAt(0) : undefined;
+  if (event.inputType !== 'insertText' || event.data === null || !range || range.collapsed) return false;
+  const from = view.posAtDOM(range.startContainer, range.startOffset);
+  const to = view.posAtDOM(range.endContainer, range.endOffset);
+  const insert = view.state.toText(event.data);
+  const selection = { anchor: from + insert.length };
+  view.dispatch({ changes: { from, to, insert }, selection, userEvent: 'input.type', scrollIntoView: true });
+  return true;
 }
 
 function createView(parent: HTMLElement, current: () => Props): EditorView {
@@ -47,12 +60,21 @@ function createView(parent: HTMLElement, current: () => Props): EditorView {
       marksField,
       hint ? placeholder(hint) : [],
       tooltips({ position: 'fixed' }),
-      autocompletion({ override: [completionsOf(() => current().vocabulary)] }),
+      // Nothing is chosen at first, or Enter after a whole word such as `null` would turn it into `nullif(`.
+      autocompletion({
+        selectOnOpen: false,
+        interactionDelay: 0,
+        override: [completionsOf(() => current().vocabulary)],
+      }),
       keymap.of([
-        { key: 'Tab', run: acceptCompletion },
+        {
+          key: 'Tab',
+          run: (view) => acceptCompletion(view) || (moveCompletionSelection(true)(view) && acceptCompletion(view)),
+        },
         { key: 'Enter', run: () => size === 'line' },
         ...standardKeymap,
       ]),
+      EditorView.domEventHandlers({ beforeinput: replaceSelection }),
       EditorView.updateListener.of(({ docChanged, transactions, state }) => {
         if (docChanged && !transactions.some((one) => one.annotation(fromOutside)))
           current().onChange(state.sliceDoc());
@@ -61,7 +83,7 @@ function createView(parent: HTMLElement, current: () => Props): EditorView {
   });
 }
 
-/** It has no undo of its own: the graph's covers it. */
+/** It has no undo of its own: that of its file covers it. */
 export function CodeEditor(props: Props): ReactNode {
   const { label, value, size, marks = [], reveal } = props;
   const parent = useRef<HTMLDivElement>(null);
@@ -88,9 +110,10 @@ export function CodeEditor(props: Props): ReactNode {
 
   useEffect(() => {
     if (!reveal || !view.current) return;
-    const anchor = Math.min(reveal.offset, view.current.state.doc.length);
+    const { doc } = view.current.state;
+    const anchor = Math.min(doc.line(Math.min(reveal.line, doc.lines)).from + reveal.column - 1, doc.length);
     view.current.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) });
-    view.current.focus();
+    if (!reveal.isQuiet) view.current.focus();
   }, [reveal]);
 
   return (

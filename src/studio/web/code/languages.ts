@@ -2,7 +2,7 @@ import { HighlightStyle, StreamLanguage, syntaxHighlighting } from '@codemirror/
 import type { Extension } from '@codemirror/state';
 import { tags } from '@lezer/highlight';
 
-export type Language = 'expression' | 'json' | 'plain';
+export type Language = 'expression' | 'json' | 'template';
 
 /** Colouring only: the server's check is what understands the text. The first pattern that matches wins. */
 type Rules = readonly (readonly [pattern: RegExp, token: string | null])[];
@@ -29,7 +29,11 @@ const rules: Readonly<Record<Language, Rules>> = {
     [NUMBER, 'number'],
     [/^(true|false|null)\b/, 'keyword'],
   ],
-  plain: [[/^.+/, null]],
+  template: [
+    [/^\{#.*?(#\}|$)|^##.*/, 'comment'],
+    [/^\{%.*?(%\}|$)|^#\{?(if|elseif|else|end|foreach|set|macro|break|stop)\b/, 'keyword'],
+    [/^\{\{.*?(\}\}|$)|^\$!?(\{[^}]*\}|[\p{L}_][\p{L}\p{N}_.]*)/u, 'meta'],
+  ],
 };
 
 export const highlighting = (language: Language): Extension => [

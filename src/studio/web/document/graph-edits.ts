@@ -1,8 +1,17 @@
-import { keysOf } from '../../../core/json/jsonc.js';
-import { parsePort, portName } from '../../../graph/graph.js';
-import type { ActionInfo, JsonSchema, ParamPath } from '../../protocol.js';
-import { insertAt, listText, nodeAt, objectText, type Placement, removeAt, setAt, treeOf } from './json-text.js';
-import { freeName, type Link, type OutlineNode, outlineOf, textAt } from './outline.js';
+import { MAIN_PORT, portName } from '../../../graph/graph.js';
+import type { ActionInfo, JsonSchema } from '../../protocol.js';
+import {
+  insertAt,
+  listText,
+  nodeAt,
+  objectText,
+  type Placement,
+  removeAt,
+  removeWithHolder,
+  setAt,
+  treeOf,
+} from './json-text.js';
+import { freeName, type Link, type OutlineNode, outlineOf } from './outline.js';
 
 const quoted = (text: string): string => JSON.stringify(text);
 
@@ -10,16 +19,17 @@ const nodesOf = (text: string): OutlineNode[] => outlineOf(treeOf(text));
 
 export const beforeParams: Placement = (keys) => (keys.includes('params') ? keys.indexOf('params') : keys.length);
 
-/** Removes a value, and its list or object if that is left empty. */
-export function removeWithHolder(text: string, path: ParamPath): string {
-  const holder = nodeAt(treeOf(text), path.slice(0, -1));
-  return removeAt(text, holder?.children?.length === 1 && nodeAt(holder, path.slice(-1)) ? path.slice(0, -1) : path);
-}
-
 export const disconnect = (text: string, { path }: Link): string =>
   path.length > 3 ? removeWithHolder(text, path) : removeAt(text, path);
 
-/** Gives the node `target` the rows of `port`. `input` names one of its inputs, where the action has fixed ones. */
+/** The first of an action's fixed inputs that no line leads to. */
+export const freeInputOf = ({ links }: OutlineNode, inputs: readonly string[]): string | undefined =>
+  inputs.find((name) => !links.some(({ input }) => input === name));
+
+/**
+ * Gives the node `target` the rows of `port`. Where the action has fixed inputs, `input` names one, and without it only a
+ * free one is taken.
+ */
 export function connect(text: string, port: string, target: string, action?: ActionInfo, input?: string): string {
   const node = nodesOf(text).find(({ id }) => id === target);
   if (!node) return text;
@@ -28,8 +38,8 @@ export function connect(text: string, port: string, target: string, action?: Act
   const written = links.map((link) => portName(link.source, link.port));
   const inputs = action?.inputs ?? 'one';
   if (typeof inputs !== 'string') {
-    const name = input ?? inputs.find((free) => !links.some((link) => link.input === free)) ?? inputs[0];
-    return setAt(text, [...path, name], quoted(port), beforeParams);
+    const name = input ?? freeInputOf(node, inputs);
+    return name === undefined ? text : setAt(text, [...path, name], quoted(port), beforeParams);
   }
   if (written.includes(port)) return text;
   const isFirst = links.length === 0;
@@ -74,15 +84,28 @@ export function idFor(action: ActionInfo, nodes: readonly OutlineNode[]): string
   );
 }
 
-/** After the node `previous` in the file, and fed by it if the action takes rows. */
-export function addNode(text: string, id: string, action: ActionInfo, previous?: string): string {
-  const before = nodesOf(text).find((node) => node.id === previous);
+/** The lines that take a node's rows from its main port. */
+export const takersOf = (nodes: readonly OutlineNode[], id: string): Link[] =>
+  nodes
+    .flatMap(({ links }) => links)
+    .filter(({ kind, source, port }) => kind === 'from' && source === id && port === MAIN_PORT);
+
+/**
+ * After the node `previous` in the file, and fed by it if the action takes rows. Unless it `isBranch`, what took the rows
+ * of `previous` then takes those of the new node.
+ */
+export function addNode(text: string, id: string, action: ActionInfo, previous?: string, isBranch = false): string {
+  const nodes = nodesOf(text);
+  const before = nodes.find((node) => node.id === previous);
+  const isFed = before !== undefined && action.inputs !== 'none';
+  const takers = isFed && !isBranch ? takersOf(nodes, before.id) : [];
+  const rerouted = takers.reduce((result, { path }) => setAt(result, path, quoted(id)), text);
   const index = before ? before.path[1] + 1 : (nodeAt(treeOf(text), ['nodes'])?.children?.length ?? 0);
-  const added = insertAt(text, ['nodes'], index, nodeText(id, action));
-  return before && action.inputs !== 'none' ? connect(added, before.id, id, action) : added;
+  const added = insertAt(rerouted, ['nodes'], index, nodeText(id, action));
+  return isFed ? connect(added, before.id, id, action) : added;
 }
 
-/** Where the node has one input, what took its rows now takes those. */
+/** Where the node has one input, what took its rows now takes those. Whatever came after it keeps its turn. */
 export function removeNode(text: string, id: string): string {
   const nodes = nodesOf(text);
   const node = nodes.find((candidate) => candidate.id === id);
@@ -90,34 +113,19 @@ export function removeNode(text: string, id: string): string {
   const inputs = node.links.filter(({ kind }) => kind === 'from');
   const bypass = inputs.length === 1 ? portName(inputs[0].source, inputs[0].port) : undefined;
   const users = nodes.flatMap(({ links }) => links).filter(({ source }) => source === id);
+  const ordered = users
+    .flatMap((user) =>
+      node.links
+        .filter(({ kind }) => kind === 'after' || user.kind === 'after')
+        .map(({ source }) => [source, user.target]),
+    )
+    .reduce((result, [source, target]) => (source === target ? result : waitFor(result, source, target)), text);
   const unlinked = users.reduceRight(
     (result, link) =>
-      bypass && link.kind === 'from' && portName(id, link.port) === id
+      bypass && link.kind === 'from' && link.port === MAIN_PORT
         ? setAt(result, link.path, quoted(bypass))
         : disconnect(result, link),
-    text,
+    ordered,
   );
   return removeAt(unlinked, node.path);
-}
-
-/** Also in `from`, `after`, `outputs` and the parameters that name a node. The check finds those in expressions. */
-export function renameNode(
-  text: string,
-  id: string,
-  name: string,
-  actionOf: (node: OutlineNode) => ActionInfo | undefined,
-): string {
-  const tree = treeOf(text);
-  const outputs = nodeAt(tree, ['outputs']);
-  const paths = outlineOf(tree).flatMap((node): ParamPath[] => [
-    [...node.path, 'id'],
-    ...node.links.map(({ path }) => path),
-    ...Object.entries(actionOf(node)?.params.properties ?? {})
-      .filter(([, schema]) => (schema as JsonSchema).role === 'node')
-      .map(([key]) => [...node.path, 'params', key]),
-  ]);
-  return [...paths, ...(outputs ? keysOf(outputs) : []).map((key) => ['outputs', key])].reduce((result, path) => {
-    const { node, port } = parsePort(textAt(tree, path) ?? '');
-    return node === id ? setAt(result, path, quoted(portName(name, port))) : result;
-  }, text);
 }

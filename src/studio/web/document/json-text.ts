@@ -19,9 +19,9 @@ export const listText = (items: readonly string[]): string => `[${items.join(', 
 
 export const lineEndOf = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
 
-const endOf = (node: Node): number => node.offset + node.length;
+export const endOf = (node: Node): number => node.offset + node.length;
 
-const splice = (text: string, from: number, to: number, inserted = ''): string =>
+export const splice = (text: string, from: number, to: number, inserted = ''): string =>
   text.slice(0, from) + inserted + text.slice(to);
 
 const lineStartOf = (text: string, offset: number): number => text.lastIndexOf('\n', offset - 1) + 1;
@@ -64,7 +64,12 @@ function insertMember(text: string, container: Node, index: number, member: stri
     const outer = indentOf(text, memberOf(container));
     const isBare = text.slice(open, endOf(container) - 1).trim() === '';
     const padding = container.type === 'object' ? ' ' : '';
-    if (!isBare) return splice(text, open, open, padding + inline);
+    if (!isBare) {
+      // Below the comments, which were written about what stood there.
+      const closing = /\r?\n([ \t]*)$/.exec(text.slice(open, endOf(container) - 1));
+      const at = open + (closing?.index ?? 0);
+      return splice(text, at, at, closing ? onLine(closing[1] + step) : padding + inline);
+    }
     const content = outer === undefined ? padding + inline + padding : onLine(outer + step) + lineEnd + outer;
     return splice(text, open, endOf(container) - 1, content);
   }
@@ -143,13 +148,40 @@ export function renameKey(text: string, path: ParamPath, name: string): string {
   return key ? splice(text, key.offset, endOf(key), JSON.stringify(name)) : text;
 }
 
-/** Exchanges a member with the one before it. */
+/** Removes a value, and its list or object if nothing is left in that, not even a comment. */
+export function removeWithHolder(text: string, path: ParamPath): string {
+  const removed = removeAt(text, path);
+  const holder = nodeAt(treeOf(removed), path.slice(0, -1));
+  const isEmpty = removed !== text && holder && /^[[{]\s*[\]}]$/.test(sourceOf(removed, holder));
+  return isEmpty ? removeAt(removed, path.slice(0, -1)) : removed;
+}
+
+type Span = readonly [from: number, to: number];
+
+/** A member from its first comment on, and the comments that end its line, if it does end one. */
+function spansOf(text: string, member: Node, previous?: Node): { own: Span; remark?: Span } {
+  const opening = (previous ? (commaAfter(text, previous) as number) : (member.parent as Node).offset) + 1;
+  const from = text.slice(opening, member.offset).includes('\n') ? pastComments(text, opening) : opening;
+  const start = member.offset - text.slice(from, member.offset).trimStart().length;
+  const end = (commaAfter(text, member) ?? endOf(member) - 1) + 1;
+  const remarkEnd = pastComments(text, end);
+  const endsLine = /^[ \t]*\r?\n/.test(text.slice(remarkEnd));
+  return { own: [start, endOf(member)], remark: endsLine ? [end, remarkEnd] : undefined };
+}
+
+/** Exchanges a member with the one before it. Each takes its comments along. */
 export function moveUp(text: string, path: ParamPath): string {
   const node = nodeAt(treeOf(text), path);
   const member = node && memberOf(node);
   const siblings = member?.parent?.children ?? [];
-  const previous = member && (siblings[siblings.indexOf(member) - 1] as Node | undefined);
-  if (!member || !previous) return text;
-  const between = text.slice(endOf(previous), member.offset);
-  return splice(text, previous.offset, endOf(member), sourceOf(text, member) + between + sourceOf(text, previous));
+  const index = member ? siblings.indexOf(member) : 0;
+  if (index === 0) return text;
+  const [upper, lower] = [index - 1, index].map((at) => spansOf(text, siblings[at], siblings[at - 1]));
+  const spans =
+    upper.remark && lower.remark ? [upper.own, upper.remark, lower.own, lower.remark] : [upper.own, lower.own];
+  const texts = spans.map((span) => text.slice(...span));
+  return spans.reduceRight(
+    (result, [from, to], at) => splice(result, from, to, texts[(at + spans.length / 2) % spans.length]),
+    text,
+  );
 }

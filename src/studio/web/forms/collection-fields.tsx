@@ -4,12 +4,12 @@ import { keysOf } from '../../../core/json/jsonc.js';
 import type { Column, JsonSchema, ParamPath } from '../../protocol.js';
 import { classes } from '../app/wording.js';
 import { Button, IconButton } from '../controls/button.js';
-import { NameInput } from '../controls/name-input.js';
-import { moveUp, nodeAt, removeAt, renameKey, setAt, treeOf } from '../document/json-text.js';
-import { freeName } from '../document/outline.js';
-import { useEditor } from '../graph/editor.js';
+import { NameInput } from './name-input.js';
+import { moveUp, nodeAt, objectText, removeWithHolder, renameKey, setAt, treeOf } from '../document/json-text.js';
+import { actionOf, freeName } from '../document/outline.js';
+import { useEditor } from '../files/editor.js';
 import { Findings, Suggestions } from './plain-fields.js';
-import { asSchema, shapeOf, variantsOf } from './schema-shapes.js';
+import { asSchema, memberSchemaOf, shapeOf, variantsOf } from '../document/schema-shapes.js';
 import { type FieldProps, placementFor, useFacts, useField } from './use-field.js';
 
 export interface CollectionProps extends FieldProps {
@@ -20,6 +20,10 @@ export interface CollectionProps extends FieldProps {
 /** A value for a new entry that is no mistake yet, where there is one. */
 function starterOf(schema: JsonSchema): string {
   if (schema.role === 'type') return '"STRING"';
+  if (schema.properties) {
+    return objectText((schema.required ?? []).map((key) => [key, starterOf(memberSchemaOf(schema, key))]));
+  }
+  if (schema.type === 'integer' || schema.type === 'number') return String(schema.minimum ?? 1);
   return JSON.stringify(schema.enum?.[0] ?? (schema.type === 'boolean' ? false : ''));
 }
 
@@ -55,28 +59,14 @@ function focusFirstField(row: HTMLElement | null): void {
   if (field instanceof HTMLInputElement) field.select();
 }
 
-function EntryButtons({
-  path,
-  index,
-  count,
-  label,
-}: {
-  path: ParamPath;
-  index: number;
-  count: number;
-  label: string;
-}): ReactNode {
+function EntryButtons({ path, index, label }: { path: ParamPath; index: number; label: string }): ReactNode {
   const { edit } = useEditor();
   return (
     <span className="entry-buttons">
       {index > 0 && (
         <IconButton icon={ArrowUp} label={`Move ${label} up`} onClick={() => edit((text) => moveUp(text, path))} />
       )}
-      <IconButton
-        icon={X}
-        label={`Remove ${label}`}
-        onClick={() => edit((text) => removeAt(text, count === 1 ? path.slice(0, -1) : path))}
-      />
+      <IconButton icon={X} label={`Remove ${label}`} onClick={() => edit((text) => removeWithHolder(text, path))} />
     </span>
   );
 }
@@ -98,7 +88,7 @@ export function ListField({ path, schema, label, EntryField }: CollectionProps):
           <div className="value">
             <EntryField path={[...path, key]} schema={item} label={`${label} ${index + 1}`} isEntry />
           </div>
-          <EntryButtons path={[...path, key]} index={index} count={keys.length} label={`${label} ${index + 1}`} />
+          <EntryButtons path={[...path, key]} index={index} label={`${label} ${index + 1}`} />
         </div>
       ))}
       <AddButton label={label} onClick={() => add(keys.length)} />
@@ -107,13 +97,15 @@ export function ListField({ path, schema, label, EntryField }: CollectionProps):
 }
 
 export function RecordField({ path, schema, label, EntryField }: CollectionProps): ReactNode {
-  const { edit } = useEditor();
+  const { edit, catalog, selected } = useEditor();
   const facts = useFacts();
   const listId = useId();
   const entry = asSchema(schema.additionalProperties);
   const { keys, newest, add } = useEntries(path, entry);
   // A reader's columns are its output, which is unknown while a name is mistyped.
-  const known = facts?.input.length ? facts.input : facts?.output;
+  const inputs = selected && actionOf(catalog, selected)?.inputs;
+  const sides = entry.role === 'column' && typeof inputs === 'object' ? inputs : undefined;
+  const known = sides ? facts?.inputs[sides[0]] : facts?.input.length ? facts.input : facts?.output;
   const [columns, setColumns] = useState<readonly Column[]>([]);
   if (known?.length && known !== columns) setColumns(known);
   const unused = columns.map(({ name }) => name).filter((name) => !keys.includes(name));
@@ -123,6 +115,13 @@ export function RecordField({ path, schema, label, EntryField }: CollectionProps
     <div className="collection">
       <Findings of={useField(path).findings} />
       <Suggestions id={listId} values={unused} />
+      {sides && keys.length > 0 && (
+        <div className="item named sides faint">
+          {sides.map((side) => (
+            <span key={side}>{side} column</span>
+          ))}
+        </div>
+      )}
       {keys.map((key, index) => (
         <div
           key={index}
@@ -130,16 +129,21 @@ export function RecordField({ path, schema, label, EntryField }: CollectionProps
           ref={key === newest ? focusFirstField : undefined}
         >
           <NameInput
-            aria-label={`Name ${index + 1} of ${label}`}
+            aria-label={`${sides ? `${sides[0]} column` : 'Name'} ${index + 1} of ${label}`}
             list={listId}
             value={String(key)}
             refusalOf={(name) => (keys.includes(name) ? 'this name is taken' : undefined)}
             onRename={(name) => edit((text) => renameKey(text, [...path, key], name))}
           />
           <div className="value">
-            <EntryField path={[...path, key]} schema={entry} label={`${label} ${key}`} isEntry />
+            <EntryField
+              path={[...path, key]}
+              schema={entry}
+              label={sides ? `${sides[1]} column ${index + 1} of ${label}` : `${label} ${key}`}
+              isEntry
+            />
           </div>
-          <EntryButtons path={[...path, key]} index={index} count={keys.length} label={String(key)} />
+          <EntryButtons path={[...path, key]} index={index} label={String(key)} />
         </div>
       ))}
       <AddButton label={label} onClick={() => add((namesColumn && unused.at(0)) || freeName('new', keys))} />

@@ -3,11 +3,11 @@ import type { ReactNode } from 'react';
 import { MAIN_PORT, portName } from '../../../graph/graph.js';
 import type { ActionInfo } from '../../protocol.js';
 import { IconButton } from '../controls/button.js';
-import { NameInput } from '../controls/name-input.js';
+import { NameInput } from './name-input.js';
 import { connect, disconnect, waitFor } from '../document/graph-edits.js';
 import { renameKey, setAt } from '../document/json-text.js';
 import { actionOf, dependentsOf, type Link, type OutlineNode } from '../document/outline.js';
-import { useEditor } from '../graph/editor.js';
+import { useEditor } from '../files/editor.js';
 
 interface PickerProps {
   label: string;

@@ -5,7 +5,7 @@ import { classes } from '../app/wording.js';
 import { CodeEditor } from '../code/code-editor.js';
 import { summaryOf } from '../controls/cell-view.js';
 import { actionOf } from '../document/outline.js';
-import { useEditor } from '../graph/editor.js';
+import { useEditor } from '../files/editor.js';
 import { Findings, marksOf, typeText } from './plain-fields.js';
 import { type FieldProps, samePath, useFacts, useField } from './use-field.js';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { JsonSchema } from '../../protocol.js';
 import { counted } from '../app/wording.js';
-import { useEditor } from '../graph/editor.js';
+import { useEditor } from '../files/editor.js';
 import { Labelled } from './labelled.js';
 import { LabelledField } from './value-field.js';
 import { Variables } from './variables.js';

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Prose } from '../controls/prose.js';
 
 interface Props {
@@ -21,3 +21,23 @@ export const Labelled = ({ label, help, isRequired, children }: Props): ReactNod
     {children}
   </div>
 );
+
+interface RequestProps {
+  summary: ReactNode;
+  label?: string;
+  /** Opens it, as a problem inside must. It stays open until the user closes it. */
+  isOpen?: boolean;
+  children: ReactNode;
+}
+
+/** Fields that are drawn only once they are asked for. */
+export function OnRequest({ summary, label, isOpen, children }: RequestProps): ReactNode {
+  const [isShown, setShown] = useState(false);
+  if (isOpen && !isShown) setShown(true);
+  return (
+    <details className="more" open={isShown} onToggle={({ currentTarget }) => setShown(currentTarget.open)}>
+      <summary aria-label={label}>{summary}</summary>
+      {isShown && children}
+    </details>
+  );
+}

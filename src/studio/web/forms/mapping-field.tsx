@@ -6,14 +6,16 @@ import type { OntologyInfo, ParamPath } from '../../protocol.js';
 import { classes } from '../app/wording.js';
 import { Button, IconButton } from '../controls/button.js';
 import { removeAt, setAt } from '../document/json-text.js';
-import { useEditor } from '../graph/editor.js';
+import { useEditor } from '../files/editor.js';
 import { ExpressionField } from './expression-field.js';
+import { type Mapped, suggestMapping } from './mapping-suggestions.js';
 import { Findings } from './plain-fields.js';
 import { samePath, useFacts, useField } from './use-field.js';
 
 const COLUMN_DRAG = 'application/x-finishline-column';
 
-const fold = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+export const withMapping = (text: string, path: ParamPath, pairs: readonly Mapped[]): string =>
+  pairs.reduce((result, [key, expression]) => setAt(result, [...path, key], JSON.stringify(expression)), text);
 
 /** The input's columns beside the ontology's properties. A column is dragged over, or clicked for the current property. */
 export function MappingField({ path, ontology }: { path: ParamPath; ontology: OntologyInfo }): ReactNode {
@@ -30,24 +32,19 @@ export function MappingField({ path, ontology }: { path: ParamPath; ontology: On
   const strays = written.filter((key) => !properties.some((property) => property.key === key));
   const open = properties.filter(({ key }) => !written.includes(key));
   const current = chosen ?? open.at(0)?.key;
-  const matches = open.flatMap(({ key }) =>
-    columns
-      .filter(({ name }) => fold(name) === fold(key))
-      .map(({ name }) => [key, name] as const)
-      .slice(0, 1),
-  );
   const readsOf = (key: string): readonly string[] =>
     facts?.expressions.find(({ param }) => samePath(param, [...path.slice(3), key]))?.reads ?? [];
   const used = new Set(written.flatMap(readsOf));
 
-  const map = (pairs: readonly (readonly [string, string])[]): void =>
-    edit((text) =>
-      pairs.reduce((result, [key, column]) => setAt(result, [...path, key], JSON.stringify(quoteName(column))), text),
-    );
+  const matches = suggestMapping(
+    open,
+    columns.filter(({ name }) => !used.has(name)),
+  );
+  const map = (pairs: readonly Mapped[]): void => edit((text) => withMapping(text, path, pairs));
 
   function pick(column: string): void {
     if (current === undefined) return;
-    map([[current, column]]);
+    map([[current, quoteName(column)]]);
     choose(undefined);
   }
 
@@ -55,7 +52,7 @@ export function MappingField({ path, ontology }: { path: ParamPath; ontology: On
     if (!event.dataTransfer.types.includes(COLUMN_DRAG)) return;
     event.preventDefault();
     event.stopPropagation();
-    if (event.type === 'drop') map([[key, event.dataTransfer.getData(COLUMN_DRAG)]]);
+    if (event.type === 'drop') map([[key, quoteName(event.dataTransfer.getData(COLUMN_DRAG))]]);
   }
 
   return (
@@ -90,8 +87,13 @@ export function MappingField({ path, ontology }: { path: ParamPath; ontology: On
           <h4>
             <span className="grow clipped">{ontology.name}</span>
             {matches.length > 0 && (
-              <Button icon={WandSparkles} variant="quiet" onClick={() => map(matches)}>
-                Match {matches.length} by name
+              <Button
+                icon={WandSparkles}
+                variant="quiet"
+                title={matches.map((pair) => pair.join(' ← ')).join('\n')}
+                onClick={() => map(matches)}
+              >
+                Fill {matches.length} by name and type
               </Button>
             )}
           </h4>

@@ -4,14 +4,18 @@ import type { Finding } from '../../protocol.js';
 import { CodeEditor } from '../code/code-editor.js';
 import type { Mark } from '../code/marks.js';
 import { Problem } from '../controls/problem.js';
+import type { Unfinished } from '../document/history.js';
 import { lineEndOf, sourceOf, treeOf } from '../document/json-text.js';
-import { useEditor } from '../graph/editor.js';
-import { scalarJson } from './schema-shapes.js';
+import { useEditor } from '../files/editor.js';
+import { isAmbiguous, isLiteral } from '../document/schema-shapes.js';
 import { useSuggestions } from './suggestions.js';
-import { type Field, type FieldProps, useFacts, useField } from './use-field.js';
+import { type Field, type FieldProps, useFacts, useField, useUnfinished } from './use-field.js';
 
 export const Findings = ({ of }: { of: readonly Finding[] }): ReactNode =>
   of.map((finding, index) => <Problem key={index} diagnostic={finding} />);
+
+export const NotTaken = ({ of }: { of?: Unfinished }): ReactNode =>
+  of && <Problem diagnostic={{ severity: 'warning', code: 'syntax', message: `not in the file yet: ${of.reason}` }} />;
 
 export const Suggestions = ({ id, values }: { id: string; values: readonly string[] }): ReactNode => (
   <datalist id={id}>
@@ -32,21 +36,50 @@ export const marksOf = ({ findings, text }: Field): Mark[] =>
 export const typeText = (field: Field, typed: string, isEntry?: boolean, json = JSON.stringify(typed)): void =>
   typed === '' && !isEntry ? field.remove() : field.type(json);
 
+/** A tab cannot be typed into a field, or seen in one. */
+const TAB = '\\t';
+
 export function ScalarField({ path, schema, label, isEntry }: FieldProps): ReactNode {
   const field = useField(path);
   const listId = useId();
+  // Where "75" and 75 differ, retyping keeps what the file had, and a button shows and changes which it is.
+  const isText = field.node?.type === 'string';
+  const isChoice = isAmbiguous(field.text, schema);
+  const [keepsText, setKeepsText] = useState(false);
+  if (isChoice && keepsText !== isText) setKeepsText(isText);
+
+  function type(typed: string): void {
+    const staysText = !isLiteral(typed, schema) || (keepsText && isAmbiguous(typed, schema));
+    typeText(field, typed, isEntry, staysText ? JSON.stringify(typed === TAB ? '\t' : typed) : typed);
+  }
+
+  // An input would drop the line breaks.
+  const Control = field.text.includes('\n') ? 'textarea' : 'input';
+  const fallback = schema.default === '\t' ? TAB : schema.default;
   return (
     <>
-      <input
-        aria-label={label}
-        aria-invalid={field.findings.some(({ severity }) => severity === 'error')}
-        list={listId}
-        spellCheck={false}
-        placeholder={schema.default === undefined ? undefined : String(schema.default)}
-        value={field.text}
-        onChange={({ target: { value } }) => typeText(field, value, isEntry, scalarJson(value, schema, field.node))}
-      />
-      <Suggestions id={listId} values={useSuggestions(schema)} />
+      <div className="scalar">
+        <Control
+          aria-label={label}
+          aria-invalid={field.findings.some(({ severity }) => severity === 'error')}
+          list={listId}
+          spellCheck={false}
+          placeholder={typeof fallback === 'object' || fallback === undefined ? undefined : String(fallback)}
+          value={field.text === '\t' ? TAB : field.text}
+          onChange={({ target: { value } }) => type(value)}
+        />
+        {isChoice && (
+          <button
+            type="button"
+            className="badge"
+            title="Text, or not? A click changes it."
+            onClick={() => field.set(isText ? field.text : JSON.stringify(field.text))}
+          >
+            {isText ? 'text' : field.node?.type}
+          </button>
+        )}
+      </div>
+      <Suggestions id={listId} values={useSuggestions(schema, path)} />
       <Findings of={field.findings} />
     </>
   );
@@ -85,7 +118,7 @@ export function CodeField({ path, schema, label }: FieldProps): ReactNode {
       <CodeEditor
         label={label}
         size="block"
-        language={isQuery ? 'expression' : 'plain'}
+        language={isQuery ? 'expression' : 'template'}
         value={field.text}
         marks={marksOf(field)}
         vocabulary={isQuery && facts ? { columns: facts.input, variables: facts.variables, functions: [] } : undefined}
@@ -100,17 +133,19 @@ export function CodeField({ path, schema, label }: FieldProps): ReactNode {
 export function JsonField({ path, schema, label }: FieldProps): ReactNode {
   const field = useField(path);
   const { draft } = useEditor();
-  const [typing, setTyping] = useState<{ typed: string; over: string; mistake?: string }>();
-  const current = typing?.over === field.json ? typing : undefined;
+  const [unfinished, setUnfinished] = useUnfinished(label);
+  // The file holds the value without the spaces that are being typed around it.
+  const [typing, setTyping] = useState<{ typed: string; json: string }>();
 
   function change(typed: string): void {
     try {
       // Without what surrounds it, since a comment at its end would swallow the rest of the file's line.
       const json = typed.trim() === '' ? '' : sourceOf(typed, treeOf(typed)).replaceAll('\n', lineEndOf(draft.text));
-      setTyping({ typed, over: json });
+      setTyping({ typed, json });
+      setUnfinished();
       typeText(field, json, false, json);
     } catch (error) {
-      setTyping({ typed, over: field.json, mistake: messageOf(error) });
+      setUnfinished({ typed, reason: messageOf(error) });
     }
   }
 
@@ -121,14 +156,10 @@ export function JsonField({ path, schema, label }: FieldProps): ReactNode {
         size="block"
         language="json"
         hint={schema.type === 'array' ? '[{ "name": "value" }]' : 'JSON'}
-        value={current?.typed ?? field.json.replaceAll('\r\n', '\n')}
+        value={unfinished?.typed ?? (typing?.json === field.json ? typing.typed : field.json.replaceAll('\r\n', '\n'))}
         onChange={change}
       />
-      {current?.mistake && (
-        <Problem
-          diagnostic={{ severity: 'warning', code: 'syntax', message: `not in the graph yet: ${current.mistake}` }}
-        />
-      )}
+      <NotTaken of={unfinished} />
       <Findings of={field.findings} />
     </>
   );

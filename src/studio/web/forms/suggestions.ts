@@ -1,7 +1,7 @@
-import type { JsonSchema } from '../../protocol.js';
+import type { JsonSchema, ParamPath } from '../../protocol.js';
 import { useProject } from '../app/session.js';
-import { useEditor } from '../graph/editor.js';
-import { variantsOf } from './schema-shapes.js';
+import { useEditor } from '../files/editor.js';
+import { variantsOf } from '../document/schema-shapes.js';
 import { useFacts } from './use-field.js';
 
 const TYPES = [
@@ -25,13 +25,18 @@ function relativeTo(graph: string, file: string): string {
 }
 
 /** What a text may well be, by its role. */
-export function useSuggestions(schema: JsonSchema): readonly string[] {
-  const { draft, nodes, catalog } = useEditor();
+export function useSuggestions(schema: JsonSchema, path: ParamPath): readonly string[] {
+  const { draft, nodes, catalog, suggestions } = useEditor();
   const { dataFiles } = useProject();
   const facts = useFacts();
-  switch (variantsOf(schema)[0]?.role) {
-    case 'column':
-      return facts?.input.map(({ name }) => name) ?? [];
+  const role = variantsOf(schema)[0]?.role as string | undefined;
+  if (role !== undefined && suggestions?.[role]) return suggestions[role];
+  switch (role) {
+    case 'column': {
+      // By a left column's name stands a right one.
+      const isRight = path.length === 5 && typeof path[4] === 'string' && facts?.inputs.right;
+      return (isRight || facts?.input)?.map(({ name }) => name) ?? [];
+    }
     case 'type':
       return TYPES;
     case 'ontology':
@@ -41,7 +46,7 @@ export function useSuggestions(schema: JsonSchema): readonly string[] {
     case 'path':
       return dataFiles.filter((file) => file !== draft.file).map((file) => relativeTo(draft.file, file));
     default:
-      return [];
+      return path.at(-1) === 'delimiter' ? [',', ';', '\\t', '|'] : [];
   }
 }
 

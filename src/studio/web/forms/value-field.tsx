@@ -1,11 +1,16 @@
 import { type ReactNode, useState } from 'react';
+import type { JsonSchema } from '../../protocol.js';
+import { Button } from '../controls/button.js';
 import { Tabs } from '../controls/tabs.js';
+import { keysOf } from '../../../core/json/jsonc.js';
+import { reshaped } from '../document/reshaping.js';
+import { useEditor } from '../files/editor.js';
 import { type CollectionProps, ListField, RecordField } from './collection-fields.js';
 import { ExpressionField } from './expression-field.js';
-import { Labelled } from './labelled.js';
+import { Labelled, OnRequest } from './labelled.js';
 import { ChoiceField, CodeField, Findings, JsonField, ScalarField } from './plain-fields.js';
-import { asSchema, type FieldShape, fits, shapeOf, variantsOf } from './schema-shapes.js';
-import { type FieldProps, useField } from './use-field.js';
+import { type FieldShape, fits, memberSchemaOf, shapeOf, variantsOf } from '../document/schema-shapes.js';
+import { type FieldProps, samePath, useField } from './use-field.js';
 
 function controlOf(shape: FieldShape): (props: CollectionProps) => ReactNode {
   return {
@@ -29,7 +34,9 @@ const shapeNames: Partial<Record<FieldShape, string>> = {
 
 /** The control that suits a schema. Where it allows several shapes, the value's own, with a way to choose another. */
 export function ValueField(props: FieldProps): ReactNode {
-  const { node, remove } = useField(props.path);
+  const { draft } = useEditor();
+  const { node, set, remove } = useField(props.path);
+  const [refused, setRefused] = useState<FieldShape>();
   const [preferred, prefer] = useState<FieldShape>();
   const variants = variantsOf(props.schema);
   const shapes = [...new Set(variants.map(shapeOf))];
@@ -37,21 +44,37 @@ export function ValueField(props: FieldProps): ReactNode {
   // A variable may stand for any value, even a list.
   const shape = fitting ?? (node?.type === 'string' ? 'scalar' : 'json');
   const Control = controlOf(shape);
-  const schema =
-    shape === 'scalar'
-      ? props.schema
-      : { ...props.schema, ...variants.find((variant) => shapeOf(variant) === shape), anyOf: undefined };
+  const variantOf = (wanted: FieldShape): JsonSchema => variants.find((variant) => shapeOf(variant) === wanted) ?? {};
+  const schema = shape === 'scalar' ? props.schema : { ...props.schema, ...variantOf(shape), anyOf: undefined };
   const tabs = shapes.map((id) => ({ id, label: shapeNames[id] ?? 'One' }));
 
-  function change(wanted: FieldShape): void {
-    if (wanted !== shape) remove();
+  function clearFor(wanted?: FieldShape): void {
+    remove();
     prefer(wanted);
+    setRefused(undefined);
+  }
+
+  function change(wanted: FieldShape): void {
+    setRefused(undefined);
+    if (wanted === shape) return;
+    const json = node && reshaped(draft.text, node, variantOf(shape), variantOf(wanted));
+    if (json !== undefined) set(json);
+    else if (node && node.children?.length !== 0) setRefused(wanted);
+    else clearFor(wanted);
   }
 
   return (
     <>
       {shapes.length > 1 && !props.isEntry && (
         <Tabs label={`The form of ${props.label}`} look="segmented" tabs={tabs} current={shape} onChoose={change} />
+      )}
+      {refused && (
+        <div className="row faint" role="alert">
+          <span className="grow">“{shapeNames[refused] ?? 'One'}” cannot say what stands here.</span>
+          <Button variant="quiet" onClick={() => clearFor(refused)}>
+            Clear it and switch
+          </Button>
+        </div>
       )}
       <Control {...props} schema={schema} EntryField={ValueField} />
     </>
@@ -64,17 +87,39 @@ export const LabelledField = ({ isRequired, ...field }: FieldProps & { isRequire
   </Labelled>
 );
 
-const GroupField = ({ path, schema }: FieldProps): ReactNode => (
-  <div className="field-group">
-    <Findings of={useField(path).findings} />
-    {Object.entries(schema.properties ?? {}).map(([name, property]) => (
-      <LabelledField
-        key={name}
-        path={[...path, name]}
-        schema={asSchema(property)}
-        label={name}
-        isRequired={schema.required?.includes(name)}
-      />
-    ))}
-  </div>
-);
+/** As an entry of a collection, it shows its first value, and the rest on request. */
+function GroupField({ path, schema, label, isEntry }: FieldProps): ReactNode {
+  const { node, findings } = useField(path);
+  const { analysis } = useEditor();
+  const members = Object.keys(schema.properties ?? {}).map((name) => ({
+    path: [...path, name],
+    schema: memberSchemaOf(schema, name),
+    label: name,
+    isRequired: schema.required?.includes(name),
+  }));
+  const group = (shown: typeof members): ReactNode => (
+    <div className="field-group" role="group" aria-label={`${label}, in detail`}>
+      {shown.map((member) => (
+        <LabelledField key={member.label} {...member} />
+      ))}
+    </div>
+  );
+  const [first, ...rest] = members;
+  const set = (node ? keysOf(node) : []).filter((key) => key !== first?.label);
+  const hasProblem = rest.some((member) =>
+    analysis.findings.some((one) => samePath(one.path?.slice(0, path.length + 1), member.path)),
+  );
+  return (
+    <>
+      <Findings of={findings} />
+      {isEntry && first && <ValueField {...first} label={label} isEntry />}
+      {isEntry ? (
+        <OnRequest summary={set.join(', ') || 'More'} label={`More of ${label}`} isOpen={hasProblem}>
+          {group(rest)}
+        </OnRequest>
+      ) : (
+        group(members)
+      )}
+    </>
+  );
+}

@@ -1,11 +1,17 @@
 import { Search } from 'lucide-react';
 import { Fragment, type KeyboardEvent, type ReactNode, useState } from 'react';
+import { actionsCalled } from '../../../graph/action-words.js';
 import type { ActionInfo } from '../../protocol.js';
 import { Dialog } from '../controls/dialog.js';
 import { Prose } from '../controls/prose.js';
-import { addNode, idFor } from '../document/graph-edits.js';
+import { addNode, idFor, takersOf } from '../document/graph-edits.js';
 import { ActionIcon } from './action-icon.js';
-import { useEditor } from './editor.js';
+import { useEditor } from '../files/editor.js';
+
+const VERBS = [
+  ['write', /^(save|export|output|store)$/],
+  ['read', /^(load|open|import|input|extract)$/],
+] as const;
 
 /** By group; with a search, those whose names match come first. */
 function matching(actions: readonly ActionInfo[], search: string): ActionInfo[] {
@@ -13,11 +19,14 @@ function matching(actions: readonly ActionInfo[], search: string): ActionInfo[] 
   const groups = [...new Set(actions.map(({ group }) => group))];
   if (words.length === 0)
     return actions.toSorted((left, right) => groups.indexOf(left.group) - groups.indexOf(right.group));
+  const others = actionsCalled(search.trim());
+  const verb = VERBS.find(([, synonyms]) => synonyms.test(words[0]))?.[0];
   const holds = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
   const rankOf = ({ name, summary, group, description = '' }: ActionInfo): number =>
     [
       name.toLowerCase() === words.join(''),
       holds(name),
+      others.includes(name) || (verb !== undefined && name.startsWith(verb) && holds(`${words[0]} ${name} ${summary}`)),
       holds(`${name} ${summary} ${group}`),
       holds(`${name} ${summary} ${description}`),
     ].indexOf(true);
@@ -32,9 +41,12 @@ export function Palette({ onAdded, onClose }: { onAdded(): void; onClose(): void
   const [active, setActive] = useState(0);
   const found = matching(catalog?.actions ?? [], search);
 
-  function add(action: ActionInfo): void {
+  const takers = selected ? takersOf(nodes, selected.id).map(({ target }) => `“${target}”`) : [];
+  const isBetween = takers.length > 0 && found[active]?.isStep && found[active].inputs !== 'none';
+
+  function add(action: ActionInfo, { shiftKey }: { shiftKey: boolean }): void {
     const id = idFor(action, nodes);
-    edit((text) => addNode(text, id, action, selected?.id));
+    edit((text) => addNode(text, id, action, selected?.id, shiftKey || !action.isStep));
     select(id);
     onClose();
     onAdded();
@@ -43,7 +55,7 @@ export function Palette({ onAdded, onClose }: { onAdded(): void; onClose(): void
   function press(event: KeyboardEvent): void {
     if (found.length === 0 || !['ArrowDown', 'ArrowUp', 'Enter'].includes(event.key)) return;
     event.preventDefault();
-    if (event.key === 'Enter') add(found[active]);
+    if (event.key === 'Enter') add(found[active], event);
     else setActive((active + (event.key === 'ArrowDown' ? 1 : -1) + found.length) % found.length);
   }
 
@@ -76,7 +88,7 @@ export function Palette({ onAdded, onClose }: { onAdded(): void; onClose(): void
               aria-selected={index === active}
               ref={index === active ? keepInView : undefined}
               onMouseMove={() => setActive(index)}
-              onClick={() => add(action)}
+              onClick={(event) => add(action, event)}
             >
               <ActionIcon action={action} />
               <div className="grow">
@@ -94,7 +106,11 @@ export function Palette({ onAdded, onClose }: { onAdded(): void; onClose(): void
       </div>
       <footer className="faint">
         <span className="grow">
-          {selected ? `It follows “${selected.id}”.` : 'Select a node first, and the new one follows it.'}
+          {!selected && 'Select a node first, and the new one follows it.'}
+          {selected && !isBetween && `It follows “${selected.id}”.`}
+          {selected &&
+            isBetween &&
+            `It goes between “${selected.id}” and ${takers.join(', ')}. With Shift, it starts a branch.`}
         </span>
         <kbd>↑</kbd>
         <kbd>↓</kbd> choose <kbd>Enter</kbd> add

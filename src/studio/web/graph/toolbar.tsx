@@ -1,11 +1,12 @@
-import { ClipboardList, Play, Plus, Redo2, Square, Undo2 } from 'lucide-react';
+import { ClipboardList, Play, Plus, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { LiveRun } from '../../protocol.js';
 import { counted, graphName } from '../app/wording.js';
-import { Button, IconButton } from '../controls/button.js';
+import { Button } from '../controls/button.js';
 import { Tabs } from '../controls/tabs.js';
-import { type History, isUnsaved } from '../document/history.js';
-import { useEditor } from './editor.js';
+import { hasEdits, type History } from '../document/history.js';
+import { useEditor } from '../files/editor.js';
+import { SaveButtons } from '../files/save-buttons.js';
 import type { Commands } from './use-commands.js';
 
 export type View = 'diagram' | 'source';
@@ -24,9 +25,9 @@ const views = [
 ] as const;
 
 export function Toolbar({ history, run, view, commands, onView }: Props): ReactNode {
-  const { file, variables } = useEditor().draft;
+  const { file, variables, codeTexts } = useEditor().draft;
   const trials = Object.entries(variables).map(([name, value]) => `${name} = ${value}`);
-  const hasEdits = isUnsaved(history);
+  const mustSave = hasEdits(history) || Object.keys(codeTexts).length > 0;
   return (
     <header className="toolbar">
       <div className="title">
@@ -43,12 +44,7 @@ export function Toolbar({ history, run, view, commands, onView }: Props): ReactN
           {counted(trials.length, 'trial value')}
         </span>
       )}
-      <IconButton icon={Undo2} label="Undo" disabled={!commands.undo} onClick={commands.undo} />
-      <IconButton icon={Redo2} label="Redo" disabled={!commands.redo} onClick={commands.redo} />
-      <Button title="Ctrl+S" disabled={!hasEdits} onClick={commands.save}>
-        {hasEdits && <span className="dot" />}
-        {hasEdits ? 'Save' : 'Saved'}
-      </Button>
+      <SaveButtons hasEdits={mustSave} commands={commands} />
       <span className="divider" />
       {commands.plan ? (
         <Button
@@ -64,7 +60,7 @@ export function Toolbar({ history, run, view, commands, onView }: Props): ReactN
         </Button>
       )}
       <Button icon={Play} variant="primary" title="Ctrl+Enter" disabled={!commands.run} onClick={commands.run}>
-        {hasEdits ? 'Save and run' : 'Run'}
+        {mustSave ? 'Save and run' : 'Run'}
       </Button>
     </header>
   );

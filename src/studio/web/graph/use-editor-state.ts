@@ -1,25 +1,14 @@
 import type { Node } from 'jsonc-parser';
 import { useMemo, useState } from 'react';
-import type { Analysis } from '../../protocol.js';
+import type { Analysis, Draft, Finding } from '../../protocol.js';
 import { useCall } from '../app/calls.js';
-import { useProject, useSession } from '../app/session.js';
+import { put, useProject, useSession } from '../app/session.js';
 import { useStore } from '../app/store.js';
-import { edited, type History } from '../document/history.js';
-import { nodeAt, sourceOf, treeOf } from '../document/json-text.js';
+import { hasEdits, type History } from '../document/history.js';
+import { nodeAt, sourceOf } from '../document/json-text.js';
 import { outlineOf } from '../document/outline.js';
-import type { Editor } from './editor.js';
-import type { GraphFile } from './use-graph-file.js';
-
-const CHECK_DELAY = 150;
-
-function parsed(text: string): Node | undefined {
-  try {
-    const tree = treeOf(text);
-    return tree.type === 'object' ? tree : undefined;
-  } catch {
-    return undefined;
-  }
-}
+import { CHECK_DELAY, editing, type Editor, objectTreeOf } from '../files/editor.js';
+import type { ProjectFile } from '../files/use-project-file.js';
 
 /** A graph of one node and only what decides the catalog, which need then not be fetched at every keystroke. */
 function catalogText(text: string, tree?: Node): string {
@@ -30,39 +19,65 @@ function catalogText(text: string, tree?: Node): string {
   return `{${[...members, '"nodes": [{"id": "any"}]'].join(', ')}}`;
 }
 
+/** The graph with its trial values, and the unsaved edits of the files that its nodes take code from. */
+function useDraft(file: string, text: string, tree: Node | undefined, codeFiles: readonly string[]): Draft {
+  const session = useSession();
+  const drafts = useStore(session.drafts);
+  // One that was left from a variable that is gone would only look as if it applied.
+  const trials = Object.entries(useStore(session.trials).get(file) ?? {}).filter(
+    ([name]) => !tree || nodeAt(tree, ['variables', name]),
+  );
+  const codeTexts = codeFiles.flatMap((name) => {
+    const history = drafts.get(name);
+    return history && hasEdits(history) && !/\.jsonc?$/i.test(name) ? [[name, history.text] as const] : [];
+  });
+  const rest = JSON.stringify({ variables: Object.fromEntries(trials), codeTexts: Object.fromEntries(codeTexts) });
+  return useMemo(
+    () => ({ file, text, ...(JSON.parse(rest) as Pick<Draft, 'variables' | 'codeTexts'>) }),
+    [file, text, rest],
+  );
+}
+
 export function useEditorState(
-  file: string,
-  { text }: History,
-  change: GraphFile['change'],
+  { file, change }: ProjectFile,
+  { text, unfinished }: History,
   refreshes: number,
+  revealed?: Finding,
 ): Editor {
-  const variables = useStore(useSession().trials).get(file);
-  const stamp = `${useProject().stamps.data} ${refreshes}`;
-  const { store } = useProject().stamps;
-  const [selection, select] = useState<string>();
-  const draft = useMemo(() => ({ file, text, variables: variables ?? {} }), [file, text, variables]);
-  const tree = useMemo(() => parsed(text), [text]);
+  const { selections } = useSession();
+  const selection = useStore(selections).get(file);
+  const { data, store } = useProject().stamps;
+  const stamp = `${data} ${refreshes}`;
+  const tree = useMemo(() => objectTreeOf(text), [text]);
   const nodes = useMemo(() => (tree ? outlineOf(tree) : []), [tree]);
+  const [codeFiles, setCodeFiles] = useState<readonly string[]>([]);
+  const draft = useDraft(file, text, tree, codeFiles);
   const { answer: catalog } = useCall(
     'catalog',
-    { ...draft, text: catalogText(text, tree) },
+    { ...draft, text: catalogText(text, tree), codeTexts: {} },
     { stamp, delay: CHECK_DELAY },
   );
   const { answer, error } = useCall('analyse', draft, { stamp: stamp + store, delay: CHECK_DELAY });
   const analysis = useMemo((): Analysis => answer ?? { findings: error ? [error] : [], nodes: [] }, [answer, error]);
+  // None is dropped, so that edits are saved also while a mistake hides their node.
+  const unknown = analysis.nodes.flatMap(({ codeFile }) => codeFile ?? []).filter((name) => !codeFiles.includes(name));
+  if (unknown.length > 0) setCodeFiles([...codeFiles, ...unknown]);
 
   return useMemo(
     () => ({
       draft,
       tree,
+      unfinished,
       nodes,
       catalog,
       analysis,
+      revealed,
       stamp: stamp + store,
       selected: nodes.find(({ id }) => id === selection),
-      select,
-      edit: (step, field) => change((history) => edited(history, step(history.text), field)),
+      select: (id) => put(selections, file, id),
+      change,
+      edit: editing(change),
     }),
-    [draft, tree, nodes, catalog, analysis, stamp, store, selection, change],
+    [draft, tree, unfinished, nodes, catalog, analysis, revealed, stamp, store, selection, selections, file, change],
   );
 }

@@ -2,12 +2,23 @@ import { Ban, CircleCheck, CircleX, ClipboardList, FileOutput, type LucideIcon }
 import type { ReactNode } from 'react';
 import { describeSent } from '../../../core/diagnostics/sent-requests.js';
 import type { Report } from '../../protocol.js';
-import { counted, duration, moment } from '../app/wording.js';
+import { counted, duration, moment, number } from '../app/wording.js';
 import { Problem } from '../controls/problem.js';
 import { NodeCounts } from './node-counts.js';
 import { StoreChanges } from './store-changes.js';
 
-export function verdictOf({ status, cause, mode }: Report): { icon: LucideIcon; tone: string; title: string } {
+export function verdictOf({ status, cause, mode, diagnostics }: Report): {
+  icon: LucideIcon;
+  tone: string;
+  title: string;
+} {
+  if (diagnostics.some(({ code }) => code === 'killed')) {
+    return {
+      icon: Ban,
+      tone: 'stopped',
+      title: status === 'failed' ? 'Stopped by force' : 'Committed, then stopped by force',
+    };
+  }
   if (cause === 'cancelled') return { icon: Ban, tone: 'stopped', title: 'Cancelled' };
   if (cause === 'graph') return { icon: CircleX, tone: 'failed', title: 'The graph has a mistake' };
   if (status === 'failed')
@@ -15,6 +26,23 @@ export function verdictOf({ status, cause, mode }: Report): { icon: LucideIcon; 
   return mode === 'run'
     ? { icon: CircleCheck, tone: 'succeeded', title: 'Succeeded' }
     : { icon: ClipboardList, tone: 'planned', title: 'Planned' };
+}
+
+/** The reports that an earlier version logged do not say. */
+function Basis({ report }: { report: Partial<Report> }): ReactNode {
+  const { variables = {}, inputs = [], furtherInputs } = report;
+  const lines = {
+    Variables: Object.entries(variables).map(([name, value]) => `${name} = ${value}`),
+    Inputs: [...new Set(inputs.map(({ name }) => name)), ...(furtherInputs ? [`${number(furtherInputs)} more`] : [])],
+  };
+  return Object.entries(lines).map(
+    ([label, items]) =>
+      items.length > 0 && (
+        <p key={label}>
+          <span className="faint">{label}</span> {items.join(' · ')}
+        </p>
+      ),
+  );
 }
 
 export function ReportView({ report, children }: { report: Report; children?: ReactNode }): ReactNode {
@@ -58,6 +86,7 @@ export function ReportView({ report, children }: { report: Report; children?: Re
           ))}
         </div>
       )}
+      <Basis report={report} />
       <NodeCounts nodes={report.nodes} />
     </>
   );

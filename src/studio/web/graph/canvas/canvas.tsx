@@ -2,13 +2,14 @@ import { Background, type Connection, Panel, ReactFlow, ReactFlowProvider, useRe
 import { Plus, Workflow } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import { portName } from '../../../../graph/graph.js';
-import type { LineageStep, LiveRun } from '../../../protocol.js';
+import type { LineageStep } from '../../../protocol.js';
 import { Button } from '../../controls/button.js';
 import { EmptyState } from '../../controls/states.js';
 import { ZoomButtons } from '../../controls/zoom-buttons.js';
-import { connect, disconnect, removeNode, waitFor } from '../../document/graph-edits.js';
+import { connect, disconnect, freeInputOf, removeNode, waitFor } from '../../document/graph-edits.js';
 import { dependentsOf } from '../../document/outline.js';
-import { useEditor } from '../editor.js';
+import { useEditor } from '../../files/editor.js';
+import type { LastRun } from '../use-last-run.js';
 import { Card } from './card.js';
 import { type CardNode, type LineEdge, useElements } from './elements.js';
 import { ChosenEdge, Line } from './line.js';
@@ -16,10 +17,10 @@ import { AFTER_SOCKET, ROWS_SOCKET } from './shape.js';
 import { LEAST_ZOOM, useFitting } from './use-fitting.js';
 
 interface Props {
-  run?: LiveRun;
+  run?: LastRun;
   lineage?: readonly LineageStep[];
   onAdd?(): void;
-  onChoose(): void;
+  onChoose(id: string): void;
 }
 
 const nodeTypes = { card: Card };
@@ -41,15 +42,20 @@ const Legend = (): ReactNode => (
 function Diagram({ run, lineage, onChoose }: Props): ReactNode {
   const { nodes, select, edit } = useEditor();
   const [chosenEdge, setChosenEdge] = useState<string>();
-  const { cards, edges, layout } = useElements({ run, lineage, chosenEdge });
+  const [notice, setNotice] = useState<string>();
+  const { cards, edges, layout } = useElements({ run: run?.outdatedBy ? undefined : run, lineage, chosenEdge });
+  const remark =
+    notice ??
+    (run?.outdatedBy && `The last ${run.isDry ? 'plan' : 'run'} is out of date, so its counts are not shown.`);
   const pane = useRef<HTMLDivElement>(null);
   const { fit, release } = useFitting(pane, layout);
   const { zoomIn, zoomOut } = useReactFlow();
 
   function choose(id?: string): void {
     setChosenEdge(undefined);
+    setNotice(undefined);
     select(id);
-    if (id !== undefined) onChoose();
+    if (id !== undefined) onChoose(id);
   }
 
   function link({
@@ -59,9 +65,14 @@ function Diagram({ run, lineage, onChoose }: Props): ReactNode {
     targetHandle,
   }: Pick<Connection, 'source' | 'sourceHandle' | 'target' | 'targetHandle'>): void {
     if (dependentsOf(nodes, target).has(source)) return;
-    const action = cards.find(({ id }) => id === target)?.data.action;
+    const { node, action } = cards.find(({ id }) => id === target)?.data ?? {};
     const input = targetHandle === ROWS_SOCKET ? undefined : (targetHandle ?? undefined);
     const waits = input === AFTER_SOCKET || action?.inputs === 'none';
+    const fixed = typeof action?.inputs === 'object' && input === undefined ? action.inputs : undefined;
+    const isFull = node && fixed && freeInputOf(node, fixed) === undefined;
+    setNotice(
+      isFull ? `“${target}” has all its inputs. To replace one, drop the line on ${fixed.join(' or ')}.` : undefined,
+    );
     edit((text) =>
       waits
         ? waitFor(text, source, target)
@@ -107,6 +118,11 @@ function Diagram({ run, lineage, onChoose }: Props): ReactNode {
         >
           <Background gap={20} />
           <Legend />
+          {remark && (
+            <Panel position="top-left" className="badge warning" role="status">
+              {remark}
+            </Panel>
+          )}
           <Panel position="bottom-right">
             <ZoomButtons
               onFit={fit}

@@ -3,7 +3,7 @@ import { useMemo } from 'react';
 import { MAIN_PORT, portName, REJECTS_PORT } from '../../../../graph/graph.js';
 import type { ActionInfo, Finding, LineageStep, LiveRun, Report } from '../../../protocol.js';
 import { actionOf, type Link, type OutlineNode, ownerOf } from '../../document/outline.js';
-import { useEditor } from '../editor.js';
+import { useEditor } from '../../files/editor.js';
 import { type Hop, layOut, type Layout, type Line } from './layout.js';
 import { NODE_WIDTH, type Shape, shapeOf, socketOf } from './shape.js';
 

@@ -5,7 +5,7 @@ import { REJECTS_PORT } from '../../../../graph/graph.js';
 import { classes, number } from '../../app/wording.js';
 import { IconButton } from '../../controls/button.js';
 import { disconnect } from '../../document/graph-edits.js';
-import { useEditor } from '../editor.js';
+import { useEditor } from '../../files/editor.js';
 import type { LineEdge } from './elements.js';
 import { linePath } from './line-path.js';
 import { ROWS_SOCKET } from './shape.js';

@@ -4,7 +4,7 @@ import type { LineageStep } from '../../../protocol.js';
 import { IconButton } from '../../controls/button.js';
 import { Loading } from '../../controls/states.js';
 import { ownerOf } from '../../document/outline.js';
-import { useEditor } from '../editor.js';
+import { useEditor } from '../../files/editor.js';
 
 interface Props {
   column: string;

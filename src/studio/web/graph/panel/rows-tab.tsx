@@ -1,4 +1,4 @@
-import { CircleCheck } from 'lucide-react';
+import { CircleCheck, TriangleAlert } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { parsePort } from '../../../../graph/graph.js';
 import type { LineageStep, Rows } from '../../../protocol.js';
@@ -9,6 +9,7 @@ import { Problem } from '../../controls/problem.js';
 import { EmptyState } from '../../controls/states.js';
 import { LineageList } from './lineage-list.js';
 import { NoRows } from './no-rows.js';
+import { RejectedRows } from './node-failure.js';
 
 /** The column whose lineage is lit. */
 export interface Trace {
@@ -82,17 +83,18 @@ export function RowsTab({ port, rows, trace, lineage, onTrace }: Props & Tracing
   );
 }
 
-export function RejectsTab({ port, rows }: Props): ReactNode {
+/** `inLastRun` is how many the node rejected among all its rows, if that is known. */
+export function RejectsTab({ port, rows, inLastRun }: Props & { inLastRun?: number }): ReactNode {
   const { answer, isLoading } = rows;
   if (answer && answer.rejects.rows.length > 0) {
-    // The reason and the source come last in a rejected row, and are what is looked for.
-    const reasonFirst = <Item,>(items: readonly Item[]): Item[] => [...items.slice(-3), ...items.slice(0, -3)];
-    const table = { columns: reasonFirst(answer.rejects.columns), rows: answer.rejects.rows.map(reasonFirst) };
-    const lookOf = (_: unknown, index: number): { className?: string } => (index === 0 ? { className: 'reason' } : {});
-    return <DataTable label={`Rejects of ${port}`} table={table} isStale={isLoading} lookOf={lookOf} />;
+    return <RejectedRows label={`Rejects of ${port}`} table={answer.rejects} isStale={isLoading} />;
   }
   if (!answer || answer.hasFailed) return <NoRows rows={rows} />;
-  return (
+  return inLastRun ? (
+    <EmptyState icon={TriangleAlert} title={`${counted(inLastRun, 'row')} rejected in the last run or plan`}>
+      <p>None is among the first rows. Select the node that takes the rejects to see them.</p>
+    </EmptyState>
+  ) : (
     <EmptyState icon={CircleCheck} title="None of the first rows was rejected">
       <p>A plan goes through all rows, and counts the rejects of every node.</p>
     </EmptyState>

@@ -1,12 +1,12 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { LiveRun } from '../../../protocol.js';
 import { linkTo } from '../../app/route.js';
 import { Button } from '../../controls/button.js';
-import { EmptyState, ErrorState } from '../../controls/states.js';
+import { Banner, EmptyState, ErrorState } from '../../controls/states.js';
 import { NodeCounts } from '../../runs/node-counts.js';
 import { ReportView } from '../../runs/report-view.js';
 import type { Commands } from '../use-commands.js';
+import type { LastRun } from '../use-last-run.js';
 
 const phases = {
   checking: 'Checking the graph…',
@@ -16,7 +16,7 @@ const phases = {
   ended: '',
 } as const;
 
-export function RunTab({ run, commands }: { run?: LiveRun; commands: Commands }): ReactNode {
+export function RunTab({ run, commands }: { run?: LastRun; commands: Commands }): ReactNode {
   if (!run) {
     return (
       <EmptyState icon={Play} title="Plan or run the graph">
@@ -27,14 +27,22 @@ export function RunTab({ run, commands }: { run?: LiveRun; commands: Commands })
       </EmptyState>
     );
   }
-  const { phase, fraction, nodes, printed, report, error, isDry } = run;
+  const { phase, fraction, nodes, printed, report, error, isDry, outdatedBy } = run;
   if (error) return <ErrorState title="The run ended without a report" diagnostic={error} />;
   return (
     <div className="scrolling stack padded">
+      {outdatedBy && (
+        <Banner severity="warning">
+          <span className="grow">
+            This {isDry ? 'plan' : 'run'} is out of date. What has changed since: {outdatedBy}.
+          </span>
+          {commands.plan && <Button onClick={commands.plan}>Plan again</Button>}
+        </Banner>
+      )}
       {report ? (
         <ReportView report={report}>
-          {isDry && report.status === 'succeeded' && (
-            <Button icon={Play} variant="primary" onClick={commands.run}>
+          {commands.runPlan && (
+            <Button icon={Play} variant="primary" onClick={commands.runPlan}>
               Run it
             </Button>
           )}

@@ -1,6 +1,8 @@
-import { type ComponentProps, type ReactNode, useState } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
+import { useUnfinished } from './use-field.js';
 
 interface Props extends Omit<ComponentProps<'input'>, 'value' | 'onChange'> {
+  'aria-label': string;
   value: string;
   /** Why the name cannot be taken, if so. */
   refusalOf(name: string): string | undefined;
@@ -9,26 +11,28 @@ interface Props extends Omit<ComponentProps<'input'>, 'value' | 'onChange'> {
 
 /** A name takes effect on Enter or on leaving it, since half of one may clash with another. */
 export function NameInput({ value, refusalOf, onRename, ...rest }: Props): ReactNode {
-  const [typed, setTyped] = useState<string>();
-  const isChanged = typed !== undefined && typed !== value;
-  const refusal = isChanged ? refusalOf(typed) : undefined;
+  const [unfinished, setUnfinished] = useUnfinished(rest['aria-label']);
+  const refusal = unfinished && refusalOf(unfinished.typed);
   function finish(): void {
-    if (isChanged && !refusal) onRename(typed);
-    setTyped(undefined);
+    if (!unfinished || refusal) return;
+    setUnfinished();
+    onRename(unfinished.typed);
   }
   return (
     <span className="name-input">
       <input
         {...rest}
         spellCheck={false}
-        data-pending={isChanged || undefined}
+        data-pending={unfinished && true}
         aria-invalid={refusal !== undefined}
-        value={typed ?? value}
-        onChange={(event) => setTyped(event.target.value)}
+        value={unfinished?.typed ?? value}
+        onChange={({ target: { value: typed } }) =>
+          setUnfinished(typed === value ? undefined : { typed, reason: refusalOf(typed) ?? 'Enter takes it in' })
+        }
         onBlur={finish}
         onKeyDown={({ key }) => {
-          if (key === 'Enter' && !refusal) finish();
-          if (key === 'Escape') setTyped(undefined);
+          if (key === 'Enter') finish();
+          if (key === 'Escape') setUnfinished();
         }}
       />
       {refusal && <span role="alert">{refusal}</span>}

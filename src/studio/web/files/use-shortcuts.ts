@@ -11,11 +11,9 @@ export function useShortcuts(shortcuts: Readonly<Record<string, (() => void) | u
         .join('+');
       const action = shortcuts[name];
       if (!action || event.altKey || event.defaultPrevented || target.closest('dialog')) return;
-      // What is being typed there is not in the graph yet: undo is the field's own, and anything else takes it in first.
-      if ('pending' in target.dataset) {
-        if (/\+[zy]$/.test(name)) return;
-        target.blur();
-      }
+      // What is being typed there is not in the file: undo is the field's own, and anything else takes a name in first.
+      if (/\+[zy]$/.test(name) && target.closest('[data-pending], [data-own-undo]')) return;
+      if ('pending' in target.dataset) target.blur();
       event.preventDefault();
       action();
     }

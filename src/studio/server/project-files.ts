@@ -6,7 +6,7 @@ import { errorCode, Mistake } from '../../core/diagnostics/problems.js';
 import { digestOf } from '../../core/disk/digests.js';
 import { readSourceFile } from '../../graph/load/source-file.js';
 import { diskFailure, STAGING_PREFIX } from '../../core/disk/operations.js';
-import type { SavedGraph } from '../protocol.js';
+import type { SavedFile } from '../protocol.js';
 
 const BYTE_ORDER_MARK = '\uFEFF';
 
@@ -14,41 +14,62 @@ export const isSkippedName = (name: string): boolean => name.startsWith('.') || 
 
 export const isJsonName = (name: string): boolean => /\.jsonc?$/i.test(name);
 
+/** A template or a query. */
+export const isCodeName = (name: string): boolean => /\.(njk|nunjucks|j2|jinja2?|vm|vtl|te?mpl|tpl|d?sql)$/i.test(name);
+
 /** Links are followed as far as the path exists. */
 function realPathOf(file: string): string {
   const exists = fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
   return exists ? fs.realpathSync(file) : path.join(realPathOf(path.dirname(file)), path.basename(file));
 }
 
-/** Where a graph really lies. `folder` is a real path. Refuses all but the project's own JSON files. */
-export function graphPathOf(folder: string, file: string): string {
+/** Where a file really lies. `folder` is a real path. Refuses all but the project's own JSON files, templates and queries. */
+export function projectPathOf(folder: string, file: string): string {
   const isOwn = (target: string): boolean => {
     const relative = path.relative(folder, target);
-    return isJsonName(relative) && !path.isAbsolute(relative) && !relative.split(path.sep).some(isSkippedName);
+    return (
+      (isJsonName(relative) || isCodeName(relative)) &&
+      !path.isAbsolute(relative) &&
+      !relative.split(path.sep).some(isSkippedName)
+    );
   };
   const named = path.resolve(folder, file);
   const real = isOwn(named) ? realPathOf(named) : undefined;
   if (real !== undefined && isOwn(real)) return real;
-  throw new Mistake('outside-project', `${file} is not a graph of this project`, {
-    hint: 'start the studio in the folder that holds it',
+  throw new Mistake('outside-project', `${file} is not a graph, ontology, template or query of this project`, {
+    hint: 'the studio opens the .json, .njk, .vm, .sql and .dsql files within the folder that it was started in',
   });
 }
 
-export function readGraph(folder: string, file: string): SavedGraph {
-  const { text } = readSourceFile(graphPathOf(folder, file), folder);
+export function readProjectFile(folder: string, file: string): SavedFile {
+  const { text } = readSourceFile(projectPathOf(folder, file), folder);
   return { text, version: digestOf(text) };
 }
 
-/** Replaces the file in one step, unless it is no longer the `version` that was edited. */
-export function saveGraph(folder: string, file: string, text: string, version: string): SavedGraph {
-  const target = graphPathOf(folder, file);
+function createFile(folder: string, file: string, text: string): SavedFile {
+  const target = projectPathOf(folder, file);
+  try {
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    fs.writeFileSync(target, text, { flag: 'wx' });
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') throw new Mistake('file-exists', `${file} exists already`);
+    throw diskFailure('write', file, error);
+  }
+  return { text, version: digestOf(text) };
+}
+
+/** Replaces the file in one step, unless it is no longer the `version` that was edited. Without one, the file is new. */
+export function saveProjectFile(folder: string, file: string, text: string, version?: string): SavedFile {
+  if (version === undefined) return createFile(folder, file, text);
+  const target = projectPathOf(folder, file);
+  if (!fs.existsSync(target)) throw new Mistake('missing-file', `${file} has been moved or removed`);
   const draft = path.join(path.dirname(target), `${STAGING_PREFIX}studio-${process.pid}`);
   try {
     fs.accessSync(target, fs.constants.W_OK);
     const mark = fs.readFileSync(target, 'utf8').startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
     fs.writeFileSync(draft, mark + text, { flag: 'wx', flush: true });
     fs.chmodSync(draft, fs.statSync(target).mode);
-    if (readGraph(folder, file).version !== version) {
+    if (readProjectFile(folder, file).version !== version) {
       throw new Mistake('changed-on-disk', `${file} has changed on disk since it was opened`);
     }
     fs.renameSync(draft, target);
@@ -66,19 +87,15 @@ function emptyGraph(folder: string, name: string): string {
   return `${JSON.stringify({ $schema: hasSchema ? schema : undefined, name, nodes: [] }, null, 2)}\n`;
 }
 
-/** A new file in `graphs`, or in the folder of the graph `beside`, whose relative paths then still hold. */
+/** A new graph in `graphs`, or a copy in the folder of the file `beside`, whose relative paths then still hold. */
 export function createGraph(folder: string, name: string, copy?: { text: string; beside: string }): string {
   if (!/^[\p{L}\p{N}_][\p{L}\p{N}_-]*$/u.test(name)) {
     throw new Mistake('bad-name', 'a name is letters, digits, _ and -');
   }
-  const file = path.posix.join(copy ? path.posix.dirname(copy.beside) : 'graphs', `${name}.json`);
-  const target = graphPathOf(folder, file);
-  try {
-    fs.mkdirSync(path.dirname(target), { recursive: true });
-    fs.writeFileSync(target, copy?.text ?? emptyGraph(folder, name), { flag: 'wx' });
-  } catch (error) {
-    if (errorCode(error) === 'EEXIST') throw new Mistake('file-exists', `${file} exists already`);
-    throw diskFailure('write', file, error);
-  }
+  const file = path.posix.join(
+    copy ? path.posix.dirname(copy.beside) : 'graphs',
+    name + (copy ? path.extname(copy.beside) : '.json'),
+  );
+  createFile(folder, file, copy?.text ?? emptyGraph(folder, name));
   return file;
 }

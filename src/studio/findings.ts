@@ -1,6 +1,6 @@
 import { findNodeAtOffset, getNodePath, type Node, parseTree } from 'jsonc-parser';
-import type { Diagnostic } from '../../core/diagnostics/problems.js';
-import type { Finding } from '../protocol.js';
+import type { Diagnostic } from '../core/diagnostics/problems.js';
+import type { Finding } from './protocol.js';
 
 /** How many characters of a string's value stand before an offset in the file. */
 const indexInString = (text: string, node: Node, offset: number): number =>
