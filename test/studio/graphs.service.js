@@ -114,11 +114,12 @@ describe('the studio in a browser, on graphs', function () {
     const page = await open(own);
     await node(page, 'n1').click();
     await button(page, 'Fill 2 by name and type').click();
-    await button(page, 'Unmap town').click();
     const columns = page.getByLabel('Input columns');
     await button(columns, 'id STRING').click();
-    // The check of that edit moves the fields, and a drag that is under way would miss its target.
+    await button(page, 'Unmap town').click();
+    // The check of those edits moves the fields, and a drag that is under way would miss its target.
     await page.getByRole('table').getByRole('cell', { name: 'a', exact: true }).waitFor();
+    await page.getByRole('table').getByRole('cell', { name: 'c', exact: true }).waitFor({ state: 'detached' });
     await button(columns, 'home town STRING').dragTo(field(page, 'mapping town'));
     await page.getByRole('table').getByRole('cell', { name: 'c', exact: true }).waitFor();
     await save(page);
