@@ -12,7 +12,8 @@ export interface QueryReach {
 
 const TABLE_FUNCTIONS_OF_VALUES = /^(?:range|generate_series|unnest|json_each|json_tree)$/i;
 
-function nodesOf(part: unknown, skips?: (node: QueryTree) => boolean): QueryTree[] {
+/** Every object in a part of a tree, outermost first. */
+export function nodesOf(part: unknown, skips?: (node: QueryTree) => boolean): QueryTree[] {
   const nodes: QueryTree[] = [];
   const visit = (inner: unknown): void => {
     if (typeof inner !== 'object' || inner === null || skips?.(inner)) return;

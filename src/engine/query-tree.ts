@@ -1,4 +1,4 @@
-import type { Database } from './database.js';
+import type { Connection } from './connection.js';
 
 /** A node of DuckDB's parse tree: a query, a table or an expression. Which fields it has depends on `type`. */
 export interface QueryTree {
@@ -9,6 +9,8 @@ export interface QueryTree {
   readonly cte_map?: { readonly map?: readonly Named<{ query_node: QueryTree; aliases?: readonly string[] }>[] };
   readonly select_list?: readonly QueryTree[];
   readonly from_table?: QueryTree;
+  readonly group_expressions?: readonly QueryTree[];
+  readonly aggregate_handling?: string;
   readonly modifiers?: readonly QueryTree[];
   readonly orders?: readonly { readonly expression: QueryTree }[];
   readonly arg_orders?: QueryTree['orders'];
@@ -58,11 +60,22 @@ interface Named<Value> {
   readonly value: Value;
 }
 
-/** Undefined for a statement that DuckDB runs but does not serialise. */
-export async function parseQuery(database: Database, sql: string): Promise<QueryTree | undefined> {
+/** Undefined unless the text is exactly one SELECT, of a kind that DuckDB serialises. */
+export async function parseQuery(database: Connection, sql: string): Promise<QueryTree | undefined> {
+  const { statements = [] } = await serialise(database, sql);
+  return statements.length === 1 ? statements[0].node : undefined;
+}
+
+export const hasSyntaxError = async (database: Connection, sql: string): Promise<boolean> =>
+  (await serialise(database, sql)).error_type === 'parser';
+
+async function serialise(
+  database: Connection,
+  sql: string,
+): Promise<{ statements?: { node: QueryTree }[]; error_type?: string }> {
   const [[text]] = await database.rows(
     'SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)::VARCHAR',
-    [{ type: { kind: 'STRING' }, value: sql }],
+    [sql],
   );
-  return (JSON.parse(text as string) as { statements?: { node: QueryTree }[] }).statements?.[0].node;
+  return JSON.parse(text as string) as object;
 }

@@ -1,4 +1,6 @@
 import { type Connection, foldName } from '../../engine/index.js';
+import { nodesOf } from '../../engine/query-reach.js';
+import { parseQuery, type QueryTree } from '../../engine/query-tree.js';
 
 // Decides, from DuckDB's own parse tree, whether a query may run while the store is attached. Only what is listed here
 // may. Anything else still runs, but over copies, so a gap in these lists costs time and nothing more.
@@ -27,24 +29,7 @@ const FUNCTIONS = words(`
   json_extract json_extract_string list_contains list_value struct_pack unnest
   dense_rank first_value lag last_value lead ntile rank row_number`);
 
-/** Any object of the tree. An expression has a `class`. */
-interface Part {
-  readonly type?: string;
-  readonly class?: string;
-  readonly function_name?: string;
-  readonly qualified_name?: { readonly path?: readonly string[] };
-  readonly cte_map?: { readonly map?: readonly { readonly key: string; readonly value: unknown }[] };
-  readonly select_list?: unknown;
-  readonly group_expressions?: unknown;
-  readonly aggregate_handling?: string;
-  readonly modifiers?: unknown;
-}
-
-const isPart = (value: unknown): value is Part => typeof value === 'object' && value !== null;
-
-const partsOf = (tree: unknown): Part[] => (isPart(tree) ? [tree, ...Object.values(tree).flatMap(partsOf)] : []);
-
-function isListed(part: Part, tables: readonly string[]): boolean {
+function isListed(part: QueryTree, tables: readonly string[]): boolean {
   const [name = '', ...qualified] = part.qualified_name?.path ?? [];
   if (qualified.length > 0) return false;
   if (part.function_name !== undefined) {
@@ -55,29 +40,30 @@ function isListed(part: Part, tables: readonly string[]): boolean {
   return part.type === undefined || CLAUSES.has(part.type);
 }
 
-function isPlain(tree: unknown, outerTables: readonly string[]): boolean {
-  if (!isPart(tree)) return true;
+function isPlain(tree: QueryTree, outerTables: readonly string[]): boolean {
   const { cte_map: withClause, ...rest } = tree;
   const tables = [...outerTables];
   // Outside its scope, a name given by WITH could mean one of DuckDB's catalog views.
   for (const { key, value } of withClause?.map ?? []) {
-    if (!isPlain(value, tables)) return false;
+    if (!isPlain(value as QueryTree, tables)) return false;
     tables.push(foldName(key));
   }
-  return isListed(tree, tables) && Object.values(rest).every((child) => isPlain(child, tables));
+  const scopes: QueryTree[] = [];
+  const nodes = nodesOf(rest, (node) => node.cte_map !== undefined && scopes.push(node) > 0);
+  return nodes.every((node) => isListed(node, tables)) && scopes.every((scope) => isPlain(scope, tables));
 }
 
 /** True of one SELECT that only sums its rows up, and either gives one row or orders its groups. */
-function ignoresOrder(query: Part): boolean {
-  const showsOrder = (part: Part): boolean =>
+function ignoresOrder(query: QueryTree): boolean {
+  const showsOrder = (part: QueryTree): boolean =>
     part.class === 'WINDOW' ||
     ORDERED_AGGREGATES.has(part.function_name ?? '') ||
     (part !== query && part.type === 'SELECT_NODE');
   const isGrouped = query.group_expressions !== undefined || query.aggregate_handling !== 'STANDARD_HANDLING';
   return (
-    partsOf(query.select_list).some((part) => ORDER_FREE_AGGREGATES.has(part.function_name ?? '')) &&
-    !partsOf(query).some(showsOrder) &&
-    (!isGrouped || partsOf(query.modifiers).some(({ type }) => type === 'ORDER_MODIFIER'))
+    nodesOf(query.select_list).some((part) => ORDER_FREE_AGGREGATES.has(part.function_name ?? '')) &&
+    !nodesOf(query).some(showsOrder) &&
+    (!isGrouped || nodesOf(query.modifiers).some(({ type }) => type === 'ORDER_MODIFIER'))
   );
 }
 
@@ -92,11 +78,6 @@ export async function asPlainQuery(
   sql: string,
   views: readonly string[],
 ): Promise<PlainQuery | undefined> {
-  const [[json]] = await database.rows(
-    'SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)::VARCHAR',
-    [sql],
-  );
-  const { statements = [] } = JSON.parse(json as string) as { statements?: { node: Part }[] };
-  if (statements.length !== 1 || !isPlain(statements, views.map(foldName))) return undefined;
-  return { ignoresOrder: ignoresOrder(statements[0].node) };
+  const query = await parseQuery(database, sql);
+  return query && isPlain(query, views.map(foldName)) ? { ignoresOrder: ignoresOrder(query) } : undefined;
 }

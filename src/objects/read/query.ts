@@ -2,6 +2,7 @@ import type { Batch } from '../../core/batch/batch.js';
 import { Failure, messageOf, Mistake } from '../../core/diagnostics/problems.js';
 import type { Schema } from '../../core/values/types.js';
 import { type Database, distinctNames, sqlName } from '../../engine/index.js';
+import { hasSyntaxError, parseQuery } from '../../engine/query-tree.js';
 import { findOntology, objectSchema, type Ontologies } from '../ontology/ontology.js';
 import type { Clearance } from '../store/clearance.js';
 import { columnsSql } from '../store/hierarchy.js';
@@ -98,12 +99,8 @@ async function copyViews(session: Session, views: readonly Selection[]): Promise
 }
 
 async function describeSelect(database: Database, sql: string, names: readonly string[]): Promise<Schema> {
-  const [[isRefused, kind, statements]] = await database.rows(
-    `SELECT (tree->>'error')::BOOLEAN, tree->>'error_type', json_array_length(tree, 'statements')::BIGINT
-     FROM (SELECT json_serialize_sql($1::VARCHAR) AS tree)`,
-    [sql],
-  );
-  if (isRefused ? kind !== 'parser' : statements !== 1) {
+  // DuckDB explains a syntax error best itself, below.
+  if (!(await parseQuery(database, sql)) && !(await hasSyntaxError(database, sql))) {
     throw new Mistake('bad-query', 'a query must be one SELECT statement', {
       hint: 'only runs and rollbacks change the store; a PIVOT needs its values listed with IN',
     });

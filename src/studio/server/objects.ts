@@ -1,10 +1,19 @@
 import { formatIsoTimestamp } from '../../core/time/calendar.js';
 import { formatType } from '../../core/values/types.js';
 import type { Clearance } from '../../objects/store/clearance.js';
-import { historyOf, linksOfObject, listOntologies, pageOf, pointsOf, type Version } from '../../objects/read/index.js';
+import {
+  findObjects,
+  historyOf,
+  linksOfObject,
+  listOntologies,
+  pointsOf,
+  type Version,
+} from '../../objects/read/index.js';
 import type { Session } from '../../objects/store/session.js';
 import { cellOf, cellsOf, columnsOf } from '../cells.js';
 import type { ObjectDetails, ObjectPage, ObjectVersion, Points, RequestOf, StoredOntology } from '../protocol.js';
+
+const LINKED_KEYS = 50;
 
 export async function ontologies(session: Session, clearance: Clearance): Promise<StoredOntology[]> {
   return (await listOntologies(session, clearance)).map(({ ontology, objects, withheld }) => ({
@@ -22,12 +31,14 @@ export async function objects(
   clearance: Clearance,
   request: RequestOf<'objects'>,
 ): Promise<ObjectPage> {
-  const page = await pageOf(session, request.ontology, request, clearance);
+  const { ontology, sortBy, descending } = request;
+  const order = sortBy === undefined ? [] : [{ property: sortBy, descending }];
+  const page = await findObjects(session, ontology, { ...request, order, count: true }, clearance);
   return {
     columns: columnsOf(page.schema),
     rows: page.objects.map(({ values }) => cellsOf(page.schema, values)),
     keys: page.objects.map(({ key }) => key),
-    matches: page.matches,
+    matches: page.total ?? 0,
   };
 }
 
@@ -46,6 +57,8 @@ export async function object(
   { ontology, key }: RequestOf<'object'>,
 ): Promise<ObjectDetails> {
   const { versions, withheld } = await historyOf(session, ontology, key, clearance);
-  const links = await linksOfObject(session, ontology, key, clearance);
+  const links = ((await linksOfObject(session, ontology, key, LINKED_KEYS, clearance)) ?? [])
+    .map(({ page, ...end }) => ({ ...end, keys: page.objects.map((other) => other.key), objects: page.total ?? 0 }))
+    .filter((link) => link.objects > 0);
   return { versions: versions.map(shownVersion).reverse(), withheld, links };
 }

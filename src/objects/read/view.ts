@@ -1,0 +1,72 @@
+import { findField, nameHint, namesOf } from '../../core/diagnostics/names.js';
+import { Mistake, quote } from '../../core/diagnostics/problems.js';
+import { type DataType, type Schema, STRING } from '../../core/values/types.js';
+import { MARKING_COLUMN, objectSchema, type Ontology, requireStored } from '../ontology/ontology.js';
+import { type Clearance, clearedSql } from '../store/clearance.js';
+import { type Hierarchy, hierarchyOf, isMemberSql, propertiesOf, sameKeySql, versionsSql } from '../store/hierarchy.js';
+import type { ReadSession } from '../store/session.js';
+import { type GuardedLink, guardedLinksOf, shownLinkSql } from './hidden-links.js';
+
+/** A property, or the marking. */
+export interface ViewColumn {
+  readonly name: string;
+  readonly type: DataType;
+  /** Where it is stored. */
+  readonly column: string;
+  /** Its value without the links to hidden objects. */
+  readonly sql: string;
+}
+
+/** An ontology, with those that extend it, as it is for a reader who must not learn of anything beyond a clearance. */
+export interface View {
+  readonly ontology: Ontology;
+  readonly hierarchy: Hierarchy;
+  /** The `objectSchema`, and its columns. */
+  readonly schema: Schema;
+  readonly columns: readonly ViewColumn[];
+  readonly guardedLinks: readonly GuardedLink[];
+  /** A relation of the versions that were within the clearance, without removals. */
+  readonly versions: string;
+}
+
+export async function viewOf(session: ReadSession, name: string, clearance: Clearance): Promise<View> {
+  const ontology = requireStored(session.catalog.ontologies, name);
+  const hierarchy = hierarchyOf(session.catalog, ontology);
+  const properties = propertiesOf(hierarchy, ontology);
+  const guarded = await guardedLinksOf(session, hierarchy, clearance);
+  const isIn = (columns: readonly { column: string }[]) => (link: GuardedLink) =>
+    columns.some(({ column }) => column === link.column);
+  const guardedLinks = guarded.filter(isIn(properties)).filter((link) => !isIn(hierarchy.key)(link));
+  const columns = properties.map(({ name: property, type, column }): ViewColumn => {
+    const link = guardedLinks.find((each) => each.column === column);
+    return { name: property, type, column, sql: link ? shownLinkSql(link) : column };
+  });
+  columns.push({ name: MARKING_COLUMN, type: STRING, column: 'marking', sql: 'marking' });
+  const conditions = [
+    'NOT removed',
+    isMemberSql(hierarchy, ontology.name),
+    clearedSql(clearance),
+    ...guarded.filter(isIn(hierarchy.key)).map(({ column, hiddenKeys }) => `${column} NOT IN (${hiddenKeys})`),
+  ];
+  const versions = `(FROM ${versionsSql(hierarchy)} WHERE ${conditions.join(' AND ')})`;
+  return { ontology, hierarchy, schema: objectSchema(ontology), columns, guardedLinks, versions };
+}
+
+export const objectsSql = ({ versions }: View): string => `(FROM ${versions} WHERE until IS NULL)`;
+
+/** The objects as they were after the run of this number, without those that have been removed or hidden since. */
+export function objectsAfterSql(view: View, run: number): string {
+  const { hierarchy, versions } = view;
+  if (run === hierarchy.catalog.last) return objectsSql(view);
+  return `(FROM ${objectsSql(view)} WHERE since <= ${run}
+    UNION ALL FROM (FROM ${versions} WHERE since <= ${run} AND until > ${run}) past
+    SEMI JOIN (FROM ${objectsSql(view)} WHERE since > ${run}) present ON ${sameKeySql(hierarchy, 'past', 'present')})`;
+}
+
+export function requireColumn({ ontology, columns }: View, name: string): ViewColumn {
+  const column = columns[findField(columns, name)];
+  if (column) return column;
+  throw new Mistake('unknown-property', `${ontology.name} has no property ${quote(name)}`, {
+    hint: nameHint(name, namesOf(columns), 'properties'),
+  });
+}
