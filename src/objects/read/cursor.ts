@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
 import { BadValue, Mistake, quote } from '../../core/diagnostics/problems.js';
-import { scalarParserOf } from '../../core/values/scalar-parse.js';
-import { textOf } from '../../core/values/text.js';
+import { fromJson, isJsonArray, jsonOf, JsonSyntaxError, parseJson } from '../../core/json/index.js';
 import { type DataType, formatType } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
 import type { Catalog } from '../store/catalog.js';
@@ -29,8 +27,8 @@ const fingerprintOf = ({ request, types }: Listing): string =>
     .slice(0, 8);
 
 export function cursorText({ run, values }: Cursor, listing: Listing): string {
-  const texts = values.map((value, index) => (value === null ? null : textOf(listing.types[index])(value)));
-  return Buffer.from(JSON.stringify([fingerprintOf(listing), run, texts])).toString('base64url');
+  const parts = values.map((value, index) => jsonOf(listing.types[index])(value));
+  return Buffer.from(`["${fingerprintOf(listing)}",${run},${parts.join()}]`).toString('base64url');
 }
 
 export function parseCursor(text: string, listing: Listing, { last }: Catalog): Cursor {
@@ -39,17 +37,14 @@ export function parseCursor(text: string, listing: Listing, { last }: Catalog): 
       hint: 'take "next" as a page gave it, or start again from the first page',
     });
   try {
-    const shape = z.tuple([z.string(), z.int().min(0), z.array(z.string().nullable())]);
-    const [fingerprint, run, texts] = shape.parse(JSON.parse(Buffer.from(text, 'base64url').toString()));
-    if (fingerprint !== fingerprintOf(listing) || texts.length !== listing.types.length) {
-      throw refusal('belongs to another query');
-    }
+    const json = parseJson(Buffer.from(text, 'base64url').toString());
+    const [fingerprint, run, ...parts] = isJsonArray(json) ? json : [];
+    if (typeof run !== 'bigint' || run < 0) throw refusal('is broken');
+    if (fingerprint !== fingerprintOf(listing)) throw refusal('belongs to another query');
+    if (parts.length !== listing.types.length || parts.at(-1) === null) throw refusal('is broken');
     if (run > last) throw refusal('belongs to another store');
-    return {
-      run,
-      values: texts.map((part, index) => (part === null ? null : scalarParserOf(listing.types[index])(part))),
-    };
+    return { run: Number(run), values: parts.map((part, index) => fromJson(listing.types[index])(part)) };
   } catch (error) {
-    throw [SyntaxError, z.ZodError, BadValue].some((kind) => error instanceof kind) ? refusal('is broken') : error;
+    throw error instanceof JsonSyntaxError || error instanceof BadValue ? refusal('is broken') : error;
   }
 }

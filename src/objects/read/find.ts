@@ -14,7 +14,7 @@ import { hideLinks } from './hidden-links.js';
 import { keyFilterOf } from './history.js';
 import { afterSql, type Order, orderSql, reversed, type Term, termsOf } from './order.js';
 import { searchedSql } from './search.js';
-import { objectsAfterSql, objectsSql, type View, viewOf } from './view.js';
+import { objectsSql, versionsAfterSql, type View, viewOf } from './view.js';
 
 export const DEFAULT_PAGE_SIZE = 100;
 export const LARGEST_PAGE_SIZE = 1000;
@@ -152,7 +152,7 @@ export async function pageOf(
   const cursor = request.cursor === undefined ? undefined : parseCursor(request.cursor, listing, session.catalog);
   const run = cursor?.run ?? session.catalog.last;
   const bindings = new Bindings();
-  const objects = `(FROM ${objectsAfterSql(view, run)} WHERE ${restriction?.(bindings) ?? 'true'})`;
+  const objects = `(FROM ${versionsAfterSql(view, run)} WHERE NOT removed AND ${restriction?.(bindings) ?? 'true'})`;
   const matches = await matchesSql(session, view, objects, request, bindings);
   const total = request.count ? await countOf(session, matches, bindings.values) : undefined;
 

@@ -8,7 +8,7 @@ import { currentColumn } from '../store/catalog.js';
 import { type Clearance, isCleared } from '../store/clearance.js';
 import { columnsSql, type Hierarchy, hierarchyOf, propertiesOf, versionsSql } from '../store/hierarchy.js';
 import type { Change } from '../store/plan.js';
-import { rowsOf, type Session } from '../store/session.js';
+import { rowsOf, type ReadSession } from '../store/session.js';
 
 export interface Version {
   readonly run: string;
@@ -55,7 +55,7 @@ export function keyFilterOf({ key }: Hierarchy, given: readonly string[]): KeyFi
 
 /** The values that one version has in properties which were dropped since. */
 async function retiredValues(
-  { database, catalog }: Session,
+  { database, catalog }: ReadSession,
   hierarchy: Hierarchy,
   { ontology, since }: { ontology: string; since: number },
   { parameters }: KeyFilter,
@@ -84,7 +84,7 @@ type Head = [
 
 /** Empty for a key that no object of the ontology ever had. */
 export async function historyOf(
-  session: Session,
+  session: ReadSession,
   name: string,
   key: readonly string[],
   clearance: Clearance,

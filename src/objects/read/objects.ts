@@ -12,7 +12,7 @@ import {
   sameKeySql,
   versionsSql,
 } from '../store/hierarchy.js';
-import { countOf, type Session } from '../store/session.js';
+import { countOf, type ReadSession } from '../store/session.js';
 import { requireRun } from './runs.js';
 
 /** The objects of one ontology, and of those that extend it, as a clearance shows them. */
@@ -44,7 +44,7 @@ const stillClearedSql = (hierarchy: Hierarchy, versions: string, clearance: Clea
 
 /** As they were after the run `asOf`, if that is given, under today's definition. */
 export async function selectAsOf(
-  session: Session,
+  session: ReadSession,
   name: string,
   clearance: Clearance,
   asOf?: string,
@@ -65,11 +65,11 @@ export async function selectAsOf(
 export const objectColumnsSql = ({ hierarchy, ontology }: Selection): string =>
   `${columnsSql(propertiesOf(hierarchy, ontology))}, marking`;
 
-export const countWithheld = async (session: Session, selection: Selection): Promise<number> =>
+export const countWithheld = async (session: ReadSession, selection: Selection): Promise<number> =>
   (await countSelection(session, selection)).withheld;
 
 export async function countSelection(
-  session: Session,
+  session: ReadSession,
   { all, visible }: Selection,
 ): Promise<{ objects: number; withheld: number }> {
   const objects = await countOf(session, visible);
@@ -83,7 +83,7 @@ export interface ListedOntology {
   readonly withheld: number;
 }
 
-export async function listOntologies(session: Session, clearance: Clearance): Promise<ListedOntology[]> {
+export async function listOntologies(session: ReadSession, clearance: Clearance): Promise<ListedOntology[]> {
   const listed: ListedOntology[] = [];
   for (const ontology of session.catalog.ontologies) {
     const selection = selectObjects(session.catalog, ontology.name, clearance);

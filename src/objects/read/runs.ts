@@ -1,6 +1,6 @@
 import { Mistake } from '../../core/diagnostics/problems.js';
 import type { Counts } from '../store/plan.js';
-import type { Session } from '../store/session.js';
+import type { ReadSession } from '../store/session.js';
 
 export interface StoredRun {
   readonly number: number;
@@ -13,7 +13,7 @@ export interface StoredRun {
 }
 
 /** The runs that wrote to the store, oldest first. */
-export async function listRuns({ database, catalog }: Session): Promise<StoredRun[]> {
+export async function listRuns({ database, catalog }: ReadSession): Promise<StoredRun[]> {
   if (catalog.last === 0) return [];
   const rows = await database.rows('SELECT number, run, time, graph, undoes FROM store.runs ORDER BY number');
   const counts = rows.map((): object[] => []);
@@ -27,7 +27,7 @@ export async function listRuns({ database, catalog }: Session): Promise<StoredRu
   );
 }
 
-export async function requireRun(session: Session, run: string): Promise<StoredRun> {
+export async function requireRun(session: ReadSession, run: string): Promise<StoredRun> {
   const runs = await listRuns(session);
   const found = runs.find((stored) => stored.run === run);
   if (found) return found;

@@ -25,7 +25,7 @@ export interface View {
   readonly schema: Schema;
   readonly columns: readonly ViewColumn[];
   readonly guardedLinks: readonly GuardedLink[];
-  /** A relation of the versions that were within the clearance, without removals. */
+  /** A relation of the versions, removals too, whose own marking is within the clearance. */
   readonly versions: string;
 }
 
@@ -43,7 +43,6 @@ export async function viewOf(session: ReadSession, name: string, clearance: Clea
   });
   columns.push({ name: MARKING_COLUMN, type: STRING, column: 'marking', sql: 'marking' });
   const conditions = [
-    'NOT removed',
     isMemberSql(hierarchy, ontology.name),
     clearedSql(clearance),
     ...guarded.filter(isIn(hierarchy.key)).map(({ column, hiddenKeys }) => `${column} NOT IN (${hiddenKeys})`),
@@ -52,15 +51,15 @@ export async function viewOf(session: ReadSession, name: string, clearance: Clea
   return { ontology, hierarchy, schema: objectSchema(ontology), columns, guardedLinks, versions };
 }
 
-export const objectsSql = ({ versions }: View): string => `(FROM ${versions} WHERE until IS NULL)`;
+export const objectsSql = ({ versions }: View): string => `(FROM ${versions} WHERE until IS NULL AND NOT removed)`;
 
-/** The objects as they were after the run of this number, without those that have been removed or hidden since. */
-export function objectsAfterSql(view: View, run: number): string {
-  const { hierarchy, versions } = view;
-  if (run === hierarchy.catalog.last) return objectsSql(view);
-  return `(FROM ${objectsSql(view)} WHERE since <= ${run}
+/** The version that each key had after the run of this number, unless the key has been hidden since. */
+export function versionsAfterSql({ hierarchy, versions }: View, run: number): string {
+  const latest = `FROM ${versions} WHERE until IS NULL`;
+  if (run === hierarchy.catalog.last) return `(${latest})`;
+  return `(${latest} AND since <= ${run}
     UNION ALL FROM (FROM ${versions} WHERE since <= ${run} AND until > ${run}) past
-    SEMI JOIN (FROM ${objectsSql(view)} WHERE since > ${run}) present ON ${sameKeySql(hierarchy, 'past', 'present')})`;
+    SEMI JOIN (${latest} AND since > ${run}) present ON ${sameKeySql(hierarchy, 'past', 'present')})`;
 }
 
 export function requireColumn({ ontology, columns }: View, name: string): ViewColumn {

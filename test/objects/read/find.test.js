@@ -170,8 +170,14 @@ describe('finding objects', () => {
       mode: 'replace',
     });
     const second = await page(first.next);
-    // One that was marked meanwhile is gone just as one that was removed.
-    expect([codesOf(first.objects), codesOf(second.objects), second.next]).to.eql(['ab', 'cf', null]);
+    const third = await page(second.next);
+    // Only the one that was marked meanwhile is gone.
+    expect([...[first, second, third].map(({ objects }) => codesOf(objects)), third.next]).to.eql([
+      'ab',
+      'ce',
+      'f',
+      null,
+    ]);
   });
 
   it('selects by place, also across the antimeridian', async () => {

@@ -1,0 +1,39 @@
+import { jsonOf } from '../../core/json/index.js';
+import { structOf } from '../../core/values/types.js';
+import { requireStored } from '../ontology/ontology.js';
+import type { Clearance } from '../store/clearance.js';
+import { countOf, type ReadSession } from '../store/session.js';
+import { noSuchObject } from './find.js';
+import { hideLinks } from './hidden-links.js';
+import { historyOf, keyFilterOf, type Version } from './history.js';
+import { viewOf } from './view.js';
+
+const contentOf = ({ ontology, marking, schema, values }: Version): string =>
+  `${ontology} ${marking} ${jsonOf(structOf(schema))(values)}`;
+
+/** The history as if nothing beyond the clearance had ever been stored. Oldest first. */
+export async function visibleHistoryOf(
+  session: ReadSession,
+  name: string,
+  key: readonly string[],
+  clearance: Clearance,
+): Promise<Version[]> {
+  const view = await viewOf(session, name, clearance);
+  const { sql, parameters } = keyFilterOf(view.hierarchy, key);
+  const isKnown = (await countOf(session, `${view.versions} WHERE ${sql}`, parameters)) > 0;
+  const shown: Version[] = [];
+  for (const version of isKnown ? (await historyOf(session, name, key, clearance)).versions : []) {
+    const own = await viewOf(session, version.ontology, clearance);
+    // Nothing says any more whether a dropped property was a link.
+    const { length } = requireStored(session.catalog.ontologies, version.ontology).properties;
+    const [schema, values] = [version.schema.slice(0, length), version.values.slice(0, length)];
+    await hideLinks(session, own.guardedLinks, schema, [values]);
+    const before = shown.at(-1);
+    const wasThere = before !== undefined && before.change !== 'removed';
+    const change = version.change === 'removed' ? 'removed' : wasThere ? 'changed' : 'added';
+    const next: Version = { ...version, change, schema, values };
+    if (wasThere ? contentOf(before) !== contentOf(next) : change !== 'removed') shown.push(next);
+  }
+  if (shown.length === 0) throw noSuchObject(view.ontology, key);
+  return shown;
+}
