@@ -5,7 +5,8 @@ import { Mistake } from '../../core/diagnostics/problems.js';
 import type { Schema } from '../../core/values/types.js';
 import { documentOfRows } from './json-array.js';
 
-function geometryIndex(schema: Schema, name?: string): number {
+/** The GEOPOINT of that name, or else the first, or else -1. */
+export function geometryIndex(schema: Schema, name?: string): number {
   const points = schema.filter(({ type }) => type.kind === 'GEOPOINT');
   const chosen = points[name === undefined ? 0 : findField(points, name)];
   if (chosen) return schema.indexOf(chosen);

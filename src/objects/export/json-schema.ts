@@ -5,7 +5,7 @@ import { elementOf, MARKING_COLUMN, type Ontologies, type Ontology, type Propert
 import { neededBy, NOTE_PREFIX, ontologyNote, propertyNote } from './notes.js';
 import { portablePattern } from './portable-pattern.js';
 
-interface JsonSchema {
+export interface JsonSchema {
   readonly type?: string | readonly string[];
   readonly enum?: readonly unknown[];
   readonly [keyword: string]: unknown;
@@ -39,7 +39,7 @@ class JsonText {
   constructor(readonly text: string) {}
 }
 
-function indented(json: unknown, margin = ''): string {
+export function indented(json: unknown, margin = ''): string {
   if (json instanceof JsonText) return json.text;
   if (typeof json !== 'object' || json === null) return JSON.stringify(json);
   const isList = Array.isArray(json);
@@ -92,7 +92,7 @@ function notFiniteIn({ enum: allowed, min, max }: Property): string[] {
 
 const PLAIN_KINDS = ['STRING', 'INT', 'DOUBLE', 'BOOLEAN', 'DATE', 'TIMESTAMP', 'BINARY'];
 
-function schemaOfProperty(ontology: Ontology, property: Property): JsonSchema {
+export function schemaOfProperty(ontology: Ontology, property: Property): JsonSchema {
   const { type, description, required, enum: allowed, pattern, min, max } = property;
   const element = elementOf(type);
   const json = (text: string): JsonText => new JsonText(jsonOf(element)(scalarParserOf(element)(text)));

@@ -1,7 +1,8 @@
 import { Failure, Mistake, quote } from '../../core/diagnostics/problems.js';
 import { textOf } from '../../core/values/text.js';
-import { INT, type Schema, STRING } from '../../core/values/types.js';
+import { INT, type Schema, STRING, structOf } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
+import type { TypedValue } from '../../engine/index.js';
 import { keyIndexes, type Ontology } from '../ontology/ontology.js';
 import type { Clearance } from '../store/clearance.js';
 import { countOf, type ReadSession, rowsOf } from '../store/session.js';
@@ -207,4 +208,14 @@ export async function requireObject(session: ReadSession, view: View, key: reado
   const object = await objectOf(session, view, key);
   if (!object) throw noSuchObject(view.ontology, key);
   return object;
+}
+
+/** The key among an object's values, as a link holds it: the value itself, or a STRUCT of the parts. */
+export function keyValueOf(ontology: Ontology, values: readonly Value[]): TypedValue {
+  const indexes = keyIndexes(ontology);
+  if (indexes.length === 1) return { type: ontology.properties[indexes[0]].type, value: values[indexes[0]] };
+  return {
+    type: structOf(indexes.map((index) => ontology.properties[index])),
+    value: indexes.map((index) => values[index]),
+  };
 }

@@ -4,7 +4,7 @@ import { arrayOf, type Schema } from '../../core/values/types.js';
 import { jsonOf } from '../../core/json/index.js';
 import type { Value } from '../../core/values/values.js';
 import { distinctNames, sqlName } from '../../engine/index.js';
-import { elementOf } from '../ontology/ontology.js';
+import { elementOf, type Property } from '../ontology/ontology.js';
 import type { Catalog } from '../store/catalog.js';
 import { type Clearance, clearedSql } from '../store/clearance.js';
 import { type Hierarchy, latestSql } from '../store/hierarchy.js';
@@ -18,7 +18,7 @@ export interface GuardedLink extends Link {
 }
 
 /** The key of a row of `target`, as a value of the link. */
-export function keyAsLinkSql(link: Link, { key }: Hierarchy): string {
+export function keyAsLinkSql(link: Property, { key }: Hierarchy): string {
   const type = elementOf(link.type);
   if (type.kind !== 'STRUCT') return key[0].column;
   const fields = distinctNames(type.fields.map(({ name }) => name));

@@ -2,14 +2,12 @@ import { findField, nameHint, namesOf } from '../../core/diagnostics/names.js';
 import { Mistake, quote } from '../../core/diagnostics/problems.js';
 import { arrayOf } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
-import { elementOf, keyIndexes, type Ontologies, type Ontology, requireStored } from '../ontology/ontology.js';
+import { elementOf, type Ontologies, type Ontology, type Property, requireStored } from '../ontology/ontology.js';
 import type { Clearance } from '../store/clearance.js';
-import { propertiesOf } from '../store/hierarchy.js';
 import type { ReadSession } from '../store/session.js';
-import { type Link, linksOf } from '../write/check/links.js';
-import { type FoundObject, objectOf, type Page, pageOf, type PageRequest, requireObject } from './find.js';
+import { type FoundObject, keyValueOf, objectOf, type Page, pageOf, type PageRequest, requireObject } from './find.js';
 import { keyAsLinkSql } from './hidden-links.js';
-import { type View, viewOf } from './view.js';
+import { requireColumn, type View, viewOf } from './view.js';
 
 /** A property of the object's own, or with `from` a property of that ontology which points at the object. */
 export interface LinkName {
@@ -22,6 +20,12 @@ export interface LinkEnd {
   readonly property: string;
   /** The ontology at the other end. */
   readonly ontology: string;
+}
+
+export interface LinkedObjects extends LinkEnd {
+  /** The first few, of `objects`. */
+  readonly keys: readonly (readonly string[])[];
+  readonly objects: number;
 }
 
 export interface LinkedPage extends LinkEnd {
@@ -45,47 +49,47 @@ export function linkEndsOf(ontologies: Ontologies, ontology: Ontology): LinkEnd[
   return [...outgoing, ...incoming];
 }
 
-function requireLink({ hierarchy, ontology }: View, property: string, target?: Ontology): Link {
-  const { ontologies } = hierarchy.catalog;
-  const links = linksOf(propertiesOf(hierarchy, ontology)).filter(
-    ({ link }) => !target || areRelated(requireStored(ontologies, link), target),
+/** The ontology whose property it is, and the property. */
+function requireLink(ontologies: Ontologies, ontology: Ontology, { property, from }: LinkName): [Ontology, Property] {
+  const owner = from === undefined ? ontology : requireStored(ontologies, from);
+  const links = owner.properties.filter(
+    ({ link }) => link !== undefined && (from === undefined || areRelated(requireStored(ontologies, link), ontology)),
   );
   const link = links[findField(links, property)];
-  if (link) return link;
-  throw new Mistake(
-    'unknown-link',
-    `${ontology.name} has no link ${quote(property)}${target ? ` to ${target.name}` : ''}`,
-    {
-      hint: nameHint(property, namesOf(links), 'links'),
-    },
-  );
+  if (link) return [owner, link];
+  const to = from === undefined ? '' : ` to ${ontology.name}`;
+  throw new Mistake('unknown-link', `${owner.name} has no link ${quote(property)}${to}`, {
+    hint: nameHint(property, namesOf(links), 'links'),
+  });
+}
+
+/** The ontology at the other end of a link. */
+export function ontologyAcross(ontologies: Ontologies, ontology: Ontology, name: LinkName): Ontology {
+  const [owner, { link }] = requireLink(ontologies, ontology, name);
+  return name.from === undefined ? requireStored(ontologies, link as string) : owner;
 }
 
 async function pageOfLink(
   session: ReadSession,
   { view, object }: { view: View; object: FoundObject },
-  { property, from }: LinkName,
+  name: LinkName,
   request: PageRequest,
   clearance: Clearance,
 ): Promise<Page> {
-  if (from === undefined) {
-    const link = requireLink(view, property);
-    const value = object.values[findField(view.schema, link.name)];
-    const keys = link.type.kind === 'ARRAY' ? ((value ?? []) as Value[]) : [value];
-    const target = await viewOf(session, link.link, clearance);
-    return pageOf(
-      session,
-      target,
-      request,
-      (bindings) =>
-        `${keyAsLinkSql(link, target.hierarchy)} IN (SELECT unnest(${bindings.add(arrayOf(elementOf(link.type)), keys)}))`,
-    );
+  const { ontologies } = session.catalog;
+  const [, property] = requireLink(ontologies, view.ontology, name);
+  const other = await viewOf(session, ontologyAcross(ontologies, view.ontology, name).name, clearance);
+  if (name.from === undefined) {
+    const value = object.values[findField(view.schema, property.name)];
+    const keys = property.type.kind === 'ARRAY' ? ((value ?? []) as Value[]) : [value];
+    return pageOf(session, other, request, (bindings) => {
+      const list = bindings.add(arrayOf(elementOf(property.type)), keys);
+      return `${keyAsLinkSql(property, other.hierarchy)} IN (SELECT unnest(${list}))`;
+    });
   }
-  const source = await viewOf(session, from, clearance);
-  const { column, type } = requireLink(source, property, view.ontology);
-  const parts = keyIndexes(view.ontology).map((index) => object.values[index]);
-  return pageOf(session, source, request, (bindings) => {
-    const key = bindings.add(elementOf(type), parts.length > 1 ? parts : parts[0]);
+  const { column, type } = requireColumn(other, property.name);
+  return pageOf(session, other, request, (bindings) => {
+    const key = bindings.add(elementOf(type), keyValueOf(view.ontology, object.values).value);
     return type.kind === 'ARRAY' ? `list_contains(${column}, ${key})` : `${column} = ${key}`;
   });
 }
@@ -105,6 +109,10 @@ export async function followLink(
 
 export const linkNameOf = ({ direction, property, ontology }: LinkEnd): LinkName =>
   direction === 'out' ? { property } : { property, from: ontology };
+
+/** `town` for the object's own link, and `SHOP/town` for one that points at it. */
+export const linkLabelOf = ({ direction, property, ontology }: LinkEnd): string =>
+  direction === 'out' ? property : `${ontology}/${property}`;
 
 /** The first page of every link, with its total. Undefined where there is no such object. */
 export async function linksOfObject(

@@ -29,7 +29,7 @@ export async function ontologies(session: Session, clearance: Clearance): Promis
 export async function objects(
   session: Session,
   clearance: Clearance,
-  request: RequestOf<'objects'>,
+  request: RequestOf<'objects'> & { sortBy?: string; descending?: boolean },
 ): Promise<ObjectPage> {
   const { ontology, sortBy, descending } = request;
   const order = sortBy === undefined ? [] : [{ property: sortBy, descending }];
