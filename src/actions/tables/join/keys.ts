@@ -69,10 +69,11 @@ export function prepareKeyPairs(
   on: readonly string[] | Readonly<Record<string, string>>,
   schemas: BySide<Schema>,
   context: CheckContext,
+  name = 'on',
 ): KeyPair[] {
   const isList = Array.isArray(on);
   return Object.entries(on).map(([entry, rightName]) => {
-    const param: ParamPath = ['on', isList ? Number(entry) : entry];
+    const param: ParamPath = [name, isList ? Number(entry) : entry];
     const left = context.column(isList ? rightName : entry, param, { schema: schemas.left, atKey: !isList });
     const right = context.column(rightName, param, { schema: schemas.right });
     const fields = { left: schemas.left[left], right: schemas.right[right] };

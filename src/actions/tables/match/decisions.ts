@@ -1,0 +1,85 @@
+import { buffer } from 'node:stream/consumers';
+import { type CheckContext, Mistake } from '../../../sdk/index.js';
+import { messageOf, quote } from '../../../sdk/values.js';
+
+const COLUMNS = ['left', 'right', 'same'];
+const ANSWERS = new Map([
+  ...['yes', 'y', 'true', '1'].map((word) => [word, true] as const),
+  ...['no', 'n', 'false', '0'].map((word) => [word, false] as const),
+]);
+
+/** A line of the file. `left` and `right` are keys. */
+export interface WrittenDecision {
+  readonly left: string;
+  readonly right: string;
+  readonly isSame: boolean;
+  /** `file:line` */
+  readonly origin: string;
+}
+
+const badDecisions = (message: string, hint: string): Mistake =>
+  new Mistake('bad-decisions', message, { param: ['decisions'], hint });
+
+async function linesOf(bytes: Uint8Array, label: string): Promise<{ record: string[]; info: { lines: number } }[]> {
+  const { parse } = await import('csv-parse/sync');
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    const delimiter = /(?:left|right|same)"? *([,;\t])/i.exec(text)?.[1] ?? ',';
+    const options = { delimiter, record_delimiter: ['\r\n', '\n'], skip_empty_lines: true, info: true };
+    return parse(text, options) as never;
+  } catch (error) {
+    throw badDecisions(`${label} cannot be read: ${messageOf(error)}`, 'save it as CSV, in UTF-8');
+  }
+}
+
+async function parseDecisions(bytes: Uint8Array, label: string): Promise<WrittenDecision[]> {
+  const [header, ...lines] = await linesOf(bytes, label);
+  if (!header) return [];
+  const indexes = COLUMNS.map((name) => header.record.findIndex((cell) => cell.trim().toLowerCase() === name));
+  if (indexes.includes(-1)) {
+    throw badDecisions(
+      `${label} has no column "${COLUMNS[indexes.indexOf(-1)]}"`,
+      'start it with the line left,right,same',
+    );
+  }
+  return lines.flatMap(({ record, info }) => {
+    const [left, right, answer] = indexes.map((index) => record[index]);
+    if (answer.trim() === '') return [];
+    const [isSame, origin] = [ANSWERS.get(answer.trim().toLowerCase()), `${label}:${info.lines}`];
+    if (isSame !== undefined) return [{ left, right, isSame, origin }];
+    throw badDecisions(`"same" is ${quote(answer)} at ${origin}`, 'write yes or no, or leave it empty');
+  });
+}
+
+/** In one list, a pair is the same either way round. */
+function withoutRepeats(decisions: readonly WrittenDecision[], isOneList: boolean): WrittenDecision[] {
+  const byPair = new Map<string, WrittenDecision>();
+  for (const decision of decisions) {
+    const { left, right, isSame, origin } = decision;
+    const pair = JSON.stringify(isOneList ? [left, right].sort() : [left, right]);
+    const earlier = byPair.get(pair) ?? decision;
+    if (earlier.isSame !== isSame) {
+      const message = `${earlier.origin} and ${origin} disagree on ${quote(left)} and ${quote(right)}`;
+      throw badDecisions(message, 'remove one of the two lines');
+    }
+    byPair.set(pair, earlier);
+  }
+  return [...byPair.values()];
+}
+
+export async function readDecisions(
+  path: string | undefined,
+  context: CheckContext,
+  isOneList: boolean,
+): Promise<WrittenDecision[]> {
+  if (path === undefined) return [];
+  return context.remember('decisions', async () => {
+    const files = await context.files.list(path).catch((error: unknown) => {
+      if (!(error instanceof Mistake)) throw error;
+      throw badDecisions(error.message, 'to start without decisions, make a file with the one line left,right,same');
+    });
+    const all: WrittenDecision[][] = [];
+    for (const file of files) all.push(await parseDecisions(await buffer(file.open()), file.label));
+    return withoutRepeats(all.flat(), isOneList);
+  });
+}

@@ -1,0 +1,69 @@
+import { type ColumnFacts, type Comparisons, MISSING } from './comparer.js';
+import { EQUAL_LEVEL, levelOf } from './tally.js';
+import type { Shares } from './weights.js';
+
+/** A column tells things apart if strangers have equal values less often than this. */
+export const DISTINCTIVE = 0.03;
+/** Values differ unless fewer strangers than this are as alike. */
+const BY_CHANCE = 0.05;
+/** A difference in one more column may be an error in up to this many times as many pairs, and in a few more. */
+const [MOST_ERRORS, FEW] = [Number(process.env.ME ?? 1), 1.5];
+const MOST_COLUMNS = 30;
+
+/**
+ * Keeps neighbours and relatives apart. They agree on several columns that all say the same, street, postcode and town,
+ * which outweighs the one on which they differ. But a difference that is an error leaves most true pairs alone. So where
+ * far more pairs differ in just some columns than the pairs without a difference can explain, those are other things.
+ */
+export class Lookalikes {
+  readonly #columns: { readonly index: number; readonly leastAlike: number }[] = [];
+  readonly #width: number;
+  /** The number of likely pairs, by the set of columns in which they differ. */
+  readonly #pairs = new Map<number, number>();
+  readonly #bounds = new Map<number, number>();
+
+  constructor(shares: readonly Shares[], facts: readonly ColumnFacts[]) {
+    this.#width = 2 * shares.length;
+    shares.slice(0, MOST_COLUMNS).forEach(({ different }, index) => {
+      if (!facts[index].sharesWords || facts[index].chanceOfEqual > DISTINCTIVE) return;
+      let [leastAlike, asAlike] = [EQUAL_LEVEL, different[EQUAL_LEVEL]];
+      while (leastAlike > 1 && (asAlike += different[leastAlike - 1]) < BY_CHANCE) leastAlike--;
+      this.#columns.push({ index, leastAlike });
+    });
+  }
+
+  add(comparisons: Comparisons, pair: number, chance: number): void {
+    const differences = this.#differencesOf(comparisons, pair);
+    this.#pairs.set(differences, (this.#pairs.get(differences) ?? 0) + chance);
+  }
+
+  /** The most that the chance of such a pair can be. Ask only once all pairs are added. */
+  mostLikely(comparisons: Comparisons, pair: number): number {
+    return this.#boundOf(this.#differencesOf(comparisons, pair));
+  }
+
+  #boundOf(differences: number): number {
+    const pairs = this.#pairs.get(differences) ?? 0;
+    if (differences === 0 || pairs <= FEW) return 1;
+    let bound = this.#bounds.get(differences);
+    if (bound !== undefined) return bound;
+    let closer = 0;
+    for (const { index } of this.#columns) {
+      const fewer = differences & ~(1 << index);
+      if (fewer !== differences) closer += (this.#pairs.get(fewer) ?? 0) * this.#boundOf(fewer);
+    }
+    // It falls steeply: among many lookalikes, the few errors cannot be told from them.
+    bound = Math.min(1, (MOST_ERRORS * closer + FEW) / pairs) ** 2;
+    this.#bounds.set(differences, bound);
+    return bound;
+  }
+
+  #differencesOf(comparisons: Comparisons, pair: number): number {
+    let differences = 0;
+    for (const { index, leastAlike } of this.#columns) {
+      const similarity = comparisons[pair * this.#width + 2 * index];
+      if (similarity !== MISSING && levelOf(similarity) < leastAlike) differences |= 1 << index;
+    }
+    return differences;
+  }
+}

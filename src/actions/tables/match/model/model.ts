@@ -1,0 +1,62 @@
+import { findCandidates, type Pairs } from './candidates.js';
+import { Comparer, type Comparisons, EQUAL } from './comparer.js';
+import { type Evidence, learn, type Learnt } from './learn.js';
+import type { Pace } from './pace.js';
+import { type Lists, type Records, recordsOf } from './records.js';
+
+/** Nothing could tell apart two records that are equal in every column, so their odds are at least a hundred to one. */
+const OF_IDENTICAL = Math.log(100);
+
+export const logOdds = (chance: number): number => Math.log(chance / (1 - chance));
+export const chanceOf = (logOfOdds: number): number => 1 / (1 + Math.exp(-logOfOdds));
+
+/** What was learnt of the lists, and what it says of their candidate pairs. Odds are natural logarithms here. */
+export class Model {
+  readonly records: Records;
+  readonly pairs: Pairs;
+  /** For each candidate pair, without regard to other pairs. */
+  readonly odds: Float32Array;
+
+  private constructor(
+    readonly evidence: Evidence,
+    readonly learnt: Learnt,
+  ) {
+    this.records = evidence.records;
+    this.pairs = evidence.pairs;
+    this.odds = new Float32Array(this.pairs.size);
+  }
+
+  static async of(lists: Lists, hasSeveral: Evidence['hasSeveral'], pace: Pace): Promise<Model> {
+    const records = await recordsOf(lists, pace);
+    const pairs = await findCandidates(lists, records, pace);
+    const comparer = await Comparer.of(lists.columns, records, pace);
+    const comparisons = await comparer.compareAll(pairs, pace, 0.3);
+    const evidence = { records, comparer, pairs, comparisons, hasSeveral };
+    const model = new Model(evidence, await learn(evidence, pace));
+    await pace.each(pairs.size, 0.02, (pair) => void (model.odds[pair] = model.#oddsAt(comparisons, pair)));
+    return model;
+  }
+
+  /** For any two records, also of one list. */
+  oddsOf(first: number, second: number): number {
+    return this.#oddsAt(this.evidence.comparer.compare(first, second), 0);
+  }
+
+  /** Whether two records of one list are themselves the same thing, so that either will do as a partner. */
+  areCopies(first: number, second: number): boolean {
+    return this.oddsOf(first, second) > 0;
+  }
+
+  #oddsAt(comparisons: Comparisons, pair: number): number {
+    const { weights, lookalikes, prior } = this.learnt;
+    const odds = prior + weights.ofPair(comparisons, pair);
+    const columns = weights.shares.length;
+    let equal = 0;
+    while (equal < columns && comparisons[2 * (pair * columns + equal)] === EQUAL) equal++;
+    if (equal === columns) return Math.max(odds, OF_IDENTICAL);
+    if (odds < -5) return odds;
+    const most = logOdds(lookalikes.mostLikely(comparisons, pair));
+    // Of two pairs that are held to one bound, the better stays ahead.
+    return odds > most ? most + (odds - most) / 1000 : odds;
+  }
+}
