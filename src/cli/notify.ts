@@ -85,3 +85,11 @@ export async function notifyingErrors<Result>(flags: NotifyFlags, work: () => Pr
     throw error;
   }
 }
+
+/** For several graphs, whose check has kept all of them from running. */
+export async function notifyNothingRan(
+  flags: NotifyFlags,
+  report: Pick<Report, 'status' | 'cause' | 'diagnostics'>,
+): Promise<void> {
+  if (flags.notify !== undefined) await tell(flags.notify, 'The check of the graphs', report);
+}

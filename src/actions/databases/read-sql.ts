@@ -91,7 +91,8 @@ export const readSQL = defineAction({
     // The check says what is wrong with a file that cannot be read.
     const text = file === undefined ? query : await fs.readFile(file, 'utf8').catch(() => undefined);
     const tables = tablesNamedIn(wordsOf(text ?? '', database.engine.syntax));
-    return { reads: tables.map((table) => ({ kind: 'table', database, table })) };
+    const reads = tables.map((table) => ({ kind: 'table', database, table }) as const);
+    return { reads: file === undefined ? reads : [...reads, { kind: 'file', path: file }] };
   },
   async prepare({ incremental, ...params }, context) {
     const database = databaseOf(params.connection, context);

@@ -99,6 +99,17 @@ export const ingestAndStoreFiles = defineAction({
       output: [{ C1: 'towns.csv', C2: 'TOWN' }],
     },
   ],
+  touches({ fileColumn, ontologyColumn }, { inlineRows, resolve }) {
+    const named = (column: string): string[] =>
+      (inlineRows ?? [])
+        .map((row) => (row as Record<string, unknown> | null)?.[column])
+        .filter((cell) => typeof cell === 'string');
+    const ontologies = named(ontologyColumn);
+    return {
+      reads: named(fileColumn).map((file) => ({ kind: 'file', path: resolve(file) })),
+      writes: (ontologies.length > 0 ? ontologies : [undefined]).map((ontology) => ({ kind: 'objects', ontology })),
+    };
+  },
   async prepare(params, context): Promise<StreamPlan> {
     const { mode, force, maxRemoved, declassify } = params;
     const formats = context.formats.filter(({ reader }) => reader);

@@ -35,8 +35,11 @@ function once<Result>(learn: () => Promise<Result>): () => Promise<Result> {
 }
 
 /** Where a driver cannot tell, the whole database counts as one table. */
-const sourcesOf = async (session: Session, database: Database, query: Query): Promise<string[]> =>
+export const sourcesOf = async (session: Session, database: Database, query: Query): Promise<string[]> =>
   session.sourcesOf?.(query) ?? [database.engine.isFile ? await realPathOf(database.location) : database.label];
+
+export const destinationsOf = (session: Session, database: Database, table: Table): Promise<string[]> =>
+  session.destinationsOf?.(table) ?? sourcesOf(session, database, plainQuery(`SELECT * FROM ${table.sqlName}`));
 
 async function shareTable(read: TableUse, write: TableUse): Promise<boolean> {
   if (read.database.engine !== write.database.engine) return false;
@@ -78,12 +81,7 @@ export class TableUses {
     const key = JSON.stringify([node.id, database.location, table?.sqlName]);
     if (!table || this.writes.has(key)) return;
     const tables = once(() =>
-      withSession(
-        database,
-        this.options,
-        (session) =>
-          session.destinationsOf?.(table) ?? sourcesOf(session, database, plainQuery(`SELECT * FROM ${table.sqlName}`)),
-      ),
+      withSession(database, this.options, (session) => destinationsOf(session, database, table)),
     );
     const altersTable = newColumnsOf({ load: planned, table }).length > 0;
     const write = { node, database, mode, altersTable, table, tables, label: tableLabel(planned) };

@@ -15,4 +15,7 @@ export interface Touches {
   readonly writes?: readonly Resource[];
 }
 
-export type TouchContext = Pick<CheckContext, 'databaseEngines' | 'resolve'>;
+export interface TouchContext extends Pick<CheckContext, 'databaseEngines' | 'resolve'> {
+  /** The node's input, where the graph itself spells it out. */
+  readonly inlineRows?: readonly unknown[];
+}

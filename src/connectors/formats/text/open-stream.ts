@@ -34,6 +34,7 @@ export const openStream = defineAction({
       written: { 'report.txt': '# Customers\nid,name\n1,Ada\n' },
     },
   ],
+  touches: ({ path }) => ({ writes: [{ kind: 'file', path }] }),
   prepare({ path, append }, context) {
     context.writes(path, ['path'], { append });
     return {

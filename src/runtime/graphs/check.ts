@@ -1,0 +1,40 @@
+import type { Diagnostic } from '../../core/diagnostics/problems.js';
+import { follows } from '../../graph/order.js';
+import { type CheckOptions, inspect } from '../check.js';
+import { fileOf, type Need, type Turn } from './order.js';
+
+/** How a reader says that its input is not there. */
+const ABSENCES = ['missing-file', 'invalid-query', 'unknown-ontology'];
+/** These come of how things stand tonight, and are no reason to hold other graphs up. */
+const CIRCUMSTANCES = ['missing-file', 'changed-source', 'unsure-state', 'database', 'database-busy'];
+
+export interface EarlyCheck {
+  readonly diagnostics: readonly Diagnostic[];
+  /** The graph itself is wrong, whatever the earlier ones write. */
+  readonly isWrong: boolean;
+  /** It cannot run on what is there now. */
+  readonly waitsFor?: Need;
+}
+
+/** Checks a graph before the earlier ones have run. What they may yet put right is no error. */
+export async function checkEarly({ graph, needs }: Turn, options: CheckOptions): Promise<EarlyCheck> {
+  const { diagnostics: found, checker } = await inspect(graph, options);
+  let waitsFor: Need | undefined;
+  const diagnostics = found.map((diagnostic): Diagnostic => {
+    const { node: id, severity, code, message } = diagnostic;
+    if (severity !== 'error' || id === undefined || checker.nodes.get(id)?.isBroken !== false) return diagnostic;
+    const need = needs.find(({ node }) => node.id === id || follows(checker.relationsOf(id), node.id));
+    if (!need) return diagnostic;
+    waitsFor ??= need;
+    const hint = `it is checked once ${fileOf(need.writer)} has written ${need.what}`;
+    return need.node.id === id && ABSENCES.includes(code)
+      ? { ...diagnostic, severity: 'note', code: 'deferred', message: `so far, ${message}`, hint }
+      : { ...diagnostic, severity: 'warning', hint: [diagnostic.hint, hint].filter(Boolean).join('; ') };
+  });
+  const errors = diagnostics.filter(({ severity }) => severity === 'error');
+  return {
+    diagnostics,
+    waitsFor,
+    isWrong: checker.hasMistake && errors.some(({ code }) => !CIRCUMSTANCES.includes(code)),
+  };
+}
