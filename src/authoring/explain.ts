@@ -1,5 +1,6 @@
 import { nameHint, namesOf } from '../core/diagnostics/names.js';
 import { Mistake } from '../core/diagnostics/problems.js';
+import { treeLines } from '../core/text/tree.js';
 import { formatType } from '../core/values/types.js';
 import type { Checker } from '../graph/check/checker.js';
 import { type Graph, MAIN_PORT, type Port, portName, portsOf } from '../graph/graph.js';
@@ -53,21 +54,9 @@ function describe({ node, port, column, type, action, expressions, renames, sour
   return `${portName(node, port)}.${column} (${formatType(type)}, ${action}) ${how.join('; ')}`.trimEnd();
 }
 
-/** A tree, without the nodes that only hand a column on. A branch that was shown already is not repeated. */
-export function formatLineage(root: Lineage): string[] {
-  const shown = new Set<Lineage>();
-  function lines(lineage: Lineage, lead: string, indent: string): string[] {
-    const branches = [...new Set(lineage.from.flatMap(madeAt))];
-    if (shown.has(lineage) && branches.length > 0) return [`${lead}${describe(lineage)} (see above)`];
-    shown.add(lineage);
-    return [
-      lead + describe(lineage),
-      ...branches.flatMap((branch, index) =>
-        index < branches.length - 1
-          ? lines(branch, `${indent}├─ `, `${indent}│  `)
-          : lines(branch, `${indent}└─ `, `${indent}   `),
-      ),
-    ];
-  }
-  return lines(root, '', '');
-}
+/** A tree, without the nodes that only hand a column on. */
+export const formatLineage = (root: Lineage): string[] =>
+  treeLines(root, {
+    branchesOf: ({ from }) => [...new Set(from.flatMap(madeAt))],
+    linesOf: (lineage) => [describe(lineage)],
+  });

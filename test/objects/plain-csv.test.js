@@ -91,7 +91,7 @@ describe('the quick way in for plain CSV', () => {
     const expected = await opened
       .then(async ({ schema, read, plainCsv }) => {
         const conform = conformerOf(schema, target, matching);
-        staged = plainCsv && (await stagePlainCsv(database, target, plainCsv, p.at(`staged${files}`)));
+        staged = plainCsv && (await stagePlainCsv(database, target, plainCsv, () => p.at(`staged${files}`)));
         const rows = [];
         for await (const { out, rejected } of read()) {
           const bad = new Map();

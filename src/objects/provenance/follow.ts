@@ -6,6 +6,8 @@ export interface Origin {
   readonly line: number;
 }
 
+export const originText = ({ file, line }: Origin): string => `${file}:${line}`;
+
 export interface KeptReply {
   readonly status: number;
   /** Without secrets. Null where the write declassified its rows. */
@@ -27,9 +29,13 @@ export interface Step {
   readonly origin?: Origin;
   /** Its line in a file that the same run wrote, from which `from` leads on. */
   readonly via?: Origin;
+  /** The input whose row it was copied from, where the node paired that with a row of another. */
+  readonly input?: string;
   readonly reply?: KeptReply;
-  /** How many rows its group has. `from` has only the first of them. */
+  /** How many rows its group has. */
   readonly count?: number;
+  /** `from` leads to only the first of them. */
+  readonly isSample?: boolean;
   readonly notes?: readonly string[];
   /** Why it may rest on more than `from`. */
   readonly cannotTell?: string;
@@ -59,6 +65,9 @@ function marksOn<Kind extends Mark[1]>([, , ...marks]: TrailRow, node: string, k
   return marks.filter((mark): mark is MarkOf<Kind> => mark[0] === node && mark[1] === kind);
 }
 
+/** Nothing for the node's main input. */
+const inputOf = (node: string, row: TrailRow): string | undefined => marksOn(row, node, 'input').at(0)?.[2];
+
 function readAt({ node, written = [] }: RecipeStep, row: TrailRow): Found {
   const origin = { file: row[0], line: row[1] };
   const mark = marksOn(row, node, 'written').at(0);
@@ -82,7 +91,7 @@ function inputsOf({ node, inputs = [], isCopy }: RecipeStep, row: TrailRow): Vis
   const visits = inputs
     .filter((link) => wasRead(node, row, link) && (!mayBeChosen || link.column === chosen))
     .flatMap(({ input, step }) =>
-      rows.filter((one) => marksOn(one, node, 'input').at(0)?.[2] === input).map((one) => ({ step, row: one })),
+      rows.filter((one) => inputOf(node, one) === input).map((one) => ({ step, row: one })),
     );
   return isCopy ? visits.slice(0, 1) : visits;
 }
@@ -90,7 +99,11 @@ function inputsOf({ node, inputs = [], isCopy }: RecipeStep, row: TrailRow): Vis
 function madeOfGroup(step: RecipeStep, [, , count, ...rows]: MarkOf<'group'>): Found {
   if (step.isCopy) return { from: rows.slice(0, 1).flatMap((row) => inputsOf(step, row)) };
   const { row: whole } = step;
-  return { count, from: rows.flatMap((row) => (whole === undefined ? inputsOf(step, row) : { step: whole, row })) };
+  return {
+    count,
+    isSample: count > rows.length,
+    from: rows.flatMap((row) => (whole === undefined ? inputsOf(step, row) : { step: whole, row })),
+  };
 }
 
 function madeAt(step: RecipeStep, row: TrailRow): Found {
@@ -114,6 +127,7 @@ function madeAt(step: RecipeStep, row: TrailRow): Found {
     source === undefined ? [] : [marksOn(row, node, 'line').at(0), marksOn(row, node, 'reply').at(0)];
   return {
     ...known,
+    input: step.isCopy && from.length > 0 && from[0].row !== row ? inputOf(node, from[0].row) : undefined,
     origin: line && { file: line[2], line: line[3] },
     reply: reply && { status: reply[2], body: reply[3], isCut: reply[4] },
     notes: notes.size > 0 ? [...notes] : undefined,
@@ -139,7 +153,12 @@ export function follow({ steps: all }: Recipe, first: number, start: TrailRow): 
   function numberOf({ step, row }: Visit): number {
     let found = foundAt(all[step], row);
     // A node that only hands the value on is not worth a step.
-    while (all[step].isCopy && found.from?.length === 1 && all[found.from[0].step].column === all[step].column) {
+    while (
+      all[step].isCopy &&
+      !found.input &&
+      found.from?.length === 1 &&
+      all[found.from[0].step].column === all[step].column
+    ) {
       [{ step, row }] = found.from;
       found = foundAt(all[step], row);
     }
@@ -157,6 +176,6 @@ export function follow({ steps: all }: Recipe, first: number, start: TrailRow): 
     const given = Object.entries(found).filter(([, value]) => value !== undefined);
     steps.push({ node, action, column, ...Object.fromEntries(given), from: [...new Set(found.from?.map(numberOf))] });
   }
-  const origins = new Map(steps.flatMap(({ origin }) => (origin ? [[`${origin.line} ${origin.file}`, origin]] : [])));
+  const origins = new Map(steps.flatMap(({ origin }) => (origin ? [[originText(origin), origin]] : [])));
   return { origins: [...origins.values()], isComplete: !steps.some(({ cannotTell }) => cannotTell), steps };
 }

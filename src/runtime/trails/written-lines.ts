@@ -1,4 +1,5 @@
 import type { Origins } from '../../core/batch/batch.js';
+import { textColumnOf } from '../../core/batch/text-column-builder.js';
 import { rowTextsOf } from '../../core/batch/trails.js';
 
 interface Stretch {
@@ -6,6 +7,13 @@ interface Stretch {
   /** The index of the row that starts on each line, where a row may take several. */
   readonly rows?: ReadonlyMap<number, number>;
   readonly textOf: (row: number) => string;
+}
+
+/** As `rowTextsOf`, but it keeps the trails as bytes, since a whole file's rows stay in memory. */
+function keptTextsOf({ file, lines, trails }: Origins): (row: number) => string {
+  const bytes = typeof trails === 'object' ? textColumnOf(trails)?.alone() : undefined;
+  const bareTextOf = rowTextsOf({ file, lines, trails: bytes ? '' : trails });
+  return bytes ? (row) => `${bareTextOf(row).slice(0, -1)}${bytes.at(row) as string}]` : bareTextOf;
 }
 
 /** Which row became which line of a file that a node writes. */
@@ -19,7 +27,7 @@ export class WrittenLines {
     const firstLine = this.nextLine;
     const rows = heights && new Map(heights.map((height, row) => [(this.nextLine += height) - height, row]));
     if (!heights) this.nextLine += origins.lines.length;
-    this.stretches.push({ firstLine, rows, textOf: rowTextsOf({ ...origins, labels: undefined }) });
+    this.stretches.push({ firstLine, rows, textOf: keptTextsOf(origins) });
   }
 
   /** The row that starts on this line, as a trail spells it. */

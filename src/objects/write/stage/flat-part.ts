@@ -19,7 +19,7 @@ interface Storage {
 const asBytes = (column: StoredColumn): TextColumn | undefined =>
   column instanceof TextColumn ? column : textColumnOf(valuesOf(column));
 
-const textCells = (texts: string | readonly string[]): Cells | undefined =>
+export const textCells = (texts: string | readonly string[]): Cells | undefined =>
   typeof texts === 'string' ? texts : asBytes(texts);
 
 const coordinatesOf = (column: StoredColumn): Cells[] =>

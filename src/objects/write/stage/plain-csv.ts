@@ -1,12 +1,15 @@
 import { createReadStream } from 'node:fs';
+import { BATCH_ROWS, consecutiveOrigins } from '../../../core/batch/batch.js';
 import { Failure } from '../../../core/diagnostics/problems.js';
 import type { PlainCsv } from '../../../core/table/file-rows.js';
 import { STRING } from '../../../core/values/types.js';
 import { type Connection, sqlText } from '../../../engine/index.js';
 import { MARKING_COLUMN, type Ontology, type Property } from '../../ontology/ontology.js';
 import { nullSql } from '../../store/hierarchy.js';
+import { textCells } from './flat-part.js';
+import { type Cells, ParquetFile } from './parquet-file.js';
 import { plainCellOf, plainRulesOf } from './plain-cells.js';
-import { copyToParquet, parquetSql, pathSql, type Staged } from './staged.js';
+import { copyToParquet, parquetSql, pathSql, type Staged, type WithTrails } from './staged.js';
 
 // The quick way in for a CSV file with nothing unusual in it: DuckDB reads and validates it. At any doubt it gives up,
 // and the file goes through the reader and the validator, which are the authority.
@@ -57,15 +60,32 @@ function querySql(ontology: Ontology, { location, schema, conventions, delimiter
     WHERE CASE WHEN ${conditions.join(' AND ')} THEN true ELSE error('not plain') END`;
 }
 
+const FIRST_LINE = 2;
+
+/** Writes a Parquet file with the trail of each of so many rows. */
+async function writeTrails(label: string, rows: number, path: string, withTrails: WithTrails): Promise<void> {
+  const file = new ParquetFile(path, ['TEXT']);
+  for (let first = 0; first < rows; first += BATCH_ROWS) {
+    const length = Math.min(BATCH_ROWS, rows - first);
+    const origins = consecutiveOrigins(label, FIRST_LINE + first, length);
+    const { trails = '' } = withTrails({ schema: [], length, columns: [], origins }).origins;
+    // JSON spells half a character as an escape, so a trail is always fit for bytes.
+    await file.append([textCells(trails) as Cells], length);
+  }
+  await file.close();
+}
+
 /** Undefined where the file is not plain UTF-8 with nothing but valid rows. */
 export async function stagePlainCsv(
   database: Connection,
   ontology: Ontology,
   csv: PlainCsv,
-  file: string,
+  newFile: () => string,
+  withTrails?: WithTrails,
 ): Promise<Staged | undefined> {
   const query = /^[,;|\t]$/.test(csv.delimiter) ? querySql(ontology, csv) : undefined;
   if (query === undefined) return undefined;
+  const file = newFile();
   const giveUp = (error: unknown): undefined => {
     if (!(error instanceof Failure || error instanceof RangeError)) throw error;
     return undefined;
@@ -76,6 +96,13 @@ export async function stagePlainCsv(
     csv.isAllData().catch(giveUp),
   ]);
   if (rows === undefined || lines !== rows + 1 || !isData) return undefined;
-  const origin = `${sqlText(csv.label)} AS file, file_row_number + 2 AS line, '' AS trail`;
-  return { rows, sql: `(SELECT *, ${origin}, file_row_number AS ordinal FROM ${parquetSql(file)})` };
+  const origin = `${sqlText(csv.label)} AS file, file_row_number + ${FIRST_LINE} AS line`;
+  const plain = `(SELECT *, ${origin}, '' AS trail, file_row_number AS ordinal FROM ${parquetSql(file)})`;
+  if (!withTrails || rows === 0) return { rows, sql: plain };
+  const trails = newFile();
+  await writeTrails(csv.label, rows, trails, withTrails);
+  return {
+    rows,
+    sql: `(SELECT plain.* REPLACE (c0 AS trail) FROM ${plain} plain POSITIONAL JOIN ${parquetSql(trails)})`,
+  };
 }

@@ -4,6 +4,7 @@ import { Failure, Mistake } from '../../../core/diagnostics/problems.js';
 import type { ExpectedColumns, FileRows, FormatRun, ReadRows } from '../../../core/table/file-rows.js';
 import { conformerOf } from '../../ontology/conform.js';
 import { objectSchema, type Ontology } from '../../ontology/ontology.js';
+import type { WithTrails } from './staged.js';
 import type { Staging } from './staging.js';
 
 /** A smaller file is read sooner than DuckDB plans its query. */
@@ -21,8 +22,7 @@ export interface StageFileOptions<File> {
   /** Gets the bad rows in the file's order, with whatever columns they have. */
   reject(bad: BadRecords): Promise<void>;
   note(text: string): void;
-  /** Gives the objects their trails, where the file's own lines are not all there is to tell. */
-  readonly withTrails?: (objects: Batch) => Batch;
+  readonly withTrails?: WithTrails;
 }
 
 /** The lists differ in their columns, so they are merged row by row. */
@@ -44,8 +44,8 @@ async function stageRows(
   const conform = conformerOf(file.schema, ontology, { subject: source.label, ignoresOthers: options.ignoresOthers });
   const absent = ontology.properties.filter(({ name }) => findField(file.schema, name) < 0).map(({ name }) => name);
   if (absent.length > 0) options.note(`no column for ${absent.join(', ')} of ${ontology.name}`);
-  const plainCsv = source.size >= PLAIN_BYTES && !options.withTrails ? file.plainCsv : undefined;
-  if (plainCsv && (await staging.appendPlain(plainCsv, ontology))) return;
+  const plainCsv = source.size >= PLAIN_BYTES ? file.plainCsv : undefined;
+  if (plainCsv && (await staging.appendPlain(plainCsv, ontology, options.withTrails))) return;
   async function* objects(): AsyncGenerator<Batch> {
     for await (const { out, rejected, leftOut } of file.read(options.run)) {
       const [field] = options.ignoresOthers ? [] : (leftOut?.keys() ?? []);

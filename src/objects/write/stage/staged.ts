@@ -1,3 +1,4 @@
+import type { Batch } from '../../../core/batch/batch.js';
 import { type Connection, sqlText } from '../../../engine/index.js';
 
 /** Valid rows that wait for the finish line, in Parquet files. */
@@ -10,6 +11,9 @@ export interface Staged {
   /** A table of `ordinal` and `labels`, for the rows that may have more labels than their `marking`, if any do. */
   readonly labels?: string;
 }
+
+/** Gives the rows of a file their trails, where its own lines are not all there is to tell. */
+export type WithTrails = (rows: Batch) => Batch;
 
 /** DuckDB's readers take a path for a glob. */
 export const pathSql = (file: string): string => sqlText(file.replace(/[*?[]/g, '[$&]'));

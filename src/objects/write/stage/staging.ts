@@ -9,7 +9,7 @@ import { unionSql } from '../../store/hierarchy.js';
 import { FlatPart } from './flat-part.js';
 import { stagePlainCsv } from './plain-csv.js';
 import { RowLabels } from './row-labels.js';
-import { copyToParquet, parquetSql, type Staged } from './staged.js';
+import { copyToParquet, parquetSql, type Staged, type WithTrails } from './staged.js';
 
 /** Each is a branch of every later query, so a folder of files must not make thousands. */
 const MOST_SEGMENTS = 200;
@@ -71,10 +71,11 @@ export class Staging {
   }
 
   /** Tells whether the file was plain and valid by `rules`, and so was taken. */
-  async appendPlain(csv: PlainCsv, rules: Ontology): Promise<boolean> {
+  async appendPlain(csv: PlainCsv, rules: Ontology, withTrails?: WithTrails): Promise<boolean> {
     if (this.segments.length >= MOST_SEGMENTS) return false;
-    const staged = await stagePlainCsv(this.database, rules, csv, this.scratch.newFile());
+    const staged = await stagePlainCsv(this.database, rules, csv, () => this.scratch.newFile(), withTrails);
     if (!staged) return false;
+    this.hasTrails ||= withTrails !== undefined;
     await this.endSegment();
     this.segments.push(`SELECT * REPLACE (ordinal + ${this.rows} AS ordinal) FROM ${staged.sql}`);
     this.first = this.rows += staged.rows;
