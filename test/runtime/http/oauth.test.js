@@ -109,6 +109,20 @@ describe('"auth" with OAuth', () => {
     ]);
   });
 
+  it('keeps the rows of writeHTTP waiting while the secret is wrong, and sends them once it is right', async () => {
+    const api = await startApi({ secret: SECRET });
+    const p = project();
+    const graph = graphOf(
+      ['InlineTable', { rows: [{ id: 1 }] }],
+      ['writeHTTP', { url: api.url, auth: authOf(api.url) }],
+    );
+    const { deliveries } = await p.run(graph, { variables: { secret: 'mistyped' } });
+    expect(deliveries[0]).to.include({ waiting: 1, refused: 0 });
+    expect(deliveries[0].reason).to.include('invalid_client');
+    await p.succeeds(graph, { variables });
+    expect(api.accepted).to.eql([1]);
+  });
+
   it('fails the check beside another login, or with a wrong URL or key', async () => {
     const url = 'https://api.example.com';
     const messageOf = async (params) =>

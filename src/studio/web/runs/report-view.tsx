@@ -1,5 +1,6 @@
 import { Ban, CircleCheck, CircleX, ClipboardList, FileOutput, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { describeDelivery } from '../../../core/diagnostics/deliveries.js';
 import { describeSent } from '../../../core/diagnostics/sent-requests.js';
 import type { Report } from '../../protocol.js';
 import { counted, duration, moment, number } from '../app/wording.js';
@@ -21,6 +22,7 @@ export function verdictOf({ status, cause, mode, diagnostics }: Report): {
   }
   if (cause === 'cancelled') return { icon: Ban, tone: 'stopped', title: 'Cancelled' };
   if (cause === 'graph') return { icon: CircleX, tone: 'failed', title: 'The graph has a mistake' };
+  if (cause === 'delivery') return { icon: CircleX, tone: 'failed', title: 'Committed, but not all delivered' };
   if (status === 'failed')
     return { icon: CircleX, tone: 'failed', title: mode === 'run' ? 'Failed' : 'The plan failed' };
   return mode === 'run'
@@ -49,7 +51,7 @@ export function ReportView({ report, children }: { report: Report; children?: Re
   const { icon: Icon, tone, title } = verdictOf(report);
   const isDry = report.mode !== 'run';
   const isPending = report.diagnostics.some(({ code }) => code === 'commit-pending');
-  const changedNothing = isDry || (report.status === 'failed' && !isPending);
+  const changedNothing = isDry || (report.status === 'failed' && !isPending && report.cause !== 'delivery');
   const facts = [moment(report.started), duration(report.seconds), counted(report.threads, 'thread'), report.run];
   return (
     <>
@@ -69,6 +71,9 @@ export function ReportView({ report, children }: { report: Report; children?: Re
           <Problem key={index} diagnostic={diagnostic} showsPlace />
         ))}
       {changedNothing && report.sent && <p>{describeSent(report.sent)}</p>}
+      {report.deliveries?.map((delivery) => (
+        <p key={delivery.id}>{describeDelivery(delivery, report.run, isDry)}</p>
+      ))}
       {report.rejects && (
         <p>
           The rejected rows are kept in <code>{report.rejects}</code>.
