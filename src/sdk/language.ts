@@ -16,7 +16,7 @@ export type { CompiledQuery } from '../language/dsql/compile.js';
 export { Call } from '../language/expression/call.js';
 export { checkNode } from '../language/expression/check.js';
 export { compileExpression, expressionOf } from '../language/expression/compile.js';
-export { type Compiled, constant, readColumn } from '../language/expression/compiled.js';
+export { type Compiled, constant, NO_ROW, readColumn } from '../language/expression/compiled.js';
 export { environmentOf } from '../language/expression/environment.js';
 export { checking } from '../language/expression/literals.js';
 export { type Node, type NodeOf, spanOf } from '../language/syntax/ast.js';

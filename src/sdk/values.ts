@@ -1,10 +1,10 @@
 // `finishline/values`: values, JSON, names and limits, for code that goes past what `finishline` itself offers.
 export { createBatchFile, frameOf, readBatchFile } from '../core/batch/batch-file.js';
 export { KeyTable, type KeyTableData } from '../core/batch/key-table.js';
-export type { Labels } from '../core/batch/labels.js';
+export { type Labels, MARKING_COLUMN, unionOfAll, unionOfLabels } from '../core/batch/labels.js';
 export { NumberColumn } from '../core/batch/number-column.js';
 export { namesCredential, withoutCredentials } from '../core/text/credentials.js';
-export { OriginNumbers } from '../core/batch/origins.js';
+export { OriginNumbers, withLabels } from '../core/batch/origins.js';
 export { markText, maskedTrail, trailAt, trailColumnOf, withMarks } from '../core/batch/trails.js';
 export { type RowKeys, rowKeysOf } from '../core/batch/row-keys.js';
 export { copyBytes, NULL_BOUND, SPARE_BYTES, textBuffer, TextColumn, viewOf } from '../core/batch/text-column.js';

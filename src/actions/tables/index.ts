@@ -2,7 +2,23 @@ import type { ActionDefinition } from '../../sdk/index.js';
 import { aggregate } from './aggregate/aggregate.js';
 import { deduplicate } from './deduplicate.js';
 import { join } from './join/join.js';
+import { limit } from './limit.js';
+import { pivot } from './pivot/pivot.js';
 import { sort } from './sort/sort.js';
 import { sql } from './sql/sql.js';
+import { unpivot } from './unpivot.js';
+import { validate } from './validate.js';
+import { window } from './window/window.js';
 
-export const tableActions: readonly ActionDefinition[] = [sort, aggregate, join, deduplicate, sql];
+export const tableActions: readonly ActionDefinition[] = [
+  sort,
+  aggregate,
+  join,
+  deduplicate,
+  window,
+  pivot,
+  unpivot,
+  validate,
+  limit,
+  sql,
+];

@@ -136,9 +136,9 @@ describe('grouping', () => {
           line: group[0].line,
         }));
 
-        const grouping = groupingOf(...[by, sources].map((indexes) => indexes.map((at) => schema[at])), calls);
+        const grouping = groupingOf('node', ...[by, sources].map((indexes) => indexes.map((at) => schema[at])), calls);
         const args = sources.map((at) => ({ quickColumn: (batch) => storedColumns(batch)[at] }));
-        const feed = feedOf(grouping, by, args).start();
+        const feed = feedOf(grouping, args, (stored) => by.map((at) => stored[at])).start();
         const fed = batches.map((batch) => unpackBatch(structuredClone(packBatch(feed(batch).out)), grouping.schema));
         const found = await allOf(foldGroups(grouping, fed, room, ({ batch }) => batch));
         assert.deepEqual(

@@ -19,6 +19,9 @@ describe('the parameter memory', () => {
       ['Deduplicate', { by: ['k'], memory }],
       ['writeParquet', { path: 'out.parquet', memory }],
       ['readParquet', { path: 'out.parquet', memory }, { from: undefined, after: ['n4'] }],
+      ['Validate', { unique: ['k'], memory }],
+      ['Window', { by: ['k'], columns: { name: "first('pairs')" }, memory }],
+      ['Pivot', { by: ['k'], names: 'name', value: 'sum(pairs)', memory }],
     );
     expect(await project().rows(nodes)).to.eql([
       { k: 'a', pairs: 4 },

@@ -1,24 +1,12 @@
 import { z } from 'zod';
 import { memoryParam } from '../../../sdk/engine.js';
-import {
-  type Batch,
-  defineAction,
-  Failure,
-  labelledColumn,
-  Mistake,
-  originOf,
-  param,
-  rowOf,
-  storedColumns,
-  withColumns,
-} from '../../../sdk/index.js';
-import { prepareAggregateColumns } from './columns.js';
+import { type Batch, defineAction, Mistake, param } from '../../../sdk/index.js';
+import { groupRowsOf, prepareAggregateColumns } from './columns.js';
 import { feedOf } from './feed.js';
 import { foldGroups } from './fold-groups.js';
 import { groupingOf } from './grouping.js';
 import { type FinishedGroups, groupOfNoRows } from './open-groups.js';
 import { roomOf } from '../grouping/row-queue.js';
-import { describeKey } from '../keys.js';
 
 const input = [
   { town: 'Lyon', name: 'Rex', seats: 300 },
@@ -66,27 +54,15 @@ export const aggregate = defineAction({
   prepare(params, context) {
     const keyIndexes = params.by.map((name, index) => context.column(name, ['by', index]));
     const by = keyIndexes.map((index) => context.input[index]);
-    const { columns, calls, args } = prepareAggregateColumns(by, context);
+    const named = new Map(context.keys(['columns']).map((name) => [name, ['columns', name]]));
+    const { columns, calls, args } = prepareAggregateColumns(by, context, named);
     const schema = [...by, ...columns.map(({ name, expression }) => ({ name, type: expression.type }))];
     if (schema.length === 0) {
       throw new Mistake('no-columns', 'the output would have no columns', { hint: 'give "by", "columns" or both' });
     }
     const fields = args.map(({ text, type }) => ({ name: text, type }));
     const grouping = groupingOf(context.node, by, fields, calls);
-
-    function rowsOf({ batch, bad }: FinishedGroups): Batch {
-      const results = columns.map(({ expression }) =>
-        labelledColumn(expression.text, batch.length, expression.over(batch), bad),
-      );
-      for (const [row, error] of bad) {
-        const group = by.length > 0 ? `the group of ${describeKey(by, rowOf(batch, row))}` : 'the rows';
-        throw new Failure(
-          'bad-group',
-          `node "${context.node}" fails on ${group}, from ${originOf(batch, row)}: ${error}`,
-        );
-      }
-      return withColumns(batch, schema, [...storedColumns(batch).slice(0, by.length), ...results]);
-    }
+    const rowsOf = (groups: FinishedGroups): Batch => groupRowsOf(grouping, columns, groups);
 
     return {
       kind: 'whole',
@@ -104,7 +80,7 @@ export const aggregate = defineAction({
           },
         ]),
       ),
-      feed: feedOf(grouping, keyIndexes, args),
+      feed: feedOf(grouping, args, (stored) => keyIndexes.map((index) => stored[index])),
       async run(run) {
         let isEmpty = true;
         for await (const out of foldGroups(grouping, run.input(), roomOf(run, params.memory), rowsOf)) {

@@ -1,4 +1,21 @@
-import { type CheckContext, type Expression, formatType, Mistake, NULL_TYPE, type Schema } from '../../../sdk/index.js';
+import {
+  type Batch,
+  type CheckContext,
+  type Code,
+  type Expression,
+  Failure,
+  formatType,
+  labelledColumn,
+  Mistake,
+  NULL_TYPE,
+  originOf,
+  type ParamPath,
+  rowOf,
+  type Schema,
+  type Scope,
+  storedColumns,
+  withColumns,
+} from '../../../sdk/index.js';
 import {
   type AggregateFunction,
   aggregateFunctions,
@@ -18,7 +35,9 @@ import {
   spanOf,
 } from '../../../sdk/language.js';
 import { closestName, findField, findName } from '../../../sdk/values.js';
-import type { AggregateCall } from './grouping.js';
+import { describeKey } from '../keys.js';
+import type { AggregateCall, Grouping } from './grouping.js';
+import type { FinishedGroups } from './open-groups.js';
 
 export interface AggregateColumn {
   readonly name: string;
@@ -35,7 +54,7 @@ export interface AggregateColumns {
   readonly args: readonly Expression[];
 }
 
-const aggregateOf = (node: Node): AggregateFunction | undefined =>
+export const aggregateOf = (node: Node): AggregateFunction | undefined =>
   node.kind === 'call' ? aggregateFunctions.get(node.name.toLowerCase()) : undefined;
 
 function refuseNested(node: Node): undefined {
@@ -43,10 +62,16 @@ function refuseNested(node: Node): undefined {
     throw new Mistake('nested-aggregate', 'an aggregate cannot stand inside another', spanOf(node));
 }
 
-function compileArguments(node: NodeOf<'call'>, text: string, context: CheckContext): Expression[] {
+/** Over the input. `refuse` throws at what may not stand in an argument. */
+export function compileArguments(
+  node: NodeOf<'call'>,
+  text: string,
+  context: CheckContext,
+  refuse = refuseNested,
+): Expression[] {
   const definition = aggregateOf(node) as AggregateFunction;
   const { parameters, takesNull } = definition;
-  const environment = environmentOf(context.scope(), refuseNested);
+  const environment = environmentOf(context.scope(), refuse);
   const call = new Call(node, environment, checkNode);
   const fewest = fewestArguments(definition);
   if (call.count < fewest || call.count > parameters.length) {
@@ -64,8 +89,20 @@ function compileArguments(node: NodeOf<'call'>, text: string, context: CheckCont
   return compiled.map((argument) => expressionOf(text, argument, environment));
 }
 
-/** Compiles the `columns` parameter. Outside an aggregate, a name is a column of `by` or an earlier one of `columns`. */
-export function prepareAggregateColumns(by: Schema, context: CheckContext): AggregateColumns {
+/** Throws at a call of what is no function, but is close to one of these names. */
+export function refuseMisspelt(node: Node, { functions }: Scope, names: Iterable<string>): void {
+  if (node.kind !== 'call' || functions.has(node.name.toLowerCase())) return;
+  const close = closestName(node.name, names);
+  const details = { offset: node.offset, length: node.name.length, hint: `did you mean "${close}"?` };
+  if (close) throw new Mistake('unknown-function', `there is no function "${node.name}"`, details);
+}
+
+/** Compiles each named parameter. Outside an aggregate, a name is a column of `by` or an earlier one of these. */
+export function prepareAggregateColumns(
+  by: Schema,
+  context: CheckContext,
+  params: ReadonlyMap<string, ParamPath>,
+): AggregateColumns {
   const calls: AggregateCall[] = [];
   const args: Expression[] = [];
   const earlier: (AggregateColumn & { compiled: Compiled })[] = [];
@@ -86,7 +123,8 @@ export function prepareAggregateColumns(by: Schema, context: CheckContext): Aggr
     return call;
   }
 
-  function compileColumn(name: string, text: string): void {
+  function compileColumn(name: string, code: Code): void {
+    const { text } = code;
     const sources: Expression[] = [];
     const scope = context.scope(by);
     const environment = environmentOf(scope, (node) => {
@@ -96,11 +134,7 @@ export function prepareAggregateColumns(by: Schema, context: CheckContext): Aggr
         sources.push(...call.args.map((index) => args[index - by.length]));
         return { type: call.fold.type, evaluate: readColumn(column) };
       }
-      if (node.kind === 'call' && !scope.functions.has(node.name.toLowerCase())) {
-        const close = closestName(node.name, aggregateFunctions.keys());
-        const details = { offset: node.offset, length: node.name.length, hint: `did you mean "${close}"?` };
-        if (close) throw new Mistake('unknown-function', `there is no function "${node.name}"`, details);
-      }
+      refuseMisspelt(node, scope, aggregateFunctions.keys());
       if (node.kind !== 'name' || findField(by, node.name) >= 0) return undefined;
       const earlierNames = earlier.map(({ name }) => name);
       const column = earlier[findName(earlierNames, node.name)];
@@ -116,11 +150,28 @@ export function prepareAggregateColumns(by: Schema, context: CheckContext): Aggr
       compiled = checkNode(parseExpression(text), environment);
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
-      context.code(['columns', name]).report(error);
+      code.report(error);
     }
     earlier.push({ name, compiled, sources, expression: expressionOf(text, compiled, environment) });
   }
 
-  for (const name of context.keys(['columns'])) compileColumn(name, context.code(['columns', name]).text);
+  for (const [name, param] of params) compileColumn(name, context.code(param));
   return { columns: earlier, calls, args };
+}
+
+/** One row for each group, with its key and then the columns. */
+export function groupRowsOf(
+  { node, by }: Grouping,
+  columns: readonly AggregateColumn[],
+  { batch, bad }: FinishedGroups,
+): Batch {
+  const results = columns.map(({ expression }) =>
+    labelledColumn(expression.text, batch.length, expression.over(batch), bad),
+  );
+  for (const [row, error] of bad) {
+    const group = by.length > 0 ? `the group of ${describeKey(by, rowOf(batch, row))}` : 'the rows';
+    throw new Failure('bad-group', `node "${node}" fails on ${group}, from ${originOf(batch, row)}: ${error}`);
+  }
+  const schema = [...by, ...columns.map(({ name, expression }) => ({ name, type: expression.type }))];
+  return withColumns(batch, schema, [...storedColumns(batch).slice(0, by.length), ...results]);
 }

@@ -1,9 +1,11 @@
 import {
   type BadRows,
+  type Batch,
   computeExpression,
   type Expression,
   type Feed,
   sift,
+  type StoredColumn,
   storedColumns,
   UNREAD,
   withColumns,
@@ -12,11 +14,24 @@ import { repeatsKeys } from '../grouping/batch-keys.js';
 import type { Grouping } from './grouping.js';
 import { OpenGroups } from './open-groups.js';
 
+/** A bad row's message names the expression that failed. */
+export const argumentColumns = (args: readonly Expression[], batch: Batch, bad: BadRows): StoredColumn[] =>
+  args.map((expression) => {
+    const known = bad.size;
+    const column = computeExpression(expression, batch, bad);
+    for (const [row, error] of [...bad].slice(known)) bad.set(row, `${expression.text}: ${error}`);
+    return column;
+  });
+
 /**
  * Computes the arguments on every thread. Where the keys repeat within a batch and all states can be merged exactly, it
- * also folds the batch into one row for each group. `inputKeys` are the indexes of the key in the node's input.
+ * also folds the batch into one row for each group. `keysOf` makes the key's columns of the input's.
  */
-export function feedOf(grouping: Grouping, inputKeys: readonly number[], args: readonly Expression[]): Feed {
+export function feedOf(
+  grouping: Grouping,
+  args: readonly Expression[],
+  keysOf: (input: readonly StoredColumn[], bad: BadRows) => StoredColumn[],
+): Feed {
   const { schema, calls, keyIndexes, firstState } = grouping;
   const canMerge = calls.every(({ fold, isDistinct }) => fold.merge && !isDistinct);
   const unread = schema.slice(firstState).map(() => UNREAD);
@@ -24,13 +39,8 @@ export function feedOf(grouping: Grouping, inputKeys: readonly number[], args: r
     schema,
     start: () => (batch) => {
       const bad: BadRows = new Map();
-      const values = args.map((expression) => {
-        const known = bad.size;
-        const column = computeExpression(expression, batch, bad);
-        for (const [row, error] of [...bad].slice(known)) bad.set(row, `${expression.text}: ${error}`);
-        return column;
-      });
-      const keys = inputKeys.map((index) => storedColumns(batch)[index]);
+      const keys = keysOf(storedColumns(batch), bad);
+      const values = argumentColumns(args, batch, bad);
       const { out, rejected } = sift(batch, withColumns(batch, schema, [...keys, ...values, ...unread]), bad);
       if (!out || !canMerge || !repeatsKeys(out, keyIndexes)) return { out, rejected };
       const groups = new OpenGroups(grouping);

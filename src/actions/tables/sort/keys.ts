@@ -17,8 +17,8 @@ function hasOrder(type: DataType): boolean {
   return type.kind !== 'JSON' && type.kind !== 'MAP';
 }
 
-/** Reads each entry of `by`: a column or an expression, then perhaps a direction and a place for NULL. */
-export function prepareSortKeys(by: readonly string[], context: CheckContext): SortKeys {
+/** Reads each entry of the parameter `name`: a column or an expression, then perhaps a direction and a place for NULL. */
+export function prepareSortKeys(by: readonly string[], context: CheckContext, name = 'by'): SortKeys {
   const expressions: Expression[] = [];
 
   function keyOf(entry: string, param: readonly [string, number]): SortKey {
@@ -45,10 +45,10 @@ export function prepareSortKeys(by: readonly string[], context: CheckContext): S
 
   const keys = by.flatMap((entry, position) => {
     try {
-      return [keyOf(entry, ['by', position])];
+      return [keyOf(entry, [name, position])];
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
-      context.code(['by', position]).report(error);
+      context.code([name, position]).report(error);
       return [];
     }
   });

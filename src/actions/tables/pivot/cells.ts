@@ -1,0 +1,106 @@
+import {
+  type Batch,
+  JSON_TYPE,
+  labelsAt,
+  type Schema,
+  storedColumns,
+  sliceRows,
+  UNREAD,
+  type Value,
+  valuesOf,
+  withColumns,
+} from '../../../sdk/index.js';
+import type { AggregateFunction, Fold } from '../../../sdk/language.js';
+import type { Labels } from '../../../sdk/values.js';
+import { foldGroups } from '../aggregate/fold-groups.js';
+import { groupingOf } from '../aggregate/grouping.js';
+import type { Room } from '../grouping/row-queue.js';
+
+/** A wide batch has fewer rows. */
+const MOST_CELLS_IN_A_BATCH = 256 * 1024;
+
+/** The names of the new columns, numbered in order of first appearance. */
+export class ColumnNames {
+  private readonly numbers = new Map<string, number>();
+  /** For each name, the labels of a cell that has it: none, if any such cell has none. */
+  readonly labels: Labels[] = [];
+
+  constructor(listed: readonly string[]) {
+    for (const name of listed) this.numberOf(name, '');
+  }
+
+  get all(): string[] {
+    return [...this.numbers.keys()];
+  }
+
+  numberOf(name: string, labels: Labels): number {
+    let number = this.numbers.get(name);
+    if (number === undefined) this.numbers.set(name, (number = this.labels.push(labels) - 1));
+    else if (labels === '') this.labels[number] = '';
+    return number;
+  }
+}
+
+/** Lists the number of each cell's column, and then its value. */
+const listing: Fold<Value[]> = {
+  type: JSON_TYPE,
+  start: () => [],
+  add: (cells, column, value) => (cells.push(column, value), cells),
+  finish: (cells) => cells,
+};
+
+const gathering: AggregateFunction = {
+  signature: 'cells(column, value)',
+  summary: 'The cells of one row.',
+  examples: [],
+  parameters: ['any', 'any'],
+  holdsValues: true,
+  fold: () => listing,
+};
+
+/**
+ * Takes cells, which have the key, a name and a value, and gives one row for each key, with a list of its cells.
+ * The first comes only when all names are known.
+ */
+export function gatherCells(
+  node: string,
+  by: Schema,
+  cells: AsyncIterable<Batch>,
+  names: ColumnNames,
+  room: Room,
+): AsyncGenerator<Batch> {
+  const args = ['column', 'value'].map((name) => ({ name, type: JSON_TYPE }));
+  const call = {
+    text: 'cells',
+    definition: gathering,
+    fold: listing,
+    isDistinct: false,
+    args: [by.length, by.length + 1],
+  };
+  const grouping = groupingOf(node, by, args, [call]);
+  async function* numbered(): AsyncGenerator<Batch> {
+    for await (const batch of cells) {
+      const stored = storedColumns(batch);
+      const numbers = valuesOf(stored[by.length]).map((name, row) =>
+        names.numberOf(name as string, labelsAt(batch.origins, row)),
+      );
+      yield withColumns(batch, grouping.schema, [...stored.with(by.length, numbers), UNREAD, UNREAD]);
+    }
+  }
+  return foldGroups(grouping, numbered(), room, ({ batch }) => batch);
+}
+
+/** Puts the cells that `gatherCells` listed into their columns, which are the last of `schema`. */
+export function* spreadCells(gathered: Batch, schema: Schema, empty: Value): Generator<Batch> {
+  const keys = gathered.schema.length - 1;
+  const step = Math.ceil(MOST_CELLS_IN_A_BATCH / schema.length);
+  for (let start = 0; start < gathered.length; start += step) {
+    const rows = sliceRows(gathered, start, start + step);
+    const stored = storedColumns(rows);
+    const columns = schema.slice(keys).map(() => new Array<Value>(rows.length).fill(empty));
+    (valuesOf(stored[keys]) as Value[][]).forEach((cells, row) => {
+      for (let at = 0; at < cells.length; at += 2) columns[cells[at] as number][row] = cells[at + 1];
+    });
+    yield withColumns(rows, schema, [...stored.slice(0, keys), ...columns]);
+  }
+}
