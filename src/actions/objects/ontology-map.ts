@@ -102,8 +102,9 @@ export function planMapping(ontology: Ontology, params: MapParams, context: Chec
       const validate = validatorOf(ontology);
       return (batch) => {
         const bad: BadRows = new Map();
-        const columns = mapped.map(({ values }) => values(batch, bad));
-        validate(columns, bad);
+        const unmade = mapped.map((): BadRows => new Map());
+        const columns = mapped.map(({ values }, index) => values(batch, unmade[index]));
+        validate(columns, bad, unmade);
         return sift(batch, withColumns(batch, schema, columns), bad);
       };
     },
@@ -116,7 +117,7 @@ export const ontologyMap = defineAction({
   summary: 'Turns rows into objects of an ontology, and validates them.',
   description:
     "It emits the ontology's properties in order, then `_marking`. A row that breaks a rule of a property, or whose " +
-    '`marking` is NULL, is a bad row. With no marking at all, `_marking` is NULL: the store then keeps the marking of a ' +
+    '`marking` is NULL, is a bad row, whose `_error` names all that it breaks. With no marking at all, `_marking` is NULL: the store then keeps the marking of a ' +
     "stored object and gives a new one the ontology's default. Repeated keys and links are judged where the objects are stored.",
   inputs: 'one',
   rejects: true,

@@ -11,19 +11,21 @@ import { elementOf, type Property } from './ontology.js';
 /** Throws BadValue. */
 export type Rule = (value: Value) => void;
 
-function elementRules({ type, enum: allowed, pattern, min, max }: Property): Rule[] {
+/** Says what is wrong with a value that is not NULL, if anything is. */
+type ElementRule = (value: Value) => string | undefined;
+
+function elementRules({ type, enum: allowed, pattern, min, max }: Property): ElementRule[] {
   const element = elementOf(type);
   const parse = scalarParserOf(element);
   const rule =
-    (fits: (value: Value) => boolean, fault: string): Rule =>
-    (value) => {
-      if (!fits(value)) throw new BadValue(`${quote(textOf(element)(value))} ${fault}`);
-    };
-  const bound = (text: string, sign: number, fault: string): Rule => {
+    (fits: (value: Value) => boolean, fault: string): ElementRule =>
+    (value) =>
+      fits(value) ? undefined : fault;
+  const bound = (text: string, sign: number, fault: string): ElementRule => {
     const [limit, compare] = [parse(text), comparatorOf(element)];
     return rule((value) => !Number.isNaN(value) && sign * compare(value, limit) >= 0, `is ${fault}, ${text}`);
   };
-  const rules: Rule[] = [];
+  const rules: ElementRule[] = [];
   if (allowed) {
     const values = new Set(allowed.map(parse));
     const listed = allowed.slice(0, 20).join(', ') + (allowed.length > 20 ? '…' : '');
@@ -51,7 +53,9 @@ export function ruleOf(property: Property): Rule | undefined {
   const rules = elementRules(property);
   if (rules.length === 0) return required ? present : undefined;
   const onElement: Rule = (value) => {
-    if (value !== null) for (const rule of rules) rule(value);
+    if (value === null || rules.every((rule) => rule(value) === undefined)) return;
+    const faults = rules.flatMap((rule) => rule(value) ?? []);
+    throw new BadValue(`${quote(textOf(elementOf(type))(value))} ${faults.join(', and ')}`);
   };
   return (value) => {
     if (required) present(value);

@@ -6,8 +6,16 @@ import type { Value } from '../../core/values/values.js';
 import { MARKING_COLUMN, type Ontology } from './ontology.js';
 import { hasValueRules, labelRule, ruleOf } from './rules.js';
 
-/** Adds the rows that break the ontology to `bad`. The columns are those of its `objectSchema`. */
-export type Validator = (columns: readonly StoredColumn[], bad: Map<number, string>) => void;
+/**
+ * Adds the rows that break the ontology to `bad`, each with all that it breaks. The columns are those of its
+ * `objectSchema`. `unmade` says, for each of them, why some of its values could not be made; these are not judged, and
+ * nor are the rows that are bad already.
+ */
+export type Validator = (
+  columns: readonly StoredColumn[],
+  bad: Map<number, string>,
+  unmade?: readonly ReadonlyMap<number, string>[],
+) => void;
 
 /** Calls `rule` with each value, and adds the rows at which it throws BadValue to `bad`. */
 export function applyRule(
@@ -44,11 +52,15 @@ export function validatorOf({ name, properties }: Ontology): Validator {
     })),
     { subject: MARKING_COLUMN, rule: labelRule(), isOnlyRequired: false },
   ];
-  return (columns, bad) => {
+  return (columns, bad, unmade = []) => {
+    const found = new Map<number, string>();
     for (const [index, { subject, rule, isOnlyRequired }] of checks.entries()) {
-      if (!rule || (isOnlyRequired && isFilled(columns[index]))) continue;
-      applyRule(rule, subject, valuesOf(columns[index]), bad);
+      const own = new Map(unmade.at(index));
+      if (rule && !(isOnlyRequired && isFilled(columns[index])))
+        applyRule(rule, subject, valuesOf(columns[index]), own);
+      for (const [row, fault] of own) found.set(row, found.has(row) ? `${found.get(row)}; ${fault}` : fault);
     }
+    for (const [row, faults] of found) if (!bad.has(row)) bad.set(row, faults);
   };
 }
 
