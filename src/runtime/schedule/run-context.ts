@@ -95,6 +95,7 @@ export function runContextOf(prepared: PreparedNode, wanted: Demand, state: RunS
       return stream;
     },
     lineKeeper: (path, firstLine) => state.trails.lineKeeper(id, path, firstLine),
+    hasTakenMarkedRows: () => state.labels.takenBy(id) !== '',
     warn: (code, message) =>
       void state.warnings.push({ ...diagnose(spec, new Failure(code, message)), severity: 'warning' }),
     print: (text) => onEvent?.({ type: 'print', node: id, text: secrets.mask(text) }),

@@ -78,6 +78,8 @@ export interface RunContext {
   /** A folder of the node's own, removed when the run ends. */
   scratch(): Promise<string>;
 
+  /** Whether any of its input so far has labels, so that a note may not show its values. */
+  hasTakenMarkedRows(): boolean;
   /** A line for the summary, such as the delimiter that was found. */
   note(text: string): void;
   warn(code: string, message: string): void;

@@ -1,5 +1,6 @@
 import type { Database } from '../../../sdk/engine.js';
 import {
+  type Batch,
   BOOLEAN,
   filterRows,
   INT,
@@ -12,6 +13,7 @@ import {
 } from '../../../sdk/index.js';
 import { holdRows, type Replay } from './held-rows.js';
 import { type BySide, type Side, SIDES } from './keys.js';
+import { missListerOf, MOST_RIGHT_ROWS, NearMisses } from './near-misses.js';
 import { keyColumnsOf } from './partner-table.js';
 import { expectsOne, type JoinShape, repeatedKey, repeatsNote, unmatchedRightOutcome, wantedColumns } from './shape.js';
 import { columnNames, createScratchTable, originsIn, positionalSchema, type ScratchTable } from './scratch-table.js';
@@ -86,6 +88,7 @@ async function emitLeftRows(join: Join, replay: Replay): Promise<void> {
     FROM left_rows LEFT JOIN right_rows ON ${keysAreEqual(join)} ORDER BY left_rows.place, right_rows.place`;
   const carriedTypes = carried.map((index) => schemas.right[index].type);
   const schema = [...positionalSchema([INT, BOOLEAN, ...carriedTypes]), ...(readsOrigins ? originColumns : [])];
+  const [listMisses, nearMisses] = [missListerOf(join), new NearMisses(join)];
   let [previous, lastRepeated, repeated] = [-1, -1, 0];
   for await (const { batch, start, answers } of replay(join.database.batches(query, { schema }))) {
     for await (const answer of answers) {
@@ -108,6 +111,13 @@ async function emitLeftRows(join: Join, replay: Replay): Promise<void> {
           }
         : left;
       const rows = withColumns(paired, join.schema, [...storedColumns(left), ...added]);
+      nearMisses.add(
+        listMisses(
+          left,
+          () => keyColumnsOf(join.pairs, 'left', left),
+          (row) => !isMatched[row],
+        ),
+      );
       await context.emit({
         out: join.type === 'inner' ? filterRows(rows, (row) => isMatched[row]) : rows,
         ports: { unmatchedLeft: filterRows(left, (row) => !isMatched[row]) },
@@ -115,6 +125,16 @@ async function emitLeftRows(join: Join, replay: Replay): Promise<void> {
     }
   }
   if (repeated > 0 && !join.expect) context.note(repeatsNote(repeated));
+  await nearMisses.report(context, () => firstRightKeys(join));
+}
+
+function firstRightKeys(join: Join): AsyncIterable<Batch> {
+  const selected = [...columnNames(join.pairs.length), ...originNames(join, 'right')];
+  const query = `SELECT ${selected.join()} FROM right_rows WHERE place < ${MOST_RIGHT_ROWS} ORDER BY place`;
+  return join.tables.right.read(
+    query,
+    join.pairs.map(({ left }) => left.key.type),
+  );
 }
 
 async function emitUnmatchedRight(join: Join): Promise<void> {

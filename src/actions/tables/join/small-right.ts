@@ -14,6 +14,7 @@ import {
 } from '../../../sdk/index.js';
 import { bufferOf, KeyTable, viewOf } from '../../../sdk/values.js';
 import { readCells } from '../packed-rows/cells.js';
+import { type Miss, missListerOf, NearMisses } from './near-misses.js';
 import { positionalSchema } from './scratch-table.js';
 import { joinKeysOf, keyColumnsOf, type PartnerTable, partnerTableOf } from './partner-table.js';
 import { expectsOne, type JoinShape, repeatedKey, repeatsNote, unmatchedRightOutcome, wantedColumns } from './shape.js';
@@ -23,13 +24,22 @@ const SHARE_OF_MEMORY = 1 / 8;
 /** A batch gives one batch, which must stay small. */
 const MOST_PARTNERS = 32;
 
+function* rightKeysOf({ pairs }: JoinShape, batches: readonly Batch[]): Generator<Batch> {
+  const fields = positionalSchema(pairs.map(({ right }) => right.key.type));
+  for (const batch of batches) yield withColumns(batch, fields, keyColumnsOf(pairs, 'right', batch));
+}
+
+/** In a report, the JSON of the misses follows the keys that were found, after its length as a negative key. */
+function withMisses(found: Uint8Array, misses: readonly Miss[]): Uint8Array {
+  if (misses.length === 0) return found;
+  const json = Buffer.from(JSON.stringify(misses));
+  return Buffer.concat([found, new Uint8Array(Int32Array.of(-json.length).buffer), json]);
+}
+
 function refuseRepeats(shape: JoinShape, batches: readonly Batch[], { firsts, partners }: PartnerTable): void {
   const key = firsts.findIndex((first, key) => firsts[key + 1] - first > 1);
   if (key < 0) return;
-  const fields = positionalSchema(shape.pairs.map(({ right }) => right.key.type));
-  const keys = concatRows(
-    batches.map((batch) => withColumns(batch, fields, keyColumnsOf(shape.pairs, 'right', batch))),
-  );
+  const keys = concatRows([...rightKeysOf(shape, batches)]);
   throw repeatedKey(shape, 'right', takeRows(keys, partners.subarray(firsts[key], firsts[key] + 2)));
 }
 
@@ -44,6 +54,7 @@ function open(
   if (firsts.some((first, key) => firsts[key + 1] - first > MOST_PARTNERS)) return undefined;
 
   const isFound = new Uint8Array(firsts.length);
+  const nearMisses = new NearMisses(shape);
   let repeated = 0;
   return {
     shared: table,
@@ -51,12 +62,14 @@ function open(
       const view = viewOf(report);
       for (let at = 0; at < report.length; at += 4) {
         const key = view.getInt32(at, true);
+        if (key < 0) return nearMisses.add(JSON.parse(bufferOf(report).toString('utf8', at + 4)) as Miss[]);
         if (firsts[key + 1] - firsts[key] > 1) repeated++;
         isFound[key] = 1;
       }
     },
     async end() {
       if (repeated > 0 && !shape.expect) context.note(repeatsNote(repeated));
+      await nearMisses.report(context, () => rightKeysOf(shape, batches));
       const isMatched = new Uint8Array(starts.length);
       for (let key = 0; key + 1 < firsts.length; key++) {
         for (let at = firsts[key]; at < firsts[key + 1]; at++) isMatched[partners[at]] = isFound[key];
@@ -115,9 +128,11 @@ function start(shape: JoinShape, demand: Demand, table: PartnerTable): ReturnTyp
   const carried = wantedColumns(shape, demand.columns);
   const types = carried.map((index) => schemas.right[index].type);
   const positions = shape.added.map((index) => carried.indexOf(index));
+  const listMisses = missListerOf(shape);
 
   return (batch) => {
-    const keys = keyTable.find(joinKeysOf(pairs, keyColumnsOf(pairs, 'left', batch)));
+    const keyColumns = keyColumnsOf(pairs, 'left', batch);
+    const keys = keyTable.find(joinKeysOf(pairs, keyColumns));
     const { lefts, places, report } = pairRows(table, keys, type !== 'inner');
     const isOneEach = lefts.length === batch.length && (type !== 'inner' || report.length === 4 * batch.length);
     const left = isOneEach ? batch : takeRows(batch, lefts);
@@ -126,11 +141,18 @@ function start(shape: JoinShape, demand: Demand, table: PartnerTable): ReturnTyp
     const origins = table.origins ? joinedOrigins(shape.node, left.origins, table.origins, rights) : left.origins;
     const columns = [...storedColumns(left), ...positions.map((position) => right[position] ?? UNREAD)];
     const isUnmatched = (row: number): boolean => keys[row] < 0 || firsts[keys[row]] === firsts[keys[row] + 1];
+    const unmatched = batch.length - report.length / 4;
     return {
       out: withColumns({ ...left, origins }, schema, columns),
       ports: demand.ports.includes('unmatchedLeft') ? { unmatchedLeft: filterRows(batch, isUnmatched) } : undefined,
-      counts: { unmatchedLeft: batch.length - report.length / 4 },
-      report,
+      counts: { unmatchedLeft: unmatched },
+      report:
+        unmatched > 0
+          ? withMisses(
+              report,
+              listMisses(batch, () => keyColumns, isUnmatched),
+            )
+          : report,
     };
   };
 }
