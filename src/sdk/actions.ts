@@ -7,4 +7,4 @@ export { type Destination, outboxCounts, type QueuedRequest } from './services/o
 export { type Cursor, type CursorSource, describeCursor, NO_ROWS } from './cursor/cursor.js';
 export { countOf, fingerprintOf, GivenRows, RowMemory, type RowTexts } from './cursor/fingerprints.js';
 export * from './cursor/incremental.js';
-export { backBy, checkOverlap, compareAs, type CursorKind, instantOf, isOfKind } from './cursor/values.js';
+export { checkOverlap, compareAs, type CursorKind, instantOf, isOfKind } from './cursor/values.js';

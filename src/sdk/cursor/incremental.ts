@@ -10,7 +10,7 @@ import type { RunContext } from '../action/run-context.js';
 import { refuseIdleState, stateParam } from '../action/state-param.js';
 import { type Cursor, type CursorSource, formatCursor, parseCursor } from './cursor.js';
 import { countOf } from './fingerprints.js';
-import { SPAN } from './values.js';
+import { backBy, compareAs, type CursorKind, type Overlap, SPAN } from './values.js';
 
 export const incrementalParams = {
   incremental: param
@@ -89,13 +89,25 @@ export async function openCursor<Details>(
   return cursor;
 }
 
+/** Where the next run looks from, once the cursor has reached `value`. Never before `from`: those rows are forgotten. */
+export function nextStart(
+  value: string,
+  { from, kind, overlap }: { from?: string; kind: CursorKind; overlap?: Overlap },
+  run: RunContext,
+): string {
+  const next = backBy(value, overlap);
+  if (from === undefined || kind === 'text' || compareAs(kind, next, from) >= 0) return next;
+  if (overlap) run.note(`"overlap" reaches back only to ${from} so far, since earlier rows would come twice`);
+  return from;
+}
+
 /** Takes effect at the finish line. */
 export async function saveCursor(run: RunContext, cursor: Cursor, before: Cursor | undefined): Promise<void> {
   const { column, last } = cursor;
-  if (!before) {
+  if (!before && run.mode !== 'test') {
     const message = `the home folder has no cursor for this node, so every row counts as new. That is right for a first run; after any other, see that the home folder is the same`;
     run.warn('no-cursor', message);
-  } else if (before.from !== undefined) run.note(`looked at "${column}" from ${before.from}`);
+  } else if (before?.from !== undefined) run.note(`looked at "${column}" from ${before.from}`);
   if (last !== undefined) run.note(`"${column}" has reached ${last}`);
   else if (countOf(cursor.given) > 0) {
     run.note(`"${column}" has no usable value, so ${counted(countOf(cursor.given), 'row')} will be read again`);

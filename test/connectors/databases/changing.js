@@ -62,7 +62,7 @@ export function removesAlike(create) {
     expect(await idsIn(folder)).to.eql([1]);
   });
 
-  if (!create.checksLinksLate) {
+  if (!create.seesOldLinks) {
     it('removes the rows that refer to a row before it', async () => {
       const folder = await projectWith(create, SHOWS);
       await folder.succeeds([

@@ -68,7 +68,7 @@ describe('a nightly load on SQLite', () => {
 });
 
 describe('a nightly load on DuckDB', () => {
-  const create = Object.assign((folder) => duckdbFile(folder), { checksLinksLate: true });
+  const create = Object.assign((folder) => duckdbFile(folder), { seesOldLinks: true });
   readsNewRowsAlike(create, { timestamp: 'TIMESTAMPTZ', caseless: 'VARCHAR COLLATE NOCASE' });
   removesAlike(create);
   addsColumnsAlike(create);

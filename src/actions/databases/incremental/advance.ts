@@ -1,6 +1,13 @@
 // How far a cursor may move: only up to where no row can still appear.
 import { setTimeout } from 'node:timers/promises';
-import { backBy, compareAs, type Cursor, type IncrementalParams, instantOf, isOfKind } from '../../../sdk/actions.js';
+import {
+  compareAs,
+  type Cursor,
+  type IncrementalParams,
+  instantOf,
+  isOfKind,
+  nextStart,
+} from '../../../sdk/actions.js';
 import type { Database, OpenTransaction } from '../../../sdk/databases.js';
 import type { RunContext } from '../../../sdk/index.js';
 import { formatTimestamp } from '../../../sdk/values.js';
@@ -62,11 +69,7 @@ export async function advance(
   overlap: IncrementalParams['overlap'],
 ): Promise<Advance> {
   const { from, column } = source.window;
-  // The rows before `from` are forgotten, so a larger overlap takes effect only as the cursor moves on.
-  function upTo(value: string): string | undefined {
-    const next = backBy(value, overlap);
-    return from !== undefined && column.kind !== 'text' && compareAs(column.kind, next, from) < 0 ? from : next;
-  }
+  const upTo = (value: string): string => nextStart(value, { from, kind: column.kind, overlap }, source.run);
   if (highest === undefined) return { from };
   const waiting = await settle(source, highest);
   if (waiting.transactions.length === 0) return { from: upTo(waiting.value) };

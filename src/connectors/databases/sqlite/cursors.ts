@@ -1,11 +1,14 @@
 // SQLite has no types of its own for times and long numbers, and any column can hold any value.
 import { instantOf } from '../../../sdk/actions.js';
 import { type CursorColumn, CursorSql, quoteLiteral } from '../../../sdk/databases.js';
-import { dateOfTimestamp, MICROS_PER_DAY } from '../../../sdk/values.js';
+import { formatTimestamp } from '../../../sdk/values.js';
 import { columnType } from './types.js';
 
-/** In UTC, to the millisecond. NULL for a text that is no time. */
-const timeOf = (sql: string): string => `strftime('%Y-%m-%d %H:%M:%f', ${sql})`;
+/** In microseconds: SQLite reads no zone of 15 hours. */
+const WIDEST_OFFSET = 15n * 3_600_000_000n;
+
+/** In UTC, rounded to the millisecond as `julianday` rounds. NULL for a text that is no time. */
+const timeOf = (sql: string): string => `strftime('%Y-%m-%d %H:%M:%f', julianday(${sql}))`;
 
 const isStoredAsText = ({ type }: CursorColumn): boolean => type !== undefined && columnType(type).includes('TEXT');
 
@@ -38,12 +41,11 @@ export class SqliteCursors extends CursorSql {
   /** Without statistics, SQLite would take a range for a large part of the table, and scan it. */
   override atLeast(value: string, column: CursorColumn): string {
     if (column.kind !== 'time') return `likelihood(${super.atLeast(value, column)}, 0.001)`;
-    // In any zone and spelling, the text of a later time starts no earlier than the day before.
-    const instant = instantOf(value) as bigint;
-    const day = value < '0001-01-02' ? '0' : dateOfTimestamp(instant - MICROS_PER_DAY);
+    // In any zone, and with a T or a space, the text of a later time sorts after this.
+    const earliest = value < '0001-01-02' ? '0' : formatTimestamp((instantOf(value) as bigint) - WIDEST_OFFSET);
     const name = this.quote(column.name);
     const isLater = `julianday(${name}) >= julianday(${quoteLiteral(value)})`;
-    return `(likelihood(${name} >= '${day}', 0.001) AND coalesce(${isLater}, 1))`;
+    return `(likelihood(${name} >= '${earliest.slice(0, 16)}', 0.001) AND coalesce(${isLater}, 1))`;
   }
 
   /** Numbers sort before all texts, and would otherwise never be looked at. */

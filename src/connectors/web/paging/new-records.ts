@@ -1,6 +1,5 @@
 // `incremental` for an API. The server may or may not leave the old records out, so each is judged here.
 import {
-  backBy,
   checkOverlap,
   compareAs,
   type Cursor,
@@ -10,6 +9,7 @@ import {
   type IncrementalParams,
   instantOf,
   isOfKind,
+  nextStart,
   NO_ROWS,
   RowMemory,
   type RowTexts,
@@ -133,8 +133,7 @@ export class NewRecords {
   private prune(): string | undefined {
     const { overlap, before } = this.increment;
     if (this.last === undefined) return before?.from;
-    const next = backBy(this.last, overlap);
-    const from = before?.from !== undefined && this.compare(next, before.from) <= 0 ? before.from : next;
+    const from = nextStart(this.last, { from: before?.from, kind: this.kind as CursorKind, overlap }, this.run);
     this.recent = this.recent.filter(({ value }) => this.compare(value, from) >= 0);
     return from;
   }
