@@ -7,6 +7,8 @@ import { isCloseCall, leastOfInterest, rounded, type Rules, type Verdict } from 
 
 /** How many records of each of two entities are compared before the two are joined. */
 const WITNESSES = 4;
+/** Two entities stay apart if they hold a pair of lookalikes whose chance is below this. */
+const SURELY_LOOKALIKES = 0.15;
 
 export interface Clustering {
   readonly entities: Entities;
@@ -60,13 +62,16 @@ export async function clusterRows(model: Model, rules: Rules, pace: Pace): Promi
   /** One row that is like two different things must not make them one, so the others of both entities have a say. */
   function scoreOfJoining(pair: number): number {
     const [first, second] = [pairs.lefts[pair], pairs.rights[pair]];
-    let [sum, count] = [0, 0];
+    let [sum, count, most] = [0, 0, 1];
     for (const one of joined.someRows(first, WITNESSES)) {
       for (const other of joined.someRows(second, WITNESSES)) {
-        sum += count++ === 0 ? odds[pair] : model.oddsOf(one, other);
+        const own = count++ === 0 ? odds[pair] : model.oddsOf(one, other);
+        sum += own;
+        if (own < 0) most = Math.min(most, model.mostLikely(one, other));
       }
     }
-    return rounded(chanceOf(Math.min(odds[pair], Math.max(sum / count, (odds[pair] + sum / count) / 2))));
+    const chance = chanceOf(Math.min(odds[pair], (odds[pair] + sum / count) / 2));
+    return rounded(most < SURELY_LOOKALIKES ? Math.min(chance, 0.49) : chance);
   }
 
   const order = descending(odds, logOdds(leastOfInterest(rules)));

@@ -1,24 +1,25 @@
-import { mix } from './arrays.js';
 import type { Pairs } from './candidates.js';
-import type { Comparer, Comparisons } from './comparer.js';
+import { type Comparer, type Comparisons, MISSING } from './comparer.js';
+import { Crowding } from './crowding.js';
 import { sharesIfDifferent, sharesIfSame } from './expectations.js';
 import { Lookalikes } from './lookalikes.js';
+import { Overlaps } from './overlaps.js';
 import type { Pace } from './pace.js';
 import type { Records } from './records.js';
-import { Overlaps } from './overlaps.js';
-import { EQUAL_LEVEL, sumOf, Tally } from './tally.js';
+import { countAllPairs, RANDOM_PAIRS, sampleStrangers } from './strangers.js';
+import { EQUAL_LEVEL, Tally } from './tally.js';
 import { type Shares, Weights } from './weights.js';
 
-/** The number of pairs that the expectation of the same thing counts as. */
-const SAME_PAIRS = 5;
 /**
- * It counts as this much more for each record without a partner. The nearest of many strangers look somewhat
- * alike, and where few records have a partner these would teach the model that somewhat alike is enough.
+ * The expectation of the same thing counts as this many pairs, and as this much more for each record without a partner.
+ * The nearest of many strangers look somewhat alike, and where few records have a partner, these would otherwise teach
+ * the model that somewhat alike is enough.
  */
-const SAME_PAIRS_FOR_EACH_SINGLE = Number(process.env.KAPPA ?? 0.12);
-
-const RANDOM_PAIRS = 30_000;
-const MOST_ROUNDS = 25;
+const [EXPECTED_PAIRS, FOR_EACH_SINGLE] = [5, Number(process.env.KAPPA ?? 0.12)];
+/** Mean similarities, in hundredths: from the first a pair is guessed to match, and from the second it plainly does. */
+const [ALIKE, MUCH_ALIKE] = [60, Number(process.env.MA ?? 80)];
+const [FEWEST_ROUNDS, MOST_ROUNDS] = [4, 25];
+const MOST_PAIRS_FOR_OVERLAPS = 200_000;
 /** Keeps a sum of odds within a double. */
 const MOST_WEIGHT = 600;
 
@@ -33,122 +34,182 @@ export interface Evidence {
 
 export interface Learnt {
   readonly weights: Weights;
+  readonly crowding: Crowding;
   readonly lookalikes: Lookalikes;
   /** The log of the odds that two records are the same thing, before they are compared. */
   readonly prior: number;
 }
 
-/** A sample of the pairs that are not candidates, of which there are `others`. */
-async function sampleOthers({ records, pairs }: Evidence, others: number, pace: Pace): Promise<Pairs> {
-  const { size, leftEnd, rightStart, isOneList } = records;
-  const keyOf = (left: number, right: number): number => Math.min(left, right) * size + Math.max(left, right);
-  const sample = new Set<number>();
-  const isSampled = new Uint8Array(size);
-  for (let draw = 0; draw < Math.min(RANDOM_PAIRS, 4 * others); draw++) {
-    const [left, right] = [(mix(draw, 1) >>> 0) % leftEnd, rightStart + ((mix(draw, 2) >>> 0) % (size - rightStart))];
-    if (!isOneList || left !== right) sample.add(keyOf(left, right));
-    isSampled[left] = isSampled[right] = 1;
-  }
-  await pace.each(pairs.size, 0, (pair) => {
-    const [left, right] = [pairs.lefts[pair], pairs.rights[pair]];
-    if (isSampled[left] & isSampled[right]) sample.delete(keyOf(left, right));
-  });
-  const lefts = Int32Array.from(sample, (key) => Math.floor(key / size));
-  return { size: sample.size, lefts, rights: Int32Array.from(sample, (key) => key % size) };
+/** What one round takes the candidates for. */
+interface Counts {
+  /** The pairs that stand out from the other candidates of both their records. */
+  readonly clear: Tally;
+  /** All the pairs that are the same thing. */
+  readonly matches: Tally;
+  readonly overlaps: Overlaps;
 }
 
-/**
- * Fellegi and Sunter's model, fitted by expectation maximisation. What the same thing looks like is learnt only from
- * pairs that stand out from the other candidates of both their records.
- */
-export async function learn(evidence: Evidence, pace: Pace): Promise<Learnt> {
-  const { records, comparer, pairs, comparisons, hasSeveral } = evidence;
-  const { size, leftEnd, rightStart, isOneList } = records;
-  const { lefts, rights } = pairs;
-  const allPairs = Math.max(1, isOneList ? (size * (size - 1)) / 2 : leftEnd * (size - rightStart));
-  const mostPairs = isOneList ? size / 2 : Math.min(leftEnd, size - rightStart);
-  const isOneToOne = !hasSeveral.left && !hasSeveral.right;
-  const columns = comparer.facts.length;
+function meanSimilarity(comparisons: Comparisons, pair: number, columns: number): number {
+  let [sum, present] = [0, 0];
+  for (let at = 2 * pair * columns; at < 2 * (pair + 1) * columns; at += 2) {
+    if (comparisons[at] === MISSING) continue;
+    sum += comparisons[at];
+    present++;
+  }
+  return sum / Math.max(1, present);
+}
 
-  const sample = await sampleOthers(evidence, allPairs - pairs.size, pace);
-  const sampled = await comparer.compareAll(sample, pace, 0.01);
-  const scale = (allPairs - pairs.size) / Math.max(1, sample.size);
-  const [all, sampledOverlaps] = [new Tally(columns), new Overlaps(columns)];
-  await pace.each(sample.size, 0, (pair) => {
-    all.add(sampled, pair, scale);
-    sampledOverlaps.add(sampled, pair, 1);
-  });
-  await pace.each(pairs.size, 0.01, (pair) => all.add(comparisons, pair, 1));
+/** Fellegi and Sunter's model, fitted by expectation maximisation. */
+class Learner {
+  readonly #columns: number;
+  readonly #allPairs: number;
+  /** The most pairs that there can be; where both sides may have several partners, the most that can stand out. */
+  readonly #mostPairs: number;
+  /** All pairs, candidates or not. */
+  readonly #all: Tally;
+  readonly #sampled: Overlaps;
+  #scale = 0;
+  #overlaps: Float32Array;
+  readonly #odds: Float64Array;
+  /** For each record, the sum of its pairs' odds. */
+  readonly #sums: Float64Array;
 
-  function modelOf(clear: Tally, likely: Tally, overlaps: Overlaps, matches: number, clearPairs: number): Learnt {
-    const singles = Math.max(0, mostPairs - clearPairs);
+  constructor(
+    private readonly evidence: Evidence,
+    private readonly pace: Pace,
+  ) {
+    const { size, leftEnd, isOneList } = evidence.records;
+    this.#columns = evidence.comparer.facts.length;
+    this.#allPairs = countAllPairs(evidence.records);
+    const { left, right } = evidence.hasSeveral;
+    const ofTwoLists = left === right ? Math.min(leftEnd, size - leftEnd) : left ? size - leftEnd : leftEnd;
+    this.#mostPairs = isOneList ? size / 2 : ofTwoLists;
+    this.#all = new Tally(this.#columns);
+    this.#sampled = new Overlaps(this.#columns);
+    this.#overlaps = new Float32Array(this.#columns ** 2);
+    this.#odds = new Float64Array(evidence.pairs.size);
+    this.#sums = new Float64Array(size);
+  }
+
+  async firstGuess(): Promise<Learnt> {
+    const { records, comparer, pairs, comparisons } = this.evidence;
+    const sample = await sampleStrangers(records, pairs, this.pace);
+    const sampled = await comparer.compareAll(sample, this.pace, 0.01);
+    this.#scale = (this.#allPairs - pairs.size) / Math.max(1, sample.size);
+    await this.pace.each(sample.size, 0, (pair) => {
+      this.#all.add(sampled, pair, this.#scale);
+      this.#sampled.add(sampled, pair, 1);
+    });
+    const counts = this.#noCounts();
+    await this.pace.each(pairs.size, 0.01, (pair) => {
+      this.#all.add(comparisons, pair, 1);
+      if (meanSimilarity(comparisons, pair, this.#columns) > ALIKE) counts.matches.add(comparisons, pair, 0.9);
+    });
+    return this.fit(counts, this.#mostPairs / 4, this.#mostPairs / 4);
+  }
+
+  /** The model that the counts imply. It is complete once it has weighed the candidates. */
+  fit(counts: Counts, clearPairs = counts.clear.pairs, matches = counts.matches.pairs): Learnt {
+    const { records, comparer, hasSeveral } = this.evidence;
+    const singles = Math.max(0, this.#mostPairs - clearPairs);
     const shares = comparer.facts.map((facts, column): Shares => {
-      const ofLikely = likely.of(column);
-      const strangers = all.of(column).map((count, level) => Math.max(0, count - ofLikely[level]));
+      const ofMatches = counts.matches.of(column);
+      const strangers = this.#all.of(column).map((count, level) => Math.max(0, count - ofMatches[level]));
       // The sample is too small to show how rare a near miss is, but it is hardly rarer than an equal value.
-      const least = Math.min(0.3 / RANDOM_PAIRS, 0.3 * facts.chanceOfEqual);
+      const least = 0.3 * Math.min(1 / RANDOM_PAIRS, facts.chanceOfEqual);
       const different = sharesIfDifferent(strangers).map((share, level) =>
         level === EQUAL_LEVEL ? share : Math.max(share, least),
       );
-      const expectedPairs = SAME_PAIRS + SAME_PAIRS_FOR_EACH_SINGLE * singles;
-      return { same: sharesIfSame(clear.of(column), facts, different, expectedPairs), different };
+      const expectedPairs = EXPECTED_PAIRS + FOR_EACH_SINGLE * singles;
+      return { same: sharesIfSame(counts.clear.of(column), facts, different, expectedPairs), different };
     });
+    // They never shrink, or strangers that are once taken for matches would hide the overlap that made them seem so.
+    const overlaps = counts.overlaps.sharesWith(this.#sampled, this.#scale);
+    this.#overlaps = overlaps.map((share, at) => Math.max(share, this.#overlaps[at]));
     // Where nearly every record has its one partner, the best candidate needs less to speak for it.
-    const unpaired = isOneToOne ? (singles + 1) / (mostPairs + 1) : 1;
+    const unpaired = hasSeveral.left || hasSeveral.right ? 1 : (singles + 1) / (this.#mostPairs + 1);
+    // In one list, the rows that are equal throughout are one record, so the pairs of records are the other matches.
+    const identical = records.isOneList ? shares.reduce((all, { same }) => all * same[EQUAL_LEVEL], 1) : 0;
     return {
-      weights: new Weights(shares, overlaps.sharesWith(sampledOverlaps, scale)),
-      lookalikes: new Lookalikes(shares, comparer.facts),
-      prior: Math.log((matches + 0.5) / allPairs / unpaired),
+      weights: new Weights(shares, this.#overlaps),
+      crowding: new Crowding(records),
+      lookalikes: new Lookalikes(shares, comparer.facts, matches / this.#mostPairs),
+      prior: Math.log((matches + 0.5) / Math.max(1, this.#allPairs) / unpaired / (1 - identical)),
     };
   }
 
-  // The first guess: a candidate that is much alike on the whole is the same thing.
-  const guessed = new Tally(columns);
-  await pace.each(pairs.size, 0.01, (pair) => {
-    let [sum, present] = [0, 0];
-    for (let at = 2 * pair * columns; at < 2 * (pair + 1) * columns; at += 2) {
-      if (comparisons[at] !== 255) [sum, present] = [sum + comparisons[at], present + 1];
-    }
-    if (sum > 60 * present) guessed.add(comparisons, pair, 0.9);
-  });
-  let matches = mostPairs / 4;
-  let model = modelOf(new Tally(columns), guessed, new Overlaps(columns), matches, matches);
-  const stride = Math.ceil(pairs.size / 200_000);
-  const [odds, sums] = [new Float64Array(pairs.size), new Float64Array(size)];
-  for (let round = 0, isSettled = false; round < MOST_ROUNDS; round++) {
-    const { weights, lookalikes, prior } = model;
-    sums.fill(0);
-    await pace.each(pairs.size, 0.05 / MOST_ROUNDS, (pair) => {
-      const one = (odds[pair] = Math.exp(Math.min(MOST_WEIGHT, prior + weights.ofPair(comparisons, pair))));
-      sums[lefts[pair]] += one;
-      sums[rights[pair]] += one;
-      if (one > 0.01) lookalikes.add(comparisons, pair, one / (1 + one));
+  async weigh({ weights, crowding, lookalikes, prior }: Learnt, share: number): Promise<void> {
+    const { comparisons, hasSeveral } = this.evidence;
+    const { isOneList } = this.evidence.records;
+    const { size, lefts, rights } = this.evidence.pairs;
+    const [odds, sums] = [this.#odds, this.#sums.fill(0)];
+    await this.pace.each(size, share, (pair) => {
+      odds[pair] = weights.ofPair(comparisons, pair);
+      if (!hasSeveral.left || isOneList) crowding.add(lefts[pair], odds[pair]);
+      if (!hasSeveral.right || isOneList) crowding.add(rights[pair], odds[pair]);
     });
-    if (isSettled || round + 1 === MOST_ROUNDS) break;
+    crowding.settle();
+    await this.pace.each(size, 0, (pair) => {
+      const weight = prior + odds[pair] + crowding.weightOf(lefts[pair], rights[pair]);
+      const own = (odds[pair] = Math.exp(Math.min(MOST_WEIGHT, weight)));
+      sums[lefts[pair]] += own;
+      sums[rights[pair]] += own;
+      if (own > 0.01) lookalikes.add(comparisons, pair, own / (1 + own));
+    });
+  }
 
-    const [clear, likely, overlaps] = [new Tally(columns), new Tally(columns), new Overlaps(columns)];
-    let [clearPairs, likelyPairs] = [0, 0];
-    await pace.each(pairs.size, 0.05 / MOST_ROUNDS, (pair) => {
+  async count({ lookalikes }: Learnt): Promise<Counts> {
+    const { comparisons, hasSeveral } = this.evidence;
+    const { size, lefts, rights } = this.evidence.pairs;
+    const [counts, doubtful, odds, sums] = [this.#noCounts(), new Tally(this.#columns), this.#odds, this.#sums];
+    const isOpen = hasSeveral.left && hasSeveral.right;
+    const stride = Math.ceil(size / MOST_PAIRS_FOR_OVERLAPS);
+    await this.pace.each(size, 0, (pair) => {
       const own = odds[pair];
+      if (own < 0.001 && pair % stride !== 0) return;
+      const ofLeft = Math.max(0, sums[lefts[pair]] - own);
+      const ofRight = Math.max(0, sums[rights[pair]] - own);
       const most = own < 0.001 ? 0 : lookalikes.mostLikely(comparisons, pair);
-      const [ofLeft, ofRight] = [Math.max(0, sums[lefts[pair]] - own), Math.max(0, sums[rights[pair]] - own)];
       if (pair % stride === 0) {
-        const doubt = own > Math.max(ofLeft, ofRight) ? 1 : Math.min(most, own / (1 + own));
-        overlaps.add(comparisons, pair, stride * (1 - 2 * doubt));
+        // A possible match counts against: an overlap only shows where strangers outnumber the matches.
+        const chance = own > Math.max(ofLeft, ofRight) ? 1 : Math.min(most, own / (1 + own));
+        counts.overlaps.add(comparisons, pair, stride * (1 - 2 * chance));
       }
       if (most === 0) return;
-      const standsOut = Math.min(most, own / (1 + own + Math.max(ofLeft, ofRight)));
       const rivals = Math.max(hasSeveral.left ? 0 : ofLeft, hasSeveral.right ? 0 : ofRight);
-      const chance = Math.min(most, own / (1 + own + rivals));
-      clear.add(comparisons, pair, standsOut);
-      likely.add(comparisons, pair, chance);
-      clearPairs += standsOut;
-      likelyPairs += chance;
+      counts.clear.add(
+        comparisons,
+        pair,
+        Math.min(most, own / (1 + own + (isOpen ? Math.max(ofLeft, ofRight) : rivals))),
+      );
+      const isDoubtful = isOpen && meanSimilarity(comparisons, pair, this.#columns) < MUCH_ALIKE;
+      (isDoubtful ? doubtful : counts.matches).add(comparisons, pair, Math.min(most, own / (1 + own + rivals)));
     });
-    isSettled = round >= 3 && Math.abs(likelyPairs - matches) < 0.002 * matches;
-    matches = likelyPairs;
-    model = modelOf(clear, isOneList ? clear : likely, overlaps, matches, clearPairs);
-    if (process.env.DBG) console.log(round, clearPairs.toFixed(1), matches.toFixed(1), model.prior.toFixed(1));
+    // With no rivals to hold them back, the members of a family of similar things would vouch for each other without end.
+    const believable = Math.max(counts.clear.pairs, counts.matches.pairs);
+    counts.matches.addAll(doubtful, Math.min(1, believable / Math.max(1, doubtful.pairs)));
+    return counts;
   }
-  return model;
+
+  #noCounts(): Counts {
+    return {
+      clear: new Tally(this.#columns),
+      matches: new Tally(this.#columns),
+      overlaps: new Overlaps(this.#columns),
+    };
+  }
+}
+
+export async function learn(evidence: Evidence, pace: Pace): Promise<Learnt> {
+  const learner = new Learner(evidence, pace);
+  let model = await learner.firstGuess();
+  for (let round = 1, before = 0, isSettled = false; ; round++) {
+    await learner.weigh(model, 0.03 * 0.75 ** round);
+    if (isSettled || round === MOST_ROUNDS) return model;
+    const counts = await learner.count(model);
+    isSettled = round >= FEWEST_ROUNDS && Math.abs(counts.matches.pairs - before) <= 0.003 * before;
+    before = counts.matches.pairs;
+    model = learner.fit(counts);
+    if (process.env.DBG) console.log(round, counts.clear.pairs.toFixed(1), before.toFixed(1), model.prior.toFixed(1));
+  }
 }

@@ -5,7 +5,7 @@ import type { Shares } from './weights.js';
 /** A column tells things apart if strangers have equal values less often than this. */
 export const DISTINCTIVE = 0.03;
 /** Values differ unless fewer strangers than this are as alike. */
-const BY_CHANCE = 0.05;
+const BY_CHANCE = Number(process.env.BC ?? 0.02);
 /** A difference in one more column may be an error in up to this many times as many pairs, and in a few more. */
 const [MOST_ERRORS, FEW] = [Number(process.env.ME ?? 1), 1.5];
 const MOST_COLUMNS = 30;
@@ -17,12 +17,14 @@ const MOST_COLUMNS = 30;
  */
 export class Lookalikes {
   readonly #columns: { readonly index: number; readonly leastAlike: number }[] = [];
+  readonly #few: number;
   readonly #width: number;
   /** The number of likely pairs, by the set of columns in which they differ. */
   readonly #pairs = new Map<number, number>();
   readonly #bounds = new Map<number, number>();
 
-  constructor(shares: readonly Shares[], facts: readonly ColumnFacts[]) {
+  constructor(shares: readonly Shares[], facts: readonly ColumnFacts[], matchedShare: number) {
+    this.#few = 0.5 + Math.min(1, matchedShare / 0.3);
     this.#width = 2 * shares.length;
     shares.slice(0, MOST_COLUMNS).forEach(({ different }, index) => {
       if (!facts[index].sharesWords || facts[index].chanceOfEqual > DISTINCTIVE) return;
@@ -44,7 +46,7 @@ export class Lookalikes {
 
   #boundOf(differences: number): number {
     const pairs = this.#pairs.get(differences) ?? 0;
-    if (differences === 0 || pairs <= FEW) return 1;
+    if (differences === 0 || pairs <= this.#few) return 1;
     let bound = this.#bounds.get(differences);
     if (bound !== undefined) return bound;
     let closer = 0;
@@ -53,7 +55,8 @@ export class Lookalikes {
       if (fewer !== differences) closer += (this.#pairs.get(fewer) ?? 0) * this.#boundOf(fewer);
     }
     // It falls steeply: among many lookalikes, the few errors cannot be told from them.
-    bound = Math.min(1, (MOST_ERRORS * closer + FEW) / pairs) ** 2;
+    bound = Math.min(1, (MOST_ERRORS * closer + this.#few) / pairs) ** 2;
+    if (process.env.LK) console.log(differences.toString(2), pairs, closer, bound);
     this.#bounds.set(differences, bound);
     return bound;
   }

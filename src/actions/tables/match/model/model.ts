@@ -33,13 +33,22 @@ export class Model {
     const comparisons = await comparer.compareAll(pairs, pace, 0.3);
     const evidence = { records, comparer, pairs, comparisons, hasSeveral };
     const model = new Model(evidence, await learn(evidence, pace));
-    await pace.each(pairs.size, 0.02, (pair) => void (model.odds[pair] = model.#oddsAt(comparisons, pair)));
+    await pace.each(
+      pairs.size,
+      0.02,
+      (pair) => void (model.odds[pair] = model.#oddsAt(comparisons, pair, pairs.lefts[pair], pairs.rights[pair])),
+    );
     return model;
   }
 
   /** For any two records, also of one list. */
   oddsOf(first: number, second: number): number {
-    return this.#oddsAt(this.evidence.comparer.compare(first, second), 0);
+    return this.#oddsAt(this.evidence.comparer.compare(first, second), 0, first, second);
+  }
+
+  /** The most that the chance of two records can be, given the columns in which they differ. */
+  mostLikely(first: number, second: number): number {
+    return this.learnt.lookalikes.mostLikely(this.evidence.comparer.compare(first, second), 0);
   }
 
   /** Whether two records of one list are themselves the same thing, so that either will do as a partner. */
@@ -47,9 +56,9 @@ export class Model {
     return this.oddsOf(first, second) > 0;
   }
 
-  #oddsAt(comparisons: Comparisons, pair: number): number {
-    const { weights, lookalikes, prior } = this.learnt;
-    const odds = prior + weights.ofPair(comparisons, pair);
+  #oddsAt(comparisons: Comparisons, pair: number, first: number, second: number): number {
+    const { weights, lookalikes, crowding, prior } = this.learnt;
+    const odds = prior + crowding.weightOf(first, second) + weights.ofPair(comparisons, pair);
     const columns = weights.shares.length;
     let equal = 0;
     while (equal < columns && comparisons[2 * (pair * columns + equal)] === EQUAL) equal++;

@@ -9,6 +9,7 @@ export const sumOf = (numbers: readonly number[]): number => numbers.reduce((sum
 
 /** How many pairs have each column at each level. */
 export class Tally {
+  pairs = 0;
   readonly #counts: Float64Array;
 
   constructor(private readonly columns: number) {
@@ -16,10 +17,16 @@ export class Tally {
   }
 
   add(comparisons: Comparisons, pair: number, amount: number): void {
+    this.pairs += amount;
     for (let column = 0; column < this.columns; column++) {
       const similarity = comparisons[2 * (pair * this.columns + column)];
       if (similarity !== MISSING) this.#counts[column * LEVELS + levelOf(similarity)] += amount;
     }
+  }
+
+  addAll(other: Tally, factor: number): void {
+    this.pairs += factor * other.pairs;
+    other.#counts.forEach((count, at) => (this.#counts[at] += factor * count));
   }
 
   of(column: number): number[] {

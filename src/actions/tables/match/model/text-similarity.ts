@@ -5,6 +5,7 @@ import { typoSimilarity } from './typos.js';
 
 /** Of a longer text only the start is compared. */
 export const MOST_CHARACTERS = 400;
+const CONTAINMENT = Number(process.env.CO ?? 0.3);
 const SHORTEST_CODE = 5;
 
 export type Similarity = (first: number, second: number) => number;
@@ -46,7 +47,9 @@ function numbersOf({ characters, startsWord, bounds }: Dictionary, value: number
     let number = 0;
     do number = (Math.imul(number, 10) + characters[at++] - 48) | 0;
     while (at < end && startsWord[at] === 0 && isDigit(characters[at]));
-    numbers[count++] = number;
+    // House 12b is another than house 12.
+    const hasSuffix = at < end && startsWord[at] === 0 && (at + 1 === end || startsWord[at + 1] === 1);
+    numbers[count++] = hasSuffix ? number ^ (characters[at] << 16) : number;
   }
   return hasLetters ? count : 0;
 }
@@ -136,7 +139,8 @@ export async function textSimilarity(dictionary: Dictionary, pace: Pace, share: 
       counted[gram] = sum;
       shared += weights[gram];
     }
-    return shared / (norms[first] * norms[second]);
+    const [lesser, greater] = [Math.min(norms[first], norms[second]), Math.max(norms[first], norms[second])];
+    return (shared / (lesser * greater)) * (greater / lesser) ** CONTAINMENT;
   }
 
   const sharesCode = (own: number, other: number): boolean =>

@@ -1,0 +1,31 @@
+import { mix } from './arrays.js';
+import type { Pairs } from './candidates.js';
+import type { Pace } from './pace.js';
+import type { Records } from './records.js';
+
+export const RANDOM_PAIRS = 30_000;
+
+export const countAllPairs = ({ size, leftEnd, isOneList }: Records): number =>
+  isOneList ? (size * (size - 1)) / 2 : leftEnd * (size - leftEnd);
+
+/** A sample of the pairs that are not candidates, which shows what chance looks like. It is the same on every run. */
+export async function sampleStrangers(records: Records, candidates: Pairs, pace: Pace): Promise<Pairs> {
+  const { size, leftEnd, rightStart } = records;
+  const keyOf = (left: number, right: number): number => Math.min(left, right) * size + Math.max(left, right);
+  const [sample, isSampled] = [new Set<number>(), new Uint8Array(size)];
+  const draws = Math.min(RANDOM_PAIRS, 4 * (countAllPairs(records) - candidates.size));
+  for (let draw = 0; draw < draws; draw++) {
+    const [left, right] = [(mix(draw, 1) >>> 0) % leftEnd, rightStart + ((mix(draw, 2) >>> 0) % (size - rightStart))];
+    if (left !== right) sample.add(keyOf(left, right));
+    isSampled[left] = isSampled[right] = 1;
+  }
+  const { lefts, rights } = candidates;
+  await pace.each(candidates.size, 0, (pair) => {
+    if (isSampled[lefts[pair]] & isSampled[rights[pair]]) sample.delete(keyOf(lefts[pair], rights[pair]));
+  });
+  return {
+    size: sample.size,
+    lefts: Int32Array.from(sample, (key) => Math.floor(key / size)),
+    rights: Int32Array.from(sample, (key) => key % size),
+  };
+}
