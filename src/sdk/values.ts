@@ -5,7 +5,7 @@ export { type Labels, MARKING_COLUMN, unionOfAll, unionOfLabels } from '../core/
 export { NumberColumn } from '../core/batch/number-column.js';
 export { namesCredential, withoutCredentials } from '../core/text/credentials.js';
 export { OriginNumbers, withLabels } from '../core/batch/origins.js';
-export { markText, maskedTrail, trailAt, trailColumnOf, withMarks } from '../core/batch/trails.js';
+export { markText, maskedTrail, openMark, trailAt, trailColumnOf, withMarks } from '../core/batch/trails.js';
 export { type RowKeys, rowKeysOf } from '../core/batch/row-keys.js';
 export { copyBytes, NULL_BOUND, SPARE_BYTES, textBuffer, TextColumn, viewOf } from '../core/batch/text-column.js';
 export { bytesBelow, bytesEqual, firstFlagged, repeated } from '../core/batch/word-search.js';

@@ -36,6 +36,6 @@ export const inlineTable = defineAction({
     );
     const { file } = context.rawJson(['rows']);
     const out = batchOfRows(schema, rows, { file, lines: written.map(({ line }) => line) });
-    return { kind: 'ordered', schema, source: `the rows in ${file}`, run: (run) => run.emit({ out }) };
+    return { kind: 'ordered', trace: 'lines', schema, source: `the rows in ${file}`, run: (run) => run.emit({ out }) };
   },
 });

@@ -6,12 +6,16 @@ import type { Origins } from './batch.js';
 /** A row as another's trail holds it. */
 export type TrailRow = readonly [file: string, line: number, ...marks: Mark[]];
 
+export type GroupMark = readonly [node: string, kind: 'group', count: number, ...first: TrailRow[]];
+
 /** Each starts with the id of the node that left it. */
 export type Mark =
   /** The row came by this input, and not by the node's main one. */
   | readonly [node: string, kind: 'input', name: string]
   | readonly [node: string, kind: 'with', partner: TrailRow]
-  | readonly [node: string, kind: 'group', count: number, ...first: TrailRow[]]
+  | GroupMark
+  /** The value in this column has a group of its own, within that of the row. */
+  | readonly [node: string, kind: 'cell', column: string, group: GroupMark]
   /** Of the columns that a value may come from, it came from this one. */
   | readonly [node: string, kind: 'column', name: string]
   /** The node's expression of this number asked a Lookup node, and got this entry or none. */

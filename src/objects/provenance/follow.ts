@@ -1,4 +1,4 @@
-import type { Mark, TrailRow } from '../../core/batch/trails.js';
+import type { GroupMark, Mark, TrailRow } from '../../core/batch/trails.js';
 import type { Recipe, RecipeLink, RecipeStep } from './recipe.js';
 
 export interface Origin {
@@ -96,7 +96,13 @@ function inputsOf({ node, inputs = [], isCopy }: RecipeStep, row: TrailRow): Vis
   return isCopy ? visits.slice(0, 1) : visits;
 }
 
-function madeOfGroup(step: RecipeStep, [, , count, ...rows]: MarkOf<'group'>): Found {
+function groupOf({ node, column, isCopy }: RecipeStep, row: TrailRow): GroupMark | undefined {
+  const cells = isCopy ? [] : marksOn(row, node, 'cell');
+  if (cells.length === 0) return marksOn(row, node, 'group').at(0);
+  return cells.find(([, , name]) => name === column)?.[3] ?? [node, 'group', 0];
+}
+
+function madeOfGroup(step: RecipeStep, [, , count, ...rows]: GroupMark): Found {
   if (step.isCopy) return { from: rows.slice(0, 1).flatMap((row) => inputsOf(step, row)) };
   const { row: whole } = step;
   return {
@@ -109,8 +115,8 @@ function madeOfGroup(step: RecipeStep, [, , count, ...rows]: MarkOf<'group'>): F
 function madeAt(step: RecipeStep, row: TrailRow): Found {
   const { node, source, expressions, inputs = [], own = [], lookups = [], gaps } = step;
   const known = { expressions, source, cannotTell: gaps?.join('; ') };
-  const group = marksOn(row, node, 'group').at(0);
-  if (group) return { ...known, ...madeOfGroup(step, group) };
+  const group = groupOf(step, row);
+  if (group && (inputs.length > 0 || step.row !== undefined)) return { ...known, ...madeOfGroup(step, group) };
 
   const from = inputsOf(step, row);
   const notes = new Set<string>();

@@ -11,7 +11,7 @@ import {
   withColumns,
 } from '../../../sdk/index.js';
 import type { AggregateFunction, Fold } from '../../../sdk/language.js';
-import type { Labels } from '../../../sdk/values.js';
+import { type Labels, openMark, trailAt, withMarks } from '../../../sdk/values.js';
 import { foldGroups } from '../aggregate/fold-groups.js';
 import { groupingOf } from '../aggregate/grouping.js';
 import type { Room } from '../grouping/row-queue.js';
@@ -41,7 +41,10 @@ export class ColumnNames {
   }
 }
 
-/** Lists the number of each cell's column, and then its value. */
+/** The number of a cell's column and, where rows have trails, that of the cell. */
+type Place = number | [column: number, trail: string];
+
+/** Lists the place of each cell, and then its value. */
 const listing: Fold<Value[]> = {
   type: JSON_TYPE,
   start: () => [],
@@ -81,26 +84,35 @@ export function gatherCells(
   async function* numbered(): AsyncGenerator<Batch> {
     for await (const batch of cells) {
       const stored = storedColumns(batch);
-      const numbers = valuesOf(stored[by.length]).map((name, row) =>
-        names.numberOf(name as string, labelsAt(batch.origins, row)),
-      );
-      yield withColumns(batch, grouping.schema, [...stored.with(by.length, numbers), UNREAD, UNREAD]);
+      const { origins } = batch;
+      const places = valuesOf(stored[by.length]).map((name, row): Place => {
+        const number = names.numberOf(name as string, labelsAt(origins, row));
+        return origins.trails === undefined ? number : [number, trailAt(origins, row)];
+      });
+      yield withColumns(batch, grouping.schema, [...stored.with(by.length, places), UNREAD, UNREAD]);
     }
   }
   return foldGroups(grouping, numbered(), room, ({ batch }) => batch);
 }
 
 /** Puts the cells that `gatherCells` listed into their columns, which are the last of `schema`. */
-export function* spreadCells(gathered: Batch, schema: Schema, empty: Value): Generator<Batch> {
+export function* spreadCells(node: string, gathered: Batch, schema: Schema, empty: Value): Generator<Batch> {
   const keys = gathered.schema.length - 1;
   const step = Math.ceil(MOST_CELLS_IN_A_BATCH / schema.length);
   for (let start = 0; start < gathered.length; start += step) {
     const rows = sliceRows(gathered, start, start + step);
     const stored = storedColumns(rows);
     const columns = schema.slice(keys).map(() => new Array<Value>(rows.length).fill(empty));
-    (valuesOf(stored[keys]) as Value[][]).forEach((cells, row) => {
-      for (let at = 0; at < cells.length; at += 2) columns[cells[at] as number][row] = cells[at + 1];
+    const marks = (valuesOf(stored[keys]) as Value[][]).map((cells, row) => {
+      let ofCells = '';
+      for (let at = 0; at < cells.length; at += 2) {
+        const place = cells[at] as Place;
+        columns[typeof place === 'number' ? place : place[0]][row] = cells[at + 1];
+        if (typeof place !== 'number') ofCells += `${openMark(node, 'cell', schema[keys + place[0]].name)}${place[1]}]`;
+      }
+      return ofCells;
     });
-    yield withColumns(rows, schema, [...stored.slice(0, keys), ...columns]);
+    const origins = withMarks(rows.origins, (row) => marks[row]);
+    yield withColumns({ ...rows, origins }, schema, [...stored.slice(0, keys), ...columns]);
   }
 }

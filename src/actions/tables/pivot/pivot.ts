@@ -164,7 +164,6 @@ export const pivot = defineAction({
       formula: expression.text,
       expressions: sources,
       columns: [namesColumn, ...keysRead],
-      untraced: true,
     };
 
     return {
@@ -190,7 +189,7 @@ export const pivot = defineAction({
           if (!whole) warnOfCase(run, (whole = schemaOf(names.all)));
           // Every row shows the names of all the columns.
           const marked = withLabels(gathered, unionOfAll(names.labels));
-          for (const out of spreadCells(marked, whole, empty)) await run.emit({ out });
+          for (const out of spreadCells(node, marked, whole, empty)) await run.emit({ out });
         }
       },
     };
