@@ -74,3 +74,5 @@ export { prepareTableSource } from './format/table-source.js';
 export { SAMPLED_FILES, UndeclaredColumns } from './format/undeclared-columns.js';
 export { findFormat, formatByEnding, formatOfFile, openFile } from './format/use-format.js';
 export { textTargetParams } from './format/write-action.js';
+export { APOSTROPHE, guardFormula, isFormulaAt, mayStartFormula, unguardFormula } from '../core/text/formula-guard.js';
+export { decisionLinesOf } from '../core/table/decision-file.js';

@@ -1,7 +1,7 @@
 import type { Grid } from '../../../sdk/formats.js';
 import { NULL_BOUND, TextColumn, viewOf } from '../../../sdk/values.js';
 import type { Dialect } from './dialect.js';
-import { APOSTROPHE, unguardFormula } from './formula-guard.js';
+import { APOSTROPHE, unguardFormula } from '../../../sdk/formats.js';
 
 /** Records as places in UTF-8, so that a cell becomes a string only when somebody asks for one. */
 export class Records implements Grid {

@@ -1,4 +1,4 @@
-import { isFilled } from '../../../sdk/formats.js';
+import { isFilled, APOSTROPHE, isFormulaAt, mayStartFormula } from '../../../sdk/formats.js';
 import {
   bytesBelow,
   bytesEqual,
@@ -9,7 +9,6 @@ import {
   viewOf,
 } from '../../../sdk/values.js';
 import { CR, DELIMITERS, hasVisibleByte, LF, QUOTE } from './dialect.js';
-import { APOSTROPHE, isFormulaAt, mayStartFormula } from './formula-guard.js';
 import type { CsvWriteOptions } from './options.js';
 
 /** `guarded` says for each column whether formulas are. Gives undefined for anything but plain RFC 4180. */

@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as CsvStringify from 'csv-stringify/sync';
-import { isFilled } from '../../../sdk/formats.js';
-import { guardFormula } from './formula-guard.js';
+import { isFilled, guardFormula } from '../../../sdk/formats.js';
 import type { CsvWriteOptions } from './options.js';
 
 /** Rows to write, column by column. */
