@@ -79,8 +79,8 @@ function warnOfCase(run: RunContext, schema: Schema): void {
   for (const { name } of schema) {
     const other = seen.get(name.toLowerCase());
     if (other !== undefined) {
-      const pair = `${quote(other)} and ${quote(name)}`;
-      return run.warn('case-clash', `the columns ${pair} differ only in case; if they are one, pivot on lower(…)`);
+      const pair = run.hasTakenMarkedRows() ? 'two columns' : `the columns ${quote(other)} and ${quote(name)}`;
+      return run.warn('case-clash', `${pair} differ only in case; if they are one, pivot on lower(…)`);
     }
     seen.set(name.toLowerCase(), name);
   }

@@ -16,7 +16,7 @@ interface Thread {
   readonly worker: Worker;
   /** The stages that it has prepared. */
   readonly ready: Set<number>;
-  readonly jobs: Map<number, { resolve(result: unknown): void; reject(error: unknown): void }>;
+  readonly jobs: Map<number, { readonly stage: number; resolve(result: unknown): void; reject(error: unknown): void }>;
 }
 
 export interface PooledStage {
@@ -51,7 +51,7 @@ export class ThreadPool {
       new Promise((resolve, reject) => {
         if (this.failure) throw this.failure;
         const thread = this.threads.reduce((best, other) => (load(other) < load(best) ? other : best));
-        thread.jobs.set(++this.serial, { resolve, reject });
+        thread.jobs.set(++this.serial, { stage: key, resolve, reject });
         send(thread, message(this.serial), transfer);
       });
     return {
@@ -67,7 +67,11 @@ export class ThreadPool {
       submitTask: (order) => ask((id) => ({ type: 'task', key, id, order })),
       forget: () => {
         this.turns.delete(key);
-        for (const thread of this.threads) send(thread, { type: 'forget', key });
+        for (const thread of this.threads) {
+          send(thread, { type: 'forget', key });
+          // A stage that stopped early leaves jobs whose questions get no answer. They are no load.
+          for (const [id, { stage: own }] of thread.jobs) if (own === key) thread.jobs.delete(id);
+        }
       },
     };
   }
