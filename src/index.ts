@@ -1,3 +1,4 @@
+import type { DefaultOntologies, Store, StoreOptions } from './application/store-types.js';
 import { builtins } from './builtins.js';
 import type { Graph } from './graph/graph.js';
 import { loadGraphWith, type LoadOptions } from './graph/load/load.js';
@@ -11,6 +12,13 @@ export const loadGraph = (file: string, options?: LoadOptions): Promise<Graph> =
 export const deliver = async (options?: DeliverOptions): Promise<DeliverResult> =>
   (await import('./runtime/outbox/deliver.js')).deliver(options);
 
+/** The stored objects within a clearance. The declarations from `finishline store types` give them their types. */
+export async function openStore<Ontologies = DefaultOntologies>(options?: StoreOptions): Promise<Store<Ontologies>> {
+  const { openUntypedStore } = await import('./application/open-store.js');
+  return (await openUntypedStore(options)) as unknown as Store<Ontologies>;
+}
+
+export type * from './application/store-types.js';
 export { check, type CheckOptions, type CheckResult } from './runtime/check.js';
 export { preview, type Preview, type PreviewOptions } from './runtime/preview.js';
 export { run, type RunOptions } from './runtime/run.js';

@@ -18,8 +18,10 @@ import { registerEval } from './commands/eval.js';
 import { registerPreview } from './commands/preview.js';
 import { registerRun } from './commands/run.js';
 import { registerState } from './commands/state.js';
+import { registerServe } from './commands/serve.js';
 import { registerStore } from './commands/store.js';
 import { registerStudio } from './commands/studio.js';
+import { registerToken } from './commands/token.js';
 import { registerWorker } from './commands/worker.js';
 import { printDiagnostics } from './diagnostics.js';
 import { refuseUrlsAsPaths, resolveHome } from './options.js';
@@ -37,6 +39,8 @@ const commands = [
   registerEval,
   registerState,
   registerStore,
+  registerServe,
+  registerToken,
   registerStudio,
   registerWorker,
 ];

@@ -36,6 +36,11 @@ export function positiveInteger(text: string): number {
   return Number(text);
 }
 
+export function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('It must be from 0 to 65535.');
+  return Number(text);
+}
+
 export function redisUrl(text: string): string {
   // Not commander's own error, which would repeat the text and any password in it.
   if (/^rediss?:\/\//.test(text) && URL.canParse(text)) return text;

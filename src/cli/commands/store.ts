@@ -52,6 +52,10 @@ export function registerStore(program: Command): void {
     "show an object's versions, each with its run and file:line",
     'history',
   ).option('--json', 'print JSON Lines');
+  subcommand('types', 'write the TypeScript declarations for openStore', 'types').option(
+    '-o, --output <file>',
+    'write to a file, not to standard output',
+  );
   subcommand('files', 'show the ingested files', 'files').option('--json', 'print JSON Lines');
   subcommand('file <name>', 'give back an ingested file, by its name or its SHA-256', 'file')
     .option('--run <run>', 'the one which that run ingested (default: the latest)')

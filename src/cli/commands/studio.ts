@@ -1,17 +1,12 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type GraphFlags, untilInterrupted } from '../graph-command.js';
-import { clearanceOption, homeOption, resolveHome, variableOption } from '../options.js';
+import { clearanceOption, homeOption, portNumber, resolveHome, variableOption } from '../options.js';
 
 interface Flags extends GraphFlags {
   readonly port?: number;
   readonly clearance: string[];
   readonly tiles?: string;
-}
-
-function portNumber(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError('It must be from 0 to 65535.');
-  return Number(text);
 }
 
 function tilesUrl(text: string): string {

@@ -4,3 +4,4 @@ export { history } from './history.js';
 export { importFile } from './import.js';
 export { list } from './list.js';
 export { rollback } from './rollback.js';
+export { types } from './types.js';
