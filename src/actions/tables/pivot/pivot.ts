@@ -32,7 +32,12 @@ import { roomOf, shareOf } from '../grouping/row-queue.js';
 import { ColumnNames, gatherCells, spreadCells } from './cells.js';
 
 /** The text of each value of `names`. A row that has no column to go to is bad. */
-function textsOf({ name, type }: Field, column: StoredColumn, listed: ReadonlySet<string> | undefined, bad: BadRows) {
+function textsOf(
+  { name, type }: Field,
+  column: StoredColumn,
+  listed: ReadonlySet<string> | undefined,
+  bad: BadRows,
+): string[] {
   const toText = textOf(type);
   const texts = new Array<string>(column.length);
   for (let row = 0; row < column.length; row++) {

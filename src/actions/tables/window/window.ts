@@ -98,7 +98,8 @@ const takings = [
   { shop: 'Lux', day: 1, amount: 5 },
   { shop: 'Rex', day: 1, amount: 10 },
 ];
-const beside = (...added: Record<string, unknown>[]) => takings.map((row, at) => ({ ...row, ...added[at] }));
+const beside = (...added: Record<string, unknown>[]): Record<string, unknown>[] =>
+  takings.map((row, at) => ({ ...row, ...added[at] }));
 
 export const window = defineAction({
   name: 'Window',
