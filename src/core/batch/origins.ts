@@ -46,7 +46,7 @@ export class GroupOrigins {
   readonly #labels: Labels[] = [];
   /** Where rows have trails: how many each group has, and the texts of the first. */
   readonly #counts: number[] = [];
-  readonly #firsts: string[][] = [];
+  readonly #firsts: string[] = [];
   readonly #start?: string;
   /** About what those texts take. */
   trailBytes = 0;
@@ -83,26 +83,23 @@ export class GroupOrigins {
     if (labels.some(Boolean)) origins = { ...origins, labels };
     if (this.#counts.length === 0) return origins;
     const firsts = this.#firsts.splice(0, length);
-    const trails = this.#counts.splice(0, length).map((count, at) => `${this.#start},${count}${firsts[at].join('')}]`);
+    const trails = this.#counts.splice(0, length).map((count, at) => `${this.#start},${count}${firsts[at]}]`);
     return { ...origins, trails };
   }
 
   /** A row may sum up a part of its group, and then has the mark that `take` gave it. */
   #addTrails(origins: Origins, groups: Int32Array, start: string): void {
     const textOf = rowTextsOf(origins);
-    while (this.#counts.length < this.size) this.#firsts[this.#counts.push(0) - 1] = [];
+    while (this.#counts.length < this.size) this.#firsts[this.#counts.push(0) - 1] = '';
     groups.forEach((group, row) => {
       if (group < 0) return;
-      const [trail, firsts] = [trailAt(origins, row), this.#firsts[group]];
+      const [trail, room] = [trailAt(origins, row), ROWS_NAMED - this.#counts[group]];
       const isPart = trail.startsWith(start);
       this.#counts[group] += isPart ? parseInt(trail.slice(start.length + 1)) : 1;
-      if (firsts.length === ROWS_NAMED) return;
-      const [[, , , ...rows] = []] = isPart ? marksOf(trail) : [];
-      const texts = isPart ? rows.map((one) => `,${JSON.stringify(one)}`) : [textOf(row)];
-      for (const text of texts.slice(0, ROWS_NAMED - firsts.length)) {
-        firsts.push(text);
-        this.trailBytes += text.length + BYTES_OF_A_TEXT;
-      }
+      if (room <= 0) return;
+      const text = isPart ? `,${JSON.stringify(marksOf(trail)[0].slice(3, 3 + room)).slice(1, -1)}` : textOf(row);
+      this.#firsts[group] += text;
+      this.trailBytes += text.length + BYTES_OF_A_TEXT;
     });
   }
 }

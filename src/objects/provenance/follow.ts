@@ -55,6 +55,8 @@ export interface Provenance {
 interface Visit {
   readonly step: number;
   readonly row: TrailRow;
+  /** The input by which the row came to the step after. */
+  readonly input?: string;
 }
 
 type Found = Omit<Step, 'node' | 'action' | 'column' | 'from'> & { readonly from?: readonly Visit[] };
@@ -75,7 +77,8 @@ function readAt({ node, written = [] }: RecipeStep, row: TrailRow): Found {
   const [, , writer, before] = mark;
   const step = written.find((one) => one.writer === writer)?.step;
   if (before && step !== undefined) return { via: origin, from: [{ step, row: before }] };
-  return { via: origin, cannotTell: `node "${writer}" wrote this file, and cannot tell which row became this line` };
+  const doubt = before ? 'with no column of this name' : 'and cannot tell which row became this line';
+  return { via: origin, cannotTell: `node "${writer}" wrote this file, ${doubt}` };
 }
 
 /** Leaves out the columns that an expression did not come to in this row. */
@@ -90,8 +93,10 @@ function inputsOf({ node, inputs = [], isCopy }: RecipeStep, row: TrailRow): Vis
   const mayBeChosen = inputs.length > 1 && inputs.some(({ column }) => column === chosen);
   const visits = inputs
     .filter((link) => wasRead(node, row, link) && (!mayBeChosen || link.column === chosen))
-    .flatMap(({ input, step }) =>
-      rows.filter((one) => inputOf(node, one) === input).map((one) => ({ step, row: one })),
+    .flatMap(({ input, isMain, step }) =>
+      rows
+        .filter((one) => inputOf(node, one) === (isMain ? undefined : input))
+        .map((one) => ({ step, row: one, input })),
     );
   return isCopy ? visits.slice(0, 1) : visits;
 }
@@ -133,7 +138,7 @@ function madeAt(step: RecipeStep, row: TrailRow): Found {
     source === undefined ? [] : [marksOn(row, node, 'line').at(0), marksOn(row, node, 'reply').at(0)];
   return {
     ...known,
-    input: step.isCopy && from.length > 0 && from[0].row !== row ? inputOf(node, from[0].row) : undefined,
+    input: step.isCopy && from.length > 0 && from[0].row !== row ? from[0].input : undefined,
     origin: line && { file: line[2], line: line[3] },
     reply: reply && { status: reply[2], body: reply[3], isCut: reply[4] },
     notes: notes.size > 0 ? [...notes] : undefined,

@@ -43,7 +43,8 @@ export interface RecipeLink {
 }
 
 export interface RecipeInput extends RecipeLink {
-  /** The name of the input, unless it is the node's main one. */
-  readonly input?: string;
+  readonly input: string;
+  /** The rows of this input have no mark that says so. */
+  readonly isMain: boolean;
   readonly column: string | null;
 }

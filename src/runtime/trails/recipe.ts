@@ -111,7 +111,7 @@ class Steps {
     const main = mainInputOf(node)?.name;
     return (names === undefined ? inputs : [names].flat().flatMap(named)).flatMap((edge) => {
       const step = this.at(edge, column);
-      return step === undefined ? [] : { input: edge.name === main ? undefined : edge.name, column, step };
+      return step === undefined ? [] : { input: edge.name, isMain: edge.name === main, column, step };
     });
   }
 
