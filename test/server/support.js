@@ -46,8 +46,8 @@ export const objects = {
 
 /** Stores lines of JSON, by ontology, in one run. */
 export function load(p, lines, params) {
-  const nodes = Object.entries(lines).flatMap(([name, rows]) =>
-    p.ingesting(name, rows.join('\n'), params, { id: name.toLowerCase(), file: `${name}.jsonl` }),
+  const nodes = Object.entries(lines).flatMap(([name, rows], index) =>
+    p.ingesting(name, rows.join('\n'), params, { id: `save${index}`, file: `${name}.jsonl` }),
   );
   return p.succeeds(nodes);
 }

@@ -11,7 +11,7 @@ import { Bindings } from './bindings.js';
 import { type Bounds, boundsSql } from './bounds.js';
 import { comparisonsOf, type Condition, conditionSql, MOST_COMPARISONS } from './conditions.js';
 import { cursorText, type Listing, parseCursor } from './cursor.js';
-import { hideLinks } from './hidden-links.js';
+import { hideLinks, withHiddenKeysSql } from './hidden-links.js';
 import { keyFilterOf } from './history.js';
 import { afterSql, type Order, orderSql, reversed, type Term, termsOf } from './order.js';
 import { searchedSql } from './search.js';
@@ -96,7 +96,8 @@ export async function matchesSql(
     conditionSql(view, where, bindings),
     ...(bounds ? [boundsSql(view, bounds, geometry, bindings)] : []),
   ];
-  return searchedSql(view, `(FROM ${relation} WHERE ${conditions.join(' AND ')})`, search);
+  const objects = withHiddenKeysSql(relation, view.guardedLinks);
+  return searchedSql(view, `(FROM ${objects} WHERE ${conditions.join(' AND ')})`, search);
 }
 
 /** Each object of a relation, with the values of the terms for it. `rest` ends the query. */

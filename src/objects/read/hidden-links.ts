@@ -54,12 +54,29 @@ export async function guardedLinksOf(
   return guarded;
 }
 
+// A subquery for each row's array would hold all the rows in memory. So the hidden keys are sorted into buckets by their
+// hash, in one constant value in which each element is looked up.
+const BUCKETS = 8192;
+
+const bucketSql = (key: string): string => `(hash(${key}) % ${BUCKETS})::BIGINT`;
+
+/** The relation, with the further columns that `shownLinkSql` reads. */
+export function withHiddenKeysSql(relation: string, links: readonly GuardedLink[]): string {
+  const columns = links
+    .filter(({ type }) => type.kind === 'ARRAY')
+    .map(
+      ({ column, hiddenKeys }) => `, (SELECT list(coalesce(keys, []) ORDER BY range) FROM range(${BUCKETS})
+        LEFT JOIN (SELECT ${bucketSql('hidden')} AS bucket, list(hidden) AS keys FROM (${hiddenKeys}) GROUP BY bucket)
+        ON bucket = range) AS ${column}_hidden`,
+    );
+  return `(SELECT *${columns.join('')} FROM ${relation})`;
+}
+
 /** The link's value as the clearance shows it, for filters, search and order. */
 export function shownLinkSql({ column, type, hiddenKeys }: GuardedLink): string {
   if (type.kind !== 'ARRAY') return `(CASE WHEN ${column} IN (${hiddenKeys}) THEN NULL ELSE ${column} END)`;
-  return `(CASE WHEN ${column} IS NOT NULL THEN coalesce((
-    SELECT list(target ORDER BY place) FROM (SELECT unnest(${column}) AS target, generate_subscripts(${column}, 1) AS place)
-    WHERE target IS NULL OR target NOT IN (${hiddenKeys})), []) END)`;
+  const isHidden = `list_contains(${column}_hidden[${bucketSql('target')} + 1], target)`;
+  return `list_filter(${column}, lambda target: target IS NULL OR NOT ${isHidden})`;
 }
 
 /** The same for values that have been read: a few keys are looked up, where the SQL would go through all. */

@@ -1,6 +1,5 @@
 import { jsonOf } from '../../core/json/index.js';
 import { structOf } from '../../core/values/types.js';
-import { requireStored } from '../ontology/ontology.js';
 import type { Clearance } from '../store/clearance.js';
 import { countOf, type ReadSession } from '../store/session.js';
 import { noSuchObject } from './find.js';
@@ -8,10 +7,10 @@ import { hideLinks } from './hidden-links.js';
 import { historyOf, keyFilterOf, type Version } from './history.js';
 import { viewOf } from './view.js';
 
-const contentOf = ({ ontology, marking, schema, values }: Version): string =>
-  `${ontology} ${marking} ${jsonOf(structOf(schema))(values)}`;
+const contentOf = ({ ontology, change, schema, values }: Version): string =>
+  `${ontology} ${change === 'removed'} ${jsonOf(structOf(schema))(values)}`;
 
-/** The history as if nothing beyond the clearance had ever been stored. Oldest first. */
+/** The history as if nothing beyond the clearance had ever been stored. Oldest first, each with its `objectSchema`. */
 export async function visibleHistoryOf(
   session: ReadSession,
   name: string,
@@ -24,9 +23,9 @@ export async function visibleHistoryOf(
   const shown: Version[] = [];
   for (const version of isKnown ? (await historyOf(session, name, key, clearance)).versions : []) {
     const own = await viewOf(session, version.ontology, clearance);
-    // Nothing says any more whether a dropped property was a link.
-    const { length } = requireStored(session.catalog.ontologies, version.ontology).properties;
-    const [schema, values] = [version.schema.slice(0, length), version.values.slice(0, length)];
+    // Without the dropped properties, of which nothing says any more whether they were links.
+    const { schema } = own;
+    const values = [...own.ontology.properties.map((_, index) => version.values[index] ?? null), version.marking];
     await hideLinks(session, own.guardedLinks, schema, [values]);
     const before = shown.at(-1);
     const wasThere = before !== undefined && before.change !== 'removed';
