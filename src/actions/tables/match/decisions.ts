@@ -1,8 +1,8 @@
 import { buffer } from 'node:stream/consumers';
+import { decisionLinesOf } from '../../../sdk/formats.js';
 import { type CheckContext, Mistake } from '../../../sdk/index.js';
 import { messageOf, quote } from '../../../sdk/values.js';
 
-const COLUMNS = ['left', 'right', 'same'];
 const ANSWERS = new Map([
   ...['yes', 'y', 'true', '1'].map((word) => [word, true] as const),
   ...['no', 'n', 'false', '0'].map((word) => [word, false] as const),
@@ -20,34 +20,23 @@ export interface WrittenDecision {
 const badDecisions = (message: string, hint: string): Mistake =>
   new Mistake('bad-decisions', message, { param: ['decisions'], hint });
 
-async function linesOf(bytes: Uint8Array, label: string): Promise<{ record: string[]; info: { lines: number } }[]> {
-  const { parse } = await import('csv-parse/sync');
+async function linesOf(bytes: Uint8Array, label: string): ReturnType<typeof decisionLinesOf> {
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    const delimiter = /(?:left|right|same)"? *([,;\t])/i.exec(text)?.[1] ?? ',';
-    const options = { delimiter, record_delimiter: ['\r\n', '\n'], skip_empty_lines: true, info: true };
-    return parse(text, options) as never;
+    return await decisionLinesOf(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
-    throw badDecisions(`${label} cannot be read: ${messageOf(error)}`, 'save it as CSV, in UTF-8');
+    throw badDecisions(
+      `${label} cannot be read: ${messageOf(error)}`,
+      'save it as CSV in UTF-8, with the header left,right,same',
+    );
   }
 }
 
 async function parseDecisions(bytes: Uint8Array, label: string): Promise<WrittenDecision[]> {
-  const [header, ...lines] = await linesOf(bytes, label);
-  if (!header) return [];
-  const indexes = COLUMNS.map((name) => header.record.findIndex((cell) => cell.trim().toLowerCase() === name));
-  if (indexes.includes(-1)) {
-    throw badDecisions(
-      `${label} has no column "${COLUMNS[indexes.indexOf(-1)]}"`,
-      'start it with the line left,right,same',
-    );
-  }
-  return lines.flatMap(({ record, info }) => {
-    const [left, right, answer] = indexes.map((index) => record[index]);
-    if (answer.trim() === '') return [];
-    const [isSame, origin] = [ANSWERS.get(answer.trim().toLowerCase()), `${label}:${info.lines}`];
+  return (await linesOf(bytes, label)).flatMap(({ left, right, same, line }) => {
+    if (same.trim() === '') return [];
+    const [isSame, origin] = [ANSWERS.get(same.trim().toLowerCase()), `${label}:${line}`];
     if (isSame !== undefined) return [{ left, right, isSame, origin }];
-    throw badDecisions(`"same" is ${quote(answer)} at ${origin}`, 'write yes or no, or leave it empty');
+    throw badDecisions(`"same" is ${quote(same)} at ${origin}`, 'write yes or no, or leave it empty');
   });
 }
 

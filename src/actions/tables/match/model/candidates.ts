@@ -50,10 +50,9 @@ async function indexOf(keys: SearchKeys, start: number, end: number, pace: Pace)
   return { mask, starts, entries };
 }
 
-/** For each record of the longer list, the few of the other with which it shares the most and the rarest keys. */
-export async function findCandidates(lists: Lists, records: Records, pace: Pace): Promise<Pairs> {
+/** For each record of one list, the few of the other with which it shares the most and the rarest keys. */
+export async function findCandidates(lists: Lists, records: Records, asksLeft: boolean, pace: Pace): Promise<Pairs> {
   const { size, leftEnd, rightStart, isOneList, groups } = records;
-  const asksLeft = leftEnd >= size - rightStart;
   const [askStart, askEnd, start, end] = asksLeft ? [0, leftEnd, rightStart, size] : [rightStart, size, 0, leftEnd];
   const keys = new SearchKeys(lists, records);
   await keys.countTokens(pace, 0.08);

@@ -1,6 +1,7 @@
 import type { ColumnFacts } from './comparer.js';
 import { DISTINCTIVE } from './lookalikes.js';
-import { sumOf } from './tally.js';
+import { RANDOM_PAIRS } from './strangers.js';
+import { EQUAL_LEVEL, sumOf } from './tally.js';
 
 // What is expected of a column before the data have spoken, as shares by level of similarity.
 
@@ -11,13 +12,25 @@ const [SHORT_WORDS, LONG_WORDS] = [2, 8];
 const DIFFERENT = [0.82, 0.11, 0.04, 0.015, 0.007, 0.003, 0.0015, 0.001, 0.0005, 0.0005, 0.0015];
 /** The number of pairs that the expectation of different things counts as. */
 const DIFFERENT_PAIRS = 30;
+/** From this level on, a level has at most this share of the strangers of the one below. */
+const [THINNING_FROM, THINNING] = [7, 0.4];
 
 function blend(counts: readonly number[], expected: readonly number[], expectedPairs: number): number[] {
   const total = sumOf(counts) + expectedPairs;
   return counts.map((count, level) => (count + expected[level] * expectedPairs) / total);
 }
 
-export const sharesIfDifferent = (counts: readonly number[]): number[] => blend(counts, DIFFERENT, DIFFERENT_PAIRS);
+export function sharesIfDifferent(counts: readonly number[], facts: ColumnFacts, isOnlyColumn: boolean): number[] {
+  const shares = blend(counts, DIFFERENT, DIFFERENT_PAIRS);
+  // The sample is too small to show how rare a near miss is, but it is hardly rarer than an equal value.
+  const least = 0.3 * Math.min(1 / RANDOM_PAIRS, facts.chanceOfEqual);
+  for (let level = 0; level < EQUAL_LEVEL; level++) {
+    // Strangers thin out towards the top. Where they seem not to, and no other column can tell, those are matches.
+    if (isOnlyColumn && level >= THINNING_FROM) shares[level] = Math.min(shares[level], THINNING * shares[level - 1]);
+    shares[level] = Math.max(shares[level], least);
+  }
+  return shares;
+}
 
 /** How often the same thing is no more alike in this column than two strangers are. */
 function unreliabilityOf({ sharesWords, chanceOfEqual, words }: ColumnFacts): number {

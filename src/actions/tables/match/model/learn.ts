@@ -6,7 +6,7 @@ import { Lookalikes } from './lookalikes.js';
 import { Overlaps } from './overlaps.js';
 import type { Pace } from './pace.js';
 import type { Records } from './records.js';
-import { countAllPairs, RANDOM_PAIRS, sampleStrangers } from './strangers.js';
+import { countAllPairs, sampleStrangers } from './strangers.js';
 import { EQUAL_LEVEL, Tally } from './tally.js';
 import { type Shares, Weights } from './weights.js';
 
@@ -15,9 +15,9 @@ import { type Shares, Weights } from './weights.js';
  * The nearest of many strangers look somewhat alike, and where few records have a partner, these would otherwise teach
  * the model that somewhat alike is enough.
  */
-const [EXPECTED_PAIRS, FOR_EACH_SINGLE] = [5, Number(process.env.KAPPA ?? 0.12)];
+const [EXPECTED_PAIRS, FOR_EACH_SINGLE] = [5, 0.12];
 /** Mean similarities, in hundredths: from the first a pair is guessed to match, and from the second it plainly does. */
-const [ALIKE, MUCH_ALIKE] = [60, Number(process.env.MA ?? 80)];
+const [ALIKE, MUCH_ALIKE] = [60, 80];
 const [FEWEST_ROUNDS, MOST_ROUNDS] = [4, 25];
 const MOST_PAIRS_FOR_OVERLAPS = 200_000;
 /** Keeps a sum of odds within a double. */
@@ -115,11 +115,7 @@ class Learner {
     const shares = comparer.facts.map((facts, column): Shares => {
       const ofMatches = counts.matches.of(column);
       const strangers = this.#all.of(column).map((count, level) => Math.max(0, count - ofMatches[level]));
-      // The sample is too small to show how rare a near miss is, but it is hardly rarer than an equal value.
-      const least = 0.3 * Math.min(1 / RANDOM_PAIRS, facts.chanceOfEqual);
-      const different = sharesIfDifferent(strangers).map((share, level) =>
-        level === EQUAL_LEVEL ? share : Math.max(share, least),
-      );
+      const different = sharesIfDifferent(strangers, facts, this.#columns === 1);
       const expectedPairs = EXPECTED_PAIRS + FOR_EACH_SINGLE * singles;
       return { same: sharesIfSame(counts.clear.of(column), facts, different, expectedPairs), different };
     });
@@ -210,6 +206,5 @@ export async function learn(evidence: Evidence, pace: Pace): Promise<Learnt> {
     isSettled = round >= FEWEST_ROUNDS && Math.abs(counts.matches.pairs - before) <= 0.003 * before;
     before = counts.matches.pairs;
     model = learner.fit(counts);
-    if (process.env.DBG) console.log(round, counts.clear.pairs.toFixed(1), before.toFixed(1), model.prior.toFixed(1));
   }
 }

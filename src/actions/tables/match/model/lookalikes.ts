@@ -5,9 +5,8 @@ import type { Shares } from './weights.js';
 /** A column tells things apart if strangers have equal values less often than this. */
 export const DISTINCTIVE = 0.03;
 /** Values differ unless fewer strangers than this are as alike. */
-const BY_CHANCE = Number(process.env.BC ?? 0.02);
-/** A difference in one more column may be an error in up to this many times as many pairs, and in a few more. */
-const [MOST_ERRORS, FEW] = [Number(process.env.ME ?? 1), 1.5];
+const BY_CHANCE = 0.015;
+/** The differences of a pair are the bits of a number. */
 const MOST_COLUMNS = 30;
 
 /**
@@ -17,6 +16,7 @@ const MOST_COLUMNS = 30;
  */
 export class Lookalikes {
   readonly #columns: { readonly index: number; readonly leastAlike: number }[] = [];
+  /** So many pairs with the same differences need no explanation. Fewer do where hardly any row has a partner. */
   readonly #few: number;
   readonly #width: number;
   /** The number of likely pairs, by the set of columns in which they differ. */
@@ -55,8 +55,7 @@ export class Lookalikes {
       if (fewer !== differences) closer += (this.#pairs.get(fewer) ?? 0) * this.#boundOf(fewer);
     }
     // It falls steeply: among many lookalikes, the few errors cannot be told from them.
-    bound = Math.min(1, (MOST_ERRORS * closer + this.#few) / pairs) ** 2;
-    if (process.env.LK) console.log(differences.toString(2), pairs, closer, bound);
+    bound = Math.min(1, (closer + this.#few) / pairs) ** 2;
     this.#bounds.set(differences, bound);
     return bound;
   }

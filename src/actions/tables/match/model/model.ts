@@ -28,7 +28,14 @@ export class Model {
 
   static async of(lists: Lists, hasSeveral: Evidence['hasSeveral'], pace: Pace): Promise<Model> {
     const records = await recordsOf(lists, pace);
-    const pairs = await findCandidates(lists, records, pace);
+    // A record that asks gets few candidates, while one that is found may be found by any number.
+    const isLeftLonger = 2 * records.leftEnd >= records.size;
+    const pairs = await findCandidates(
+      lists,
+      records,
+      hasSeveral.left === hasSeveral.right ? isLeftLonger : hasSeveral.right,
+      pace,
+    );
     const comparer = await Comparer.of(lists.columns, records, pace);
     const comparisons = await comparer.compareAll(pairs, pace, 0.3);
     const evidence = { records, comparer, pairs, comparisons, hasSeveral };
@@ -49,11 +56,6 @@ export class Model {
   /** The most that the chance of two records can be, given the columns in which they differ. */
   mostLikely(first: number, second: number): number {
     return this.learnt.lookalikes.mostLikely(this.evidence.comparer.compare(first, second), 0);
-  }
-
-  /** Whether two records of one list are themselves the same thing, so that either will do as a partner. */
-  areCopies(first: number, second: number): boolean {
-    return this.oddsOf(first, second) > 0;
   }
 
   #oddsAt(comparisons: Comparisons, pair: number, first: number, second: number): number {

@@ -4,8 +4,9 @@ import { levelOf, LEVELS } from './tally.js';
 const CELLS = LEVELS * LEVELS;
 /** Agreement that is commoner than this says too little to be measured. */
 const COMMONEST = 0.35;
-const FEWEST_PAIRS = Number(process.env.FP_ ?? 6);
-const MOST_OVERLAP = Number(process.env.MO ?? 0.9);
+/** Fewer pairs than this, beyond the noise of counting, show nothing. */
+const FEWEST_PAIRS = 6;
+const MOST_OVERLAP = 0.9;
 
 /**
  * Finds the columns that say the same thing twice, as a town and a position do. Strangers that agree on one of them then

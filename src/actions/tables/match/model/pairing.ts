@@ -1,13 +1,19 @@
+import { Failure } from '../../../../sdk/index.js';
+import { formatCount } from '../../../../sdk/values.js';
 import { descending } from './arrays.js';
 import { chanceOf, logOdds, type Model } from './model.js';
 import type { Pace } from './pace.js';
 import { rowsOf } from './records.js';
 import { isCloseCall, leastOfInterest, rounded, type Rules, type Verdict } from './verdicts.js';
 
+/** Two candidates of a record share most of their chance agreement, so a lead counts for more than its weight says. */
+const LEAD_FACTOR = 3;
 /** A rival whose log odds are this much lower changes no score. */
 const FAR_BEHIND = 6;
-const SHARPNESS = Number(process.env.SH ?? 3);
 const MOST_RIVALS = 20;
+/** What the log odds of a pair may gain because few other rows are left, and the share that is always taken to be left. */
+const [MOST_GAIN, ALWAYS_LEFT] = [4, 0.05];
+const MOST_PAIRS = 20_000_000;
 
 export interface Pairing {
   /** The rows of each pair, and its score. */
@@ -17,120 +23,174 @@ export interface Pairing {
   readonly closeCalls: Verdict[];
 }
 
-/** Chooses the pairs of two lists, the likeliest first. */
-export async function pairRows(model: Model, rules: Rules, pace: Pace): Promise<Pairing> {
-  const { records, odds } = model;
-  const { lefts, rights } = model.pairs;
-  const { hasSeveral } = model.evidence;
-  const keyOf = (left: number, right: number): number => left * records.size + right;
-  const pairing: Pairing = { lefts: [], rights: [], scores: [], closeCalls: [] };
-  function add(left: number, right: number, score: number): void {
-    pairing.lefts.push(left);
-    pairing.rights.push(right);
-    pairing.scores.push(score);
-  }
-
+class Pairer {
+  readonly pairing: Pairing = { lefts: [], rights: [], scores: [], closeCalls: [] };
+  /** The candidates that may matter, likeliest first. The methods take places in it. */
+  readonly order: Int32Array;
+  readonly #isChosen: Uint8Array;
   /** For each record, how many of its rows have their one partner. */
-  const used = new Int32Array(records.size);
-  const rowCount = (record: number): number => records.firsts[record + 1] - records.firsts[record];
-  const isFree = (record: number): boolean => used[record] < rowCount(record);
-  const decided = new Set<number>();
-  for (const { left, right, isSame } of rules.decisions) {
-    decided.add(keyOf(records.ofRow[left], records.ofRow[right]));
-    if (!isSame) continue;
-    add(left, right, 1);
-    if (!hasSeveral.left) used[records.ofRow[left]] = 1;
-    if (!hasSeveral.right) used[records.ofRow[right]] = 1;
-  }
-  const order = descending(odds, logOdds(leastOfInterest(rules)) - 4).filter(
-    (pair) => decided.size === 0 || !decided.has(keyOf(lefts[pair], rights[pair])),
-  );
+  readonly #used: Int32Array;
+  /** The same as `choose` foresees it, and the log odds of the pair that takes the last of the rows. */
+  readonly #taken: Int32Array;
+  readonly #takenAt: Float32Array;
+  /** Each record's candidates, as linked lists of places. */
+  readonly #heads: Int32Array;
+  readonly #next: { readonly left: Int32Array; readonly right: Int32Array };
+  readonly #reviewed = new Set<number>();
+  #gain = 0;
 
-  // First, which pairs the rows would end up in. A rival that has a better partner of its own is then no rival.
-  const taken = used.slice();
-  const isChosen = new Uint8Array(order.length);
-  /** The log odds of the pair that took a record's last row. */
-  const takenAt = Float32Array.from(used, (rows) => (rows > 0 ? Infinity : -Infinity));
-  const roomIn = (record: number, isOpen: boolean): number => (isOpen ? Infinity : rowCount(record) - taken[record]);
-  function take(record: number, rows: number, pair: number): void {
-    if ((taken[record] += rows) === rowCount(record)) takenAt[record] = odds[pair];
-  }
-  await pace.each(order.length, 0.01, (at) => {
-    const pair = order[at];
-    const [left, right] = [lefts[pair], rights[pair]];
-    const [leftRoom, rightRoom] = [roomIn(left, hasSeveral.left), roomIn(right, hasSeveral.right)];
-    if (leftRoom === 0 || rightRoom === 0) return;
-    isChosen[at] = 1;
-    if (!hasSeveral.left) take(left, Math.min(leftRoom, rightRoom), pair);
-    if (!hasSeveral.right) take(right, Math.min(leftRoom, rightRoom), pair);
-  });
+  constructor(
+    private readonly model: Model,
+    private readonly rules: Rules,
+  ) {
+    const { records, odds, pairs, evidence } = model;
+    const keyOf = (left: number, right: number): number => left * records.size + right;
+    const decided = new Set<number>();
+    this.#used = new Int32Array(records.size);
+    for (const { left, right, isSame } of rules.decisions) {
+      decided.add(keyOf(records.ofRow[left], records.ofRow[right]));
+      if (!isSame) continue;
+      this.#add(left, right, 1);
+      if (!evidence.hasSeveral.left) this.#used[records.ofRow[left]] = 1;
+      if (!evidence.hasSeveral.right) this.#used[records.ofRow[right]] = 1;
+    }
+    this.order = descending(odds, logOdds(leastOfInterest(rules)) - MOST_GAIN).filter(
+      (pair) => decided.size === 0 || !decided.has(keyOf(pairs.lefts[pair], pairs.rights[pair])),
+    );
+    this.#isChosen = new Uint8Array(this.order.length);
+    this.#taken = this.#used.slice();
+    this.#takenAt = new Float32Array(records.size).map((_, record) => (this.#used[record] > 0 ? Infinity : -Infinity));
 
-  let boost = 0;
-  if (!hasSeveral.left && !hasSeveral.right && !process.env.NB) {
-    const [nl, nr] = [records.leftEnd, records.size - records.leftEnd];
+    this.#heads = new Int32Array(records.size).fill(-1);
+    this.#next = { left: new Int32Array(this.order.length), right: new Int32Array(this.order.length) };
+    for (let at = this.order.length - 1; at >= 0; at--) {
+      const [left, right] = this.#recordsAt(at);
+      this.#next.left[at] = this.#heads[left];
+      this.#next.right[at] = this.#heads[right];
+      this.#heads[left] = this.#heads[right] = at;
+    }
+  }
+
+  /** Marks the pair if no likelier one has taken its rows. A rival with a better partner of its own is then no rival. */
+  choose(at: number): void {
+    const { hasSeveral } = this.model.evidence;
+    const [left, right] = this.#recordsAt(at);
+    const limited = [...(hasSeveral.left ? [] : [left]), ...(hasSeveral.right ? [] : [right])];
+    const rows = Math.min(...limited.map((record) => this.#rowCount(record) - this.#taken[record]));
+    if (rows === 0) return;
+    this.#isChosen[at] = 1;
+    for (const record of limited) {
+      if ((this.#taken[record] += rows) === this.#rowCount(record)) this.#takenAt[record] = this.#oddsAt(at);
+    }
+  }
+
+  /** Once the sure pairs are set aside, the rows that are left have far fewer strangers to be mistaken for. */
+  findGain(): void {
+    const { records, learnt, evidence } = this.model;
+    if (evidence.hasSeveral.left || evidence.hasSeveral.right) return;
+    const [lefts, rights] = [records.leftEnd, records.size - records.leftEnd];
     for (let round = 0; round < 8; round++) {
-      let m = 0;
-      for (let at = 0; at < order.length; at++) if (isChosen[at]) m += chanceOf(odds[order[at]] + boost);
-      m = Math.min(m, nl, nr) * Number(process.env.SHR ?? 0.95);
-      boost = Math.max(0, Math.min(4, Math.log((m + 0.5) / ((nl - m + 1) * (nr - m + 1))) - model.learnt.prior));
+      let sum = 0;
+      for (let at = 0; at < this.order.length; at++) {
+        if (this.#isChosen[at]) sum += chanceOf(this.#oddsAt(at) + this.#gain);
+      }
+      const pairs = (1 - ALWAYS_LEFT) * Math.min(sum, lefts, rights);
+      const prior = Math.log((pairs + 0.5) / ((lefts - pairs + 1) * (rights - pairs + 1)));
+      this.#gain = Math.max(0, Math.min(MOST_GAIN, prior - learnt.prior));
     }
   }
 
-  // Each record's pairs, likeliest first, as linked lists of places in `order`.
-  const heads = new Int32Array(records.size).fill(-1);
-  const [nextOfLeft, nextOfRight] = [new Int32Array(order.length), new Int32Array(order.length)];
-  for (let at = order.length - 1; at >= 0; at--) {
-    nextOfLeft[at] = heads[lefts[order[at]]];
-    nextOfRight[at] = heads[rights[order[at]]];
-    heads[lefts[order[at]]] = heads[rights[order[at]]] = at;
-  }
-
-  /** Adds the pairs that `own` might be in instead, each with its odds as a multiple of those of `pair`. */
-  function addRivals(rivals: Map<number, number>, pair: number, isLeft: boolean): void {
-    const [own, others, next] = isLeft ? [lefts[pair], rights, nextOfLeft] : [rights[pair], lefts, nextOfRight];
-    for (let at = heads[own], seen = 0; at >= 0 && seen < MOST_RIVALS; at = next[at], seen++) {
-      const rival = order[at];
-      if (odds[rival] < odds[pair] - FAR_BEHIND) break;
-      if (isChosen[at]) continue;
-      const lead = SHARPNESS * (odds[rival] - odds[pair] - Math.max(0, takenAt[others[rival]] + boost));
-      if (lead > -FAR_BEHIND && !model.areCopies(others[rival], others[pair])) rivals.set(rival, Math.exp(lead));
-    }
-  }
-
-  function closeCall(pair: number, score: number, isMatched: boolean): void {
-    const [left, right] = [rowsOf(records, lefts[pair])[0], rowsOf(records, rights[pair])[0]];
-    pairing.closeCalls.push({ left, right, score, isMatched });
-  }
-
-  const reviewed = new Set<number>();
-  await pace.each(order.length, 0.02, (at) => {
-    if (!isChosen[at]) return;
-    const pair = order[at];
-    const [left, right] = [lefts[pair], rights[pair]];
-    const rivals = new Map<number, number>();
-    if (!hasSeveral.left) addRivals(rivals, pair, true);
-    if (!hasSeveral.right) addRivals(rivals, pair, false);
-    let total = 1 / chanceOf(odds[pair] + boost);
-    for (const multiple of rivals.values()) total += multiple;
+  judge(at: number): void {
+    if (!this.#isChosen[at]) return;
+    const [left, right] = this.#recordsAt(at);
+    const rivals = [...this.#rivalsOf(at, 'left'), ...this.#rivalsOf(at, 'right')];
+    const total = rivals.reduce((sum, { multiple }) => sum + multiple, 1 / chanceOf(this.#oddsAt(at) + this.#gain));
     // A tie must not reach a threshold of one half.
-    const score = rounded(1 / total - (rivals.size > 0 ? 0.001 : 0));
-    const isMatched = score >= rules.threshold && isFree(left) && isFree(right);
-    if (isCloseCall(score, rules) || (!isMatched && odds[pair] > 0)) closeCall(pair, score, isMatched);
-    for (const [rival, multiple] of rivals) {
-      if (reviewed.has(rival) || !isCloseCall(multiple / total, rules)) continue;
-      reviewed.add(rival);
-      closeCall(rival, rounded(multiple / total), false);
+    const score = rounded(1 / total - (rivals.length > 0 ? 0.001 : 0));
+    const isMatched = score >= this.rules.threshold && this.#isFree(left) && this.#isFree(right);
+    const isTie = !isMatched && this.#oddsAt(at) > 0 && rivals.length > 0;
+    if (isTie || isCloseCall(score, this.rules)) this.#review(at, score, isMatched);
+    for (const { rival, multiple } of rivals) {
+      if (isCloseCall(multiple / total, this.rules)) this.#review(rival, rounded(multiple / total), false);
     }
-    if (!isMatched) return;
+    if (isMatched) this.#addRows(left, right, score);
+  }
 
-    const [leftRows, rightRows] = [rowsOf(records, left), rowsOf(records, right)];
+  /** The other partners that the record on this side might have, with their odds as multiples of the pair's. */
+  #rivalsOf(at: number, side: 'left' | 'right'): { rival: number; multiple: number }[] {
+    if (this.model.evidence.hasSeveral[side]) return [];
+    const [own, other] = side === 'left' ? [0, 1] : [1, 0];
+    const [records, odds] = [this.#recordsAt(at), this.#oddsAt(at)];
+    const found: { rival: number; multiple: number }[] = [];
+    let rival = this.#heads[records[own]];
+    for (let seen = 0; rival >= 0 && seen < MOST_RIVALS; rival = this.#next[side][rival], seen++) {
+      if (this.#isChosen[rival]) continue;
+      const partner = this.#recordsAt(rival)[other];
+      const lead = LEAD_FACTOR * (this.#oddsAt(rival) - odds - Math.max(0, this.#takenAt[partner] + this.#gain));
+      if (lead <= -FAR_BEHIND) continue;
+      // Where the list has the partner twice, either will do.
+      const isCopy = this.model.oddsOf(partner, records[other]) > Math.max(0, Math.min(odds - 2, FAR_BEHIND));
+      if (!isCopy) found.push({ rival, multiple: Math.exp(lead) });
+    }
+    return found;
+  }
+
+  /** Rows that are equal in every compared column are paired in their order. */
+  #addRows(left: number, right: number, score: number): void {
+    const { records, evidence } = this.model;
+    const { hasSeveral } = evidence;
+    const [lefts, rights] = [rowsOf(records, left), rowsOf(records, right)];
     if (hasSeveral.left && hasSeveral.right) {
-      for (const leftRow of leftRows) for (const rightRow of rightRows) add(leftRow, rightRow, score);
+      for (const leftRow of lefts) for (const rightRow of rights) this.#add(leftRow, rightRow, score);
       return;
     }
-    while (isFree(left) && isFree(right)) {
-      add(leftRows[hasSeveral.left ? 0 : used[left]++], rightRows[hasSeveral.right ? 0 : used[right]++], score);
+    while (this.#isFree(left) && this.#isFree(right)) {
+      const leftRow = lefts[hasSeveral.left ? 0 : this.#used[left]++];
+      this.#add(leftRow, rights[hasSeveral.right ? 0 : this.#used[right]++], score);
     }
-  });
-  return pairing;
+  }
+
+  #add(left: number, right: number, score: number): void {
+    if (this.pairing.lefts.push(left) > MOST_PAIRS) {
+      throw new Failure('limit', `the node has reached its limit of ${formatCount(MOST_PAIRS)} pairs`, {
+        hint: 'many rows are equal in every column of "on": add a column, or put a Deduplicate before an input',
+      });
+    }
+    this.pairing.rights.push(right);
+    this.pairing.scores.push(score);
+  }
+
+  #review(at: number, score: number, isMatched: boolean): void {
+    if (this.#reviewed.has(at)) return;
+    this.#reviewed.add(at);
+    const [left, right] = this.#recordsAt(at).map(
+      (record) => rowsOf(this.model.records, record)[Math.min(this.#used[record], this.#rowCount(record) - 1)],
+    );
+    this.pairing.closeCalls.push({ left, right, score, isMatched });
+  }
+
+  #recordsAt(at: number): number[] {
+    return [this.model.pairs.lefts[this.order[at]], this.model.pairs.rights[this.order[at]]];
+  }
+
+  #oddsAt(at: number): number {
+    return this.model.odds[this.order[at]];
+  }
+
+  #rowCount(record: number): number {
+    return this.model.records.firsts[record + 1] - this.model.records.firsts[record];
+  }
+
+  #isFree(record: number): boolean {
+    return this.#used[record] < this.#rowCount(record);
+  }
+}
+
+/** Chooses the pairs of two lists, the likeliest first. */
+export async function pairRows(model: Model, rules: Rules, pace: Pace): Promise<Pairing> {
+  const pairer = new Pairer(model, rules);
+  await pace.each(pairer.order.length, 0.01, (at) => pairer.choose(at));
+  pairer.findGain();
+  await pace.each(pairer.order.length, 0.02, (at) => pairer.judge(at));
+  return pairer.pairing;
 }

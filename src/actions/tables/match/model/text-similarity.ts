@@ -5,8 +5,10 @@ import { typoSimilarity } from './typos.js';
 
 /** Of a longer text only the start is compared. */
 export const MOST_CHARACTERS = 400;
-const CONTAINMENT = Number(process.env.CO ?? 0.3);
-const SHORTEST_CODE = 5;
+/** At 1, a text that the other contains would be as good as equal. */
+const CONTAINMENT = 0.3;
+/** A code is a word with a digit that is at least this long, and that at most this many values have. */
+const [SHORTEST_CODE, RARE_CODE] = [5, 3];
 
 export type Similarity = (first: number, second: number) => number;
 
@@ -148,7 +150,7 @@ export async function textSimilarity(dictionary: Dictionary, pace: Pace, share: 
       dictionary,
       own,
       (start, end) =>
-        codeCounts[hashOf(characters, start, end) & codeMask] <= 3 && spells(dictionary, other, start, end),
+        codeCounts[hashOf(characters, start, end) & codeMask] <= RARE_CODE && spells(dictionary, other, start, end),
     );
   const [firstNumbers, secondNumbers] = [new Int32Array(MOST_CHARACTERS), new Int32Array(MOST_CHARACTERS)];
 

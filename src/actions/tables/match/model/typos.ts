@@ -23,5 +23,5 @@ export function typoSimilarity({ characters, bounds }: Dictionary, first: number
   const length = Math.max(bounds[first + 1] - bounds[first], bounds[second + 1] - bounds[second]);
   const most = length < 3 ? 0 : length < 6 ? 1 : 2;
   const slips = edits(characters, bounds[first], bounds[first + 1], bounds[second], bounds[second + 1], most);
-  return slips > most ? 0 : 1 - (1.5 * slips) / Math.min(length, 12);
+  return slips > most ? 0 : 1 - (1.5 * slips) / Math.min(length, 30);
 }

@@ -22,6 +22,7 @@ function risingWeights({ same, different }: Shares): number[] {
   return pools.flatMap((pool) => new Array<number>(pool.levels).fill(Math.log(pool.same / pool.different)));
 }
 
+/** Lets the more alike of two pairs win where their levels weigh the same. */
 const SLOPE = 0.3;
 
 /** What each column's comparison says for or against a pair, as the natural log of a likelihood ratio. */
@@ -31,6 +32,7 @@ export class Weights {
   /** For each column, what agreeing on a value that every record has would weigh. Rarity adds to that. */
   readonly #ofCommonest: Float32Array;
 
+  /** Each column's weight before what other columns have already said is taken off. */
   readonly #alone: Float64Array;
   /** The weights of the pair that was last weighed. */
   readonly ofColumns: Float64Array;
@@ -46,7 +48,7 @@ export class Weights {
     shares.forEach((column, index) => {
       const weights = risingWeights(column);
       for (let similarity = 0; similarity < EQUAL; similarity++) {
-        // Between the middles of two levels. The slope lets the more alike win within a pool.
+        // Between the middles of two levels.
         const place = Math.max(0, Math.min(EQUAL_LEVEL - 1, (similarity - 4.5) / 10));
         const [level, part] = [Math.floor(place), place % 1];
         const weight = (1 - part) * weights[level] + part * weights[level + 1];
