@@ -76,6 +76,16 @@ export function readsNewRowsAlike(create, { timestamp = 'TIMESTAMP', caseless })
     expect(await night()).to.eql([]);
   });
 
+  it('stops where a text only seems to rise', async () => {
+    const counter = await ordersWith(create, 'VARCHAR(20)');
+    await counter.add("(1, 'A-9')");
+    await counter.night();
+    await counter.add("(2, 'A-10')");
+    expect((await counter.fails(counter.graph())).message).to.include('"A-10" sorts before "A-9"');
+    await counter.sql("UPDATE orders SET changed = '31/01/2024'");
+    expect((await counter.fails(counter.graph(), { home: counter.at('other') })).code).to.equal('unordered-values');
+  });
+
   it('finds late rows within the overlap, and repeats none when that grows', async () => {
     const { add, night } = await ordersWith(create, timestamp, { overlap: '10 minutes' });
     await add("(1, '2024-03-01 11:00:00'), (2, '2024-03-01 11:55:00'), (3, '2024-03-01 12:00:00')");

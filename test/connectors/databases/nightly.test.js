@@ -31,11 +31,12 @@ describe('a nightly load on SQLite', () => {
   }
 
   it('orders digits in a text as numbers where the column is declared so', async () => {
-    const { add, night } = await ordersWith(create, 'TEXT', { columns: { changed: 'INT' } });
+    const { add, night, fails, graph } = await ordersWith(create, 'TEXT');
     await add("(1, '9')");
     await night();
     await add("(2, '10')");
-    expect(await night()).to.eql([2]);
+    expect((await fails(graph())).hint).to.include('"columns"');
+    expect(await night({ columns: { changed: 'INT' } })).to.eql([2]);
   });
 
   it('keeps the types of computed columns in a night without rows', async () => {

@@ -43,7 +43,7 @@ export function startRun(scratch, { mode = 'run', home = scratch.home, graph = '
     neighbour: () => ({ action: 'keep', params: '' }),
   });
   const node = (id = 'node', ...waitsFor) =>
-    service.forNode({ id, identity, waitsFor: new Set(waitsFor), upstream: new Set() });
+    service.forNode({ id, identity, waitsFor: new Set(waitsFor), upstream: new Set(), note() {} });
 
   async function close() {
     await service.close(false);

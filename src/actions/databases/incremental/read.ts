@@ -1,6 +1,5 @@
 import {
   changedSource,
-  compareAs,
   countOf,
   type Cursor,
   type CursorKind,
@@ -9,6 +8,7 @@ import {
   GivenRows,
   type IncrementalParams,
   instantOf,
+  isOfKind,
   NO_ROWS,
   openCursor,
   RowMemory,
@@ -30,6 +30,7 @@ import type { CompiledQuery } from '../query.js';
 import { selectionOf, wordsOf } from '../query-outline.js';
 import { advance, highestIn } from './advance.js';
 import { checkOverlapFits, kindOf, outerOrderOf, refuseLimit } from './check.js';
+import { refuseFalseOrder, warnIfBehind } from './suspicions.js';
 import { Window } from './window.js';
 
 interface Details {
@@ -65,17 +66,6 @@ function givenRowsOf(before: Cursor | undefined, names: readonly string[], conte
   throw changedSource(`the query has lost the column "${lost}"`, 'gives the rows at it once more', context);
 }
 
-async function warnIfBehind(run: RunContext, database: Database, window: Window): Promise<void> {
-  const highest = await highestIn({ run, database, window: window.with({ from: undefined }) });
-  const { kind, name } = window.column;
-  if (highest !== undefined && kind !== 'text' && compareAs(kind, highest, window.from as string) >= 0) return;
-  const found = highest === undefined ? `no row has a "${name}"` : `the highest "${name}" is ${highest}`;
-  run.warn(
-    'cursor-ahead',
-    `${found}, but the cursor is at ${window.from}. If the table was restored or numbers its rows anew, rows below that are missed until "finishline state reset ${run.node}"`,
-  );
-}
-
 export async function incrementalRead(
   params: IncrementalParams & { readonly incremental: string },
   { database, code, query, stated, declared, measure }: Reading,
@@ -107,7 +97,9 @@ export async function incrementalRead(
   const mayBeTime = engine.hasLooseTypes && statedKind === 'text';
   const isUnknown = mayBeTime && !columns[index].type;
   const knownKind = before?.kind && (isUnknown || (mayBeTime && before.kind === 'time')) ? before.kind : statedKind;
-  if (before?.kind && before.kind !== knownKind) {
+  // A cursor that was text can go on once its column has been given the type that it should have had.
+  const isRetyped = before?.kind === 'text' && (before.from === undefined || isOfKind(before.from, knownKind));
+  if (before?.kind && before.kind !== knownKind && !isRetyped) {
     throw new Mistake('changed-source', `"${name}" held ${before.kind}s in the last run, and holds ${knownKind}s now`, {
       param: ['incremental'],
       hint: `"finishline state reset ${context.node}" gives every row again`,
@@ -122,6 +114,8 @@ export async function incrementalRead(
       window = window.with({ kind: 'time', from: undefined });
       highest = await highestIn({ run: context, database, window });
     }
+    if (highest !== undefined && window.column.kind === 'text')
+      await refuseFalseOrder(context, database, window, highest);
     if (highest !== undefined) checkOverlapFits(params, window.column.kind, columns[index]);
     else if (before?.last !== undefined && window.from !== undefined) await warnIfBehind(context, database, window);
     const next = await advance({ run: context, database, window }, highest, before?.waiting, params.overlap);

@@ -43,6 +43,13 @@ export class Window {
     );
   }
 
+  /** A text that is longer than this one and yet sorts before it. No index can serve this. */
+  longerBefore(value: string): Query {
+    const text = this.sql.text(this.column);
+    const range = where(`length(${text}) > ${value.length}`, this.condition('atMost', value));
+    return selectFrom(this.query, `${text} AS finishline_value`, `${range} LIMIT 1`);
+  }
+
   with({ kind = this.column.kind, from }: { kind?: CursorColumn['kind']; from: string | undefined }): Window {
     return new Window(this.sql, this.query, { ...this.column, kind }, from);
   }
