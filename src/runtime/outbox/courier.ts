@@ -122,8 +122,12 @@ export function courierOf(manifest: Manifest, connection: Connection): Courier {
           headers: { 'idempotency-key': idempotencyKeyOf(manifest, number), ...headers, ...content.headers },
           body: content.base64 === undefined ? content.text : Buffer.from(content.base64, 'base64'),
         });
-        const { state, remark } = verdictOf(reply, destination, { hasOwnPath: !!content.path, text: content.text });
-        if (state !== 'accepted') return { request: number, state, rows, lines, reason: wordsOf(reply, remark) };
+        const { state, remark, isDoubtful } = verdictOf(reply, destination, {
+          hasOwnPath: !!content.path,
+          text: content.text,
+        });
+        if (state !== 'accepted')
+          return { request: number, state, rows, lines, reason: wordsOf(reply, remark), isDoubtful };
         accepted++;
         return { request: number, state, rows };
       } catch (error) {

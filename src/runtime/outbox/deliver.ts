@@ -69,7 +69,7 @@ export async function deliver(options: DeliverOptions = {}): Promise<DeliverResu
 
   async function send(): Promise<DeliveryReport[]> {
     await sweep(home);
-    return sendDeliveries(chosen, {
+    const outcomes = await sendDeliveries(chosen, {
       signal,
       clearance,
       retries: options.retry,
@@ -82,6 +82,7 @@ export async function deliver(options: DeliverOptions = {}): Promise<DeliverResu
         return options.update && graph ? update(delivery, graph) : delivery;
       },
     });
+    return outcomes.map(({ report }) => report);
   }
 
   const deliveries = await (options.list ? list() : send());

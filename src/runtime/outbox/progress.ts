@@ -18,6 +18,8 @@ export interface Entry {
   readonly rows: number;
   readonly lines?: string;
   readonly reason?: string;
+  /** For a failure that may be about this request alone. */
+  readonly isDoubtful?: boolean;
 }
 
 async function* entriesIn(folder: string): AsyncGenerator<Entry> {

@@ -6,6 +6,7 @@ import { acquire } from '../../core/disk/lock-file.js';
 import { reasonOf } from '../../core/disk/operations.js';
 import { type Connection, courierOf } from './courier.js';
 import { type Delivery, type Manifest, readDelivery, removeDelivery } from './delivery.js';
+import { setAside } from './doubts.js';
 import { deliveryLockOf } from './layout.js';
 import { type Entry, Progress } from './progress.js';
 import { sendRequests } from './send.js';
@@ -27,6 +28,23 @@ export interface Round {
   /** Changes a delivery under its lock, before it is sent. */
   prepare?(delivery: Delivery, progress: Progress): Promise<Delivery>;
   onProgress?(manifest: Manifest, progress: Progress): void;
+}
+
+/** What a round has done about one delivery. */
+export interface Outcome {
+  readonly report: DeliveryReport;
+  /** All that waits of it may be refused for good, which only a later run's rows can show. */
+  readonly isInDoubt?: boolean;
+  /** It waits for another delivery, and has not met the server. */
+  readonly isBehind?: boolean;
+}
+
+interface Turn {
+  /** Why it is not sent. */
+  readonly heldBack?: string;
+  readonly followsDoubts?: boolean;
+  /** A later run's rows have been accepted, so those in doubt are set aside. */
+  readonly isOvertaken?: boolean;
 }
 
 type Tally = Pick<DeliveryReport, 'delivered' | 'newlyRefused' | 'givenUp' | 'reason'>;
@@ -63,18 +81,24 @@ function reasonFor(error: unknown, signal: AbortSignal): string {
   return `${reasonOf(error)}${hint ? ` (${hint})` : ''}`;
 }
 
-async function sendLocked(found: Delivery, round: Round, heldBack?: string): Promise<DeliveryReport> {
+async function sendLocked(found: Delivery, round: Round, turn: Turn): Promise<Outcome> {
+  const { heldBack, followsDoubts = false } = turn;
   const progress = await Progress.read(found);
   const givenUpBefore = progress.rows['given-up'];
   const tally = { delivered: 0, newlyRefused: 0, reason: undefined as string | undefined };
   let delivery = found;
+  let isInDoubt = false;
   let connection: Connection | undefined;
   try {
     await progress.open();
     delivery = (await round.prepare?.(found, progress)) ?? found;
     const { manifest } = delivery;
-    if (heldBack === undefined) {
-      await sendRequests(delivery, progress, {
+    if (turn.isOvertaken) {
+      tally.newlyRefused = progress.rows.failed;
+      for await (const entry of progress.entriesOf('failed')) progress.record(setAside(entry));
+    } else if (heldBack === undefined) {
+      isInDoubt = await sendRequests(delivery, progress, {
+        followsDoubts,
         states: round.retries ? ['unsent', 'failed', 'refused'] : ['unsent', 'failed'],
         courier: () => courierOf(manifest, (connection = round.connect(manifest))),
         onEntry({ state, rows }) {
@@ -97,25 +121,26 @@ async function sendLocked(found: Delivery, round: Round, heldBack?: string): Pro
   const report = await reportOf(delivery, progress, round, { ...tally, givenUp });
   // What cannot be removed now is removed by the next round.
   if (report.waiting + report.refused === 0) await removeDelivery(delivery.folder).catch(() => undefined);
-  return report;
+  return { report, isInDoubt };
 }
 
-async function sendOne(delivery: Delivery, round: Round, heldBack?: string): Promise<DeliveryReport> {
+async function sendOne(delivery: Delivery, round: Round, turn: Turn): Promise<Outcome> {
   const { folder, manifest } = delivery;
   try {
     const release = await acquire(deliveryLockOf(folder), round.signal);
     try {
       // Another process may have finished or changed it while this one waited.
       const current = await readDelivery(folder);
-      return current ? await sendLocked(current, round, heldBack) : untouchedReport(manifest);
+      return current ? await sendLocked(current, round, turn) : { report: untouchedReport(manifest) };
     } finally {
       await release();
     }
   } catch (error) {
     const tally = { delivered: 0, newlyRefused: 0, reason: reasonFor(error, round.signal) };
-    return Progress.read(delivery)
+    const report = await Progress.read(delivery)
       .then((progress) => reportOf(delivery, progress, round, tally))
       .catch(() => ({ ...untouchedReport(manifest), ...tally, waiting: manifest.rows }));
+    return { report };
   }
 }
 
@@ -127,14 +152,36 @@ const mustFollow = (later: DeliveryReport, earlier: DeliveryReport): boolean =>
     ? originOf(later.url) === originOf(earlier.url)
     : later.graph === earlier.graph && later.url === earlier.url;
 
+/** The later of two reports of one delivery, with what both have sent. */
+export const afterReport = (before: DeliveryReport | undefined, report: DeliveryReport): DeliveryReport => ({
+  ...report,
+  delivered: report.delivered + (before?.delivered ?? 0),
+  newlyRefused: report.newlyRefused + (before?.newlyRefused ?? 0),
+});
+
 /** Never throws: what goes wrong is the `reason` of a report. */
-export async function sendDeliveries(deliveries: readonly Delivery[], round: Round): Promise<DeliveryReport[]> {
-  const reports: DeliveryReport[] = [];
-  for (const delivery of deliveries) {
+export async function sendDeliveries(deliveries: readonly Delivery[], round: Round): Promise<Outcome[]> {
+  const outcomes = new Map<Delivery, Outcome>();
+
+  async function giveTurn(delivery: Delivery): Promise<void> {
     const own = untouchedReport(delivery.manifest);
-    const ahead = reports.find((earlier) => earlier.waiting > 0 && mustFollow(own, earlier));
-    const heldBack = ahead ? `they come after the delivery ${ahead.id}` : round.holdsBack?.(delivery.manifest);
-    reports.push(await sendOne(delivery, round, heldBack));
+    const ahead = [...outcomes]
+      .slice(0, deliveries.indexOf(delivery))
+      .filter(([, { report }]) => report.waiting > 0 && mustFollow(own, report));
+    const blocker = ahead.find(([, { report, isInDoubt }]) => !isInDoubt || report.run === own.run)?.[0];
+    const heldBack = blocker
+      ? `they come after the delivery ${blocker.manifest.id}`
+      : round.holdsBack?.(delivery.manifest);
+    const outcome = await sendOne(delivery, round, { heldBack, followsDoubts: ahead.length > 0 });
+    outcomes.set(delivery, { ...outcome, isBehind: blocker !== undefined });
+    if (ahead.length === 0 || outcome.report.delivered === 0) return;
+    for (const [earlier, before] of ahead) {
+      const { report } = await sendOne(earlier, round, { isOvertaken: true });
+      outcomes.set(earlier, { report: afterReport(before.report, report) });
+    }
+    for (const [other, { isBehind }] of outcomes) if (isBehind) await giveTurn(other);
   }
-  return reports;
+
+  for (const delivery of deliveries) await giveTurn(delivery);
+  return [...outcomes.values()];
 }

@@ -14,7 +14,7 @@ import { deliveriesOfGraph, type Delivery, listDeliveries, type Manifest, sweep,
 import { findingsOf } from './findings.js';
 import { outboxOf } from './layout.js';
 import { Progress } from './progress.js';
-import { type Round, sendDeliveries, untouchedReport } from './round.js';
+import { afterReport, type Round, sendDeliveries, untouchedReport } from './round.js';
 import { type StagedQueue, stageRequests } from './staging.js';
 
 export interface OutboxWorld {
@@ -34,6 +34,8 @@ export class RunOutbox {
   /** For each node and URL, the last delivery of an earlier run, if it was unfinished when this run began. */
   private readonly unfinished = new Map<string, Manifest>();
   private readonly reports = new Map<string, DeliveryReport>();
+  /** The deliveries that wait for what the server will say to others. */
+  private readonly undecided = new Set<string>();
   private readonly warnings: Diagnostic[] = [];
   private own: Delivery[] = [];
 
@@ -122,9 +124,11 @@ export class RunOutbox {
       if (isGone) this.reports.set(id, { ...report, waiting: 0, refused: 0, refusals: [], reason: undefined });
     }
     const own = this.own.map(({ manifest }) => ({ manifest, folder: path.join(outboxOf(setting.home), manifest.id) }));
-    // A server that failed when the run began is not asked again, unless the run had yet to log in.
+    // A server that failed when the run began is not asked again, unless the run had yet to log in, or has rows that
+    // may show whose fault it was.
     const lackedLogin = earlier.some(({ manifest }) => Object.values(manifest.credentials).includes(null));
-    await this.send([...earlier, ...own], ({ id }) => (lackedLogin ? undefined : this.reports.get(id)?.reason));
+    const isAskedAgain = (id: string): boolean => lackedLogin || (this.undecided.has(id) && own.length > 0);
+    await this.send([...earlier, ...own], ({ id }) => (isAskedAgain(id) ? undefined : this.reports.get(id)?.reason));
   }
 
   private connect(manifest: Manifest): Connection {
@@ -149,7 +153,7 @@ export class RunOutbox {
   private async send(deliveries: readonly Delivery[], holdsBack?: Round['holdsBack']): Promise<void> {
     const { setting, http } = this.world;
     const { run, signal, clearance } = setting;
-    const reports = await sendDeliveries(deliveries, {
+    const outcomes = await sendDeliveries(deliveries, {
       run,
       signal,
       clearance,
@@ -158,12 +162,11 @@ export class RunOutbox {
       onProgress: (manifest, { rows, waiting }) =>
         this.showCounts(manifest, { delivered: rows.accepted, refused: rows.refused, waiting }),
     });
-    for (const report of reports) {
-      const before = this.reports.get(report.id);
-      const delivered = report.delivered + (before?.delivered ?? 0);
-      const newlyRefused = report.newlyRefused + (before?.newlyRefused ?? 0);
-      this.reports.set(report.id, { ...report, delivered, newlyRefused });
-      this.showCounts(report, { delivered, refused: report.refused, waiting: report.waiting });
+    for (const outcome of outcomes) {
+      const report = afterReport(this.reports.get(outcome.report.id), outcome.report);
+      this.reports.set(report.id, report);
+      if (outcome.isInDoubt || outcome.isBehind) this.undecided.add(report.id);
+      this.showCounts(report, { delivered: report.delivered, refused: report.refused, waiting: report.waiting });
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Courier } from './courier.js';
 import type { Delivery } from './delivery.js';
+import { type Doubt, Doubts, setAside } from './doubts.js';
 import { segmentOf } from './layout.js';
 import type { Entry, Progress, RequestState } from './progress.js';
 import { prune, readSegment, type RequestContent, type StoredRequest } from './segments.js';
@@ -7,6 +8,8 @@ import { prune, readSegment, type RequestContent, type StoredRequest } from './s
 export interface Sending {
   /** The requests in these states are sent. */
   readonly states: readonly RequestState[];
+  /** It goes past an earlier delivery, whose last requests are in doubt. */
+  readonly followsDoubts: boolean;
   /** Not called unless there is something to send. */
   courier(): Courier;
   onEntry(entry: Entry): void;
@@ -20,27 +23,44 @@ function resourceOf({ content }: StoredRequest): string | undefined {
 
 /**
  * Sends a delivery's requests in order, a few at a time, and records each reply before another request takes its place.
- * It starts no more once one has failed, and waits for those that are under way before it returns or throws.
+ * It starts no more once one has failed beyond doubt, and waits for those that are under way before it returns or throws.
+ * Tells whether requests are left in doubt, with nothing after them to settle it.
  */
 export async function sendRequests(
   { folder, manifest }: Delivery,
   progress: Progress,
   sending: Sending,
-): Promise<void> {
+): Promise<boolean> {
+  const doubts = new Doubts(sending.followsDoubts);
   const underWay = new Map<number, string | undefined>();
   const errors: unknown[] = [];
   let courier: Courier | undefined;
   let hasFailed = false;
+  let wasRetrying = false;
   let onRoom = (): void => {};
   const isStopped = (): boolean => hasFailed || errors.length > 0;
   const keep = (error: unknown): void => void errors.push(error);
 
-  async function send(request: StoredRequest, by: Courier): Promise<void> {
+  function record(entry: Entry): void {
+    progress.record(entry);
+    sending.onEntry(entry);
+  }
+
+  /** The server has accepted a later request. Unless order forbids it, this one gets a last try. */
+  async function settle({ request, entry }: Doubt, by: Courier): Promise<void> {
+    const last = by.concurrency === 1 || resourceOf(request) ? entry : await by.send(request);
+    record(last.isDoubtful ? setAside(last) : last);
+    if (last.state === 'accepted') doubts.relax();
+    hasFailed ||= last.state === 'failed' && !last.isDoubtful;
+  }
+
+  async function send(request: StoredRequest, by: Courier, hadFailed: boolean): Promise<void> {
     try {
+      const earlier = doubts.all;
       const entry = await by.send(request);
-      progress.record(entry);
-      sending.onEntry(entry);
-      hasFailed ||= entry.state === 'failed';
+      record(entry);
+      if (entry.state === 'failed' && !doubts.admit({ request, entry }, hadFailed)) hasFailed = true;
+      if (entry.state === 'accepted') for (const doubt of doubts.take(earlier)) await settle(doubt, by);
     } catch (error) {
       keep(error);
     }
@@ -52,12 +72,16 @@ export async function sendRequests(
     for (const request of requests.filter(({ number }) => sending.states.includes(progress.stateOf(number)))) {
       const { concurrency } = (courier ??= sending.courier());
       const resource = resourceOf(request);
-      while (underWay.size >= concurrency || (resource && [...underWay.values()].includes(resource))) {
+      const hadFailed = progress.stateOf(request.number) === 'failed';
+      // What becomes of the requests that have failed before decides how the others' failures are taken.
+      const room = wasRetrying && !hadFailed ? 1 : concurrency;
+      while (underWay.size >= room || (resource && [...underWay.values()].includes(resource))) {
         await new Promise<void>((resolve) => (onRoom = resolve));
       }
       if (isStopped()) return;
+      wasRetrying = hadFailed;
       underWay.set(request.number, resource);
-      sent.push(send(request, courier));
+      sent.push(send(request, courier, hadFailed));
     }
   }
 
@@ -76,4 +100,5 @@ export async function sendRequests(
   }
   await Promise.all(prunings);
   if (errors.length > 0) throw errors[0];
+  return !hasFailed && doubts.all.length > 0;
 }

@@ -7,6 +7,8 @@ export interface Verdict {
   readonly state: 'accepted' | 'refused' | 'failed';
   /** What the status alone does not say. */
   readonly remark?: string;
+  /** For a failure that may be about the request after all. */
+  readonly isDoubtful?: boolean;
 }
 
 const NOT_FOUND = [404, 410];
@@ -56,7 +58,9 @@ export function verdictOf(
     return { state: 'failed', remark: `a redirect is no delivery; ${advice}` };
   }
   if (request.hasOwnPath && NOT_FOUND.includes(status)) return { state: 'refused' };
+  const namesTime = headers['retry-after'] !== undefined;
   // A server that is still at work on an earlier try with the same key answers 409, and may say when to ask again.
-  const isLater = status === 409 && headers['retry-after'] !== undefined;
-  return { state: isLater || isTransient(reply) || OF_THE_DESTINATION.includes(status) ? 'failed' : 'refused' };
+  const isLater = status === 409 && namesTime;
+  if (!isLater && !isTransient(reply) && !OF_THE_DESTINATION.includes(status)) return { state: 'refused' };
+  return { state: 'failed', isDoubtful: !namesTime && (status === 403 || (status >= 500 && status !== 503)) };
 }
