@@ -12,6 +12,7 @@ import {
   takeRows,
   takeValues,
   UNREAD,
+  type Value,
   withColumns,
 } from '../../../sdk/index.js';
 import { formatCount, quote } from '../../../sdk/values.js';
@@ -53,7 +54,7 @@ function refuseSecondPartners({ hasSeveral }: Task, decisions: readonly PlacedDe
 
 /** The columns after those of both inputs. `pairs` are places in the pairing, or -1 for a row without a partner. */
 function addedColumns({ task, compared, pairing, numbers }: Matched, rows: number[], pairs: number[]): StoredColumn[] {
-  const explained = (pair: number) =>
+  const explained = (pair: number): Value =>
     pair < 0 ? null : evidenceOf(compared, pairing.lefts[pair], pairing.rights[pair]);
   return [
     pairs.map((pair) => (pair < 0 ? null : pairing.scores[pair])),

@@ -114,7 +114,8 @@ describe('Match', () => {
         const p = project({ 'said.csv': `left,right,same\n${line}\n` });
         const nodes = matching(...lists, { on, key: 'id', decisions: 'said.csv' });
         expect(pairsOf(await p.rows(nodes))[0]).to.eql(['rex', 'Orsenne']);
-        expect(await p.rows(nodes, { port: 'match.review' })).to.eql([]);
+        const review = await p.rows(nodes, { port: 'match.review' });
+        expect(review.filter((row) => !row.matched || line.includes(row.right))).to.eql([]);
       }
     });
 

@@ -12,6 +12,8 @@ export const [EQUAL, MISSING] = [100, 255];
 export const RARITY_STEPS = 8;
 /** That of two text columns whose values have changed places. */
 const SWAPPED = 75;
+/** Too few to show whether two lists use the same words. */
+const FEW_VALUES = 30;
 
 /** Two bytes for each column of each pair: the similarity, and the rarity of the commoner of the two values. */
 export type Comparisons = Uint8Array;
@@ -33,14 +35,20 @@ interface Compared extends ColumnFacts {
   readonly similarity: Similarity;
 }
 
-function frequenciesOf({ dictionary }: ColumnValues, values: Int32Array): Pick<Compared, 'rarities' | 'chanceOfEqual'> {
+function frequenciesOf(
+  { dictionary }: ColumnValues,
+  values: Int32Array,
+  words: number,
+): Pick<Compared, 'rarities' | 'chanceOfEqual'> {
   const counts = new Int32Array(dictionary.size);
   let [present, equalPairs, twice, thrice] = [0, 0, 0, 0];
   for (const value of values) if (value >= 0) [present, equalPairs] = [present + 1, equalPairs + counts[value]++];
   for (const count of counts) [twice, thrice] = [twice + Number(count === 2), thrice + Number(count === 3)];
   // The pair's own two records say nothing on how common their value is. For a value that no third record has, Good and
   // Turing's estimate tells how many would be expected to.
-  const unseen = Math.min(1, Math.max(0.02, (3 * thrice + 0.1) / (twice + 1)));
+  // A short list cannot show that a single word is rare.
+  const least = Math.max(0.02, 50 / (100 + present) / words ** 2);
+  const unseen = Math.min(1, Math.max(least, (3 * thrice + 0.1) / (twice + 1)));
   const rarityOf = (count: number): number => -Math.log(Math.min(1, (Math.max(0, count - 2) + unseen) / present));
   return {
     rarities: Uint8Array.from(counts, (count) => Math.round(RARITY_STEPS * rarityOf(count))),
@@ -70,6 +78,7 @@ function sharesWords({ dictionary, comparison }: ColumnValues, values: Int32Arra
   const [shorter, longer] = [values.subarray(0, middle), values.subarray(middle)].sort((a, b) => a.length - b.length);
   for (const value of longer.subarray(0, 200_000)) if (value >= 0) someWord(value, mark);
   const sample = shorter.subarray(0, 2000).filter((value) => value >= 0);
+  if (sample.length < FEW_VALUES) return true;
   return sample.filter((value) => someWord(value, (slot) => seen[slot] === 1)).length > 0.3 * sample.length;
 }
 
@@ -86,15 +95,15 @@ export class Comparer {
   static async of(columns: readonly ColumnValues[], records: Records, pace: Pace): Promise<Comparer> {
     const compared: Compared[] = [];
     for (const [index, column] of columns.entries()) {
-      const values = records.values[index];
+      const [values, words] = [records.values[index], meanWords(column)];
       compared.push({
         values,
         hashes: column.dictionary.hashes,
         isText: column.comparison === 'text',
         similarity: await similarityOf(column, pace, 0.08 / columns.length),
         sharesWords: sharesWords(column, values, records),
-        words: meanWords(column),
-        ...frequenciesOf(column, values),
+        words,
+        ...frequenciesOf(column, values, words),
       });
     }
     return new Comparer(compared);

@@ -1,5 +1,5 @@
 import type { ColumnFacts } from './comparer.js';
-import { DISTINCTIVE } from './lookalikes.js';
+import { DISTINCTIVE, PROSE_WORDS } from './lookalikes.js';
 import { RANDOM_PAIRS } from './strangers.js';
 import { EQUAL_LEVEL, sumOf } from './tally.js';
 
@@ -8,7 +8,7 @@ import { EQUAL_LEVEL, sumOf } from './tally.js';
 /** A name or a code is mostly the same in both rows. A title or a description is mostly put in other words. */
 const SAME_IF_SHORT = [0.005, 0.005, 0.005, 0.015, 0.025, 0.04, 0.06, 0.1, 0.1, 0.08, 0.565];
 const SAME_IF_LONG = [0.005, 0.01, 0.02, 0.04, 0.07, 0.11, 0.14, 0.16, 0.16, 0.135, 0.15];
-const [SHORT_WORDS, LONG_WORDS] = [2, 8];
+const [SHORT_WORDS, PHRASE_WORDS, LONG_WORDS] = [2, 4, 8];
 const DIFFERENT = [0.82, 0.11, 0.04, 0.015, 0.007, 0.003, 0.0015, 0.001, 0.0005, 0.0005, 0.0015];
 /** The number of pairs that the expectation of different things counts as. */
 const DIFFERENT_PAIRS = 30;
@@ -24,9 +24,10 @@ export function sharesIfDifferent(counts: readonly number[], facts: ColumnFacts,
   const shares = blend(counts, DIFFERENT, DIFFERENT_PAIRS);
   // The sample is too small to show how rare a near miss is, but it is hardly rarer than an equal value.
   const least = 0.3 * Math.min(1 / RANDOM_PAIRS, facts.chanceOfEqual);
+  // Strangers thin out towards the top. Where they seem not to, and the text is long or all there is, those are matches.
+  const thinsOut = isOnlyColumn || facts.words >= PHRASE_WORDS;
   for (let level = 0; level < EQUAL_LEVEL; level++) {
-    // Strangers thin out towards the top. Where they seem not to, and no other column can tell, those are matches.
-    if (isOnlyColumn && level >= THINNING_FROM) shares[level] = Math.min(shares[level], THINNING * shares[level - 1]);
+    if (thinsOut && level >= THINNING_FROM) shares[level] = Math.min(shares[level], THINNING * shares[level - 1]);
     shares[level] = Math.max(shares[level], least);
   }
   return shares;
@@ -34,7 +35,7 @@ export function sharesIfDifferent(counts: readonly number[], facts: ColumnFacts,
 
 /** How often the same thing is no more alike in this column than two strangers are. */
 function unreliabilityOf({ sharesWords, chanceOfEqual, words }: ColumnFacts): number {
-  if (!sharesWords || words > 2 * LONG_WORDS) return 0.3;
+  if (!sharesWords || words > PROSE_WORDS) return 0.3;
   return chanceOfEqual > DISTINCTIVE ? 0.12 : 0.035;
 }
 

@@ -15,13 +15,15 @@ import { type Shares, Weights } from './weights.js';
  * The nearest of many strangers look somewhat alike, and where few records have a partner, these would otherwise teach
  * the model that somewhat alike is enough.
  */
-const [EXPECTED_PAIRS, FOR_EACH_SINGLE] = [5, 0.12];
+const [EXPECTED_PAIRS, FOR_EACH_SINGLE] = [10, 0.12];
 /** Mean similarities, in hundredths: from the first a pair is guessed to match, and from the second it plainly does. */
 const [ALIKE, MUCH_ALIKE] = [60, 80];
 const [FEWEST_ROUNDS, MOST_ROUNDS] = [4, 25];
 const MOST_PAIRS_FOR_OVERLAPS = 200_000;
 /** Keeps a sum of odds within a double. */
 const MOST_WEIGHT = 600;
+/** A short list does not show that every row has a partner, so this many more are taken to have none. */
+export const ALWAYS_SINGLE = 10;
 
 export interface Evidence {
   readonly records: Records;
@@ -46,6 +48,9 @@ interface Counts {
   readonly clear: Tally;
   /** All the pairs that are the same thing. */
   readonly matches: Tally;
+  /** The likely pairs that no rival outdoes by far, lookalikes included, and those of them that have no rivals. */
+  readonly likely: Tally;
+  readonly unrivalled: Tally;
   readonly overlaps: Overlaps;
 }
 
@@ -123,13 +128,19 @@ class Learner {
     const overlaps = counts.overlaps.sharesWith(this.#sampled, this.#scale);
     this.#overlaps = overlaps.map((share, at) => Math.max(share, this.#overlaps[at]));
     // Where nearly every record has its one partner, the best candidate needs less to speak for it.
-    const unpaired = hasSeveral.left || hasSeveral.right ? 1 : (singles + 1) / (this.#mostPairs + 1);
+    const unpaired =
+      hasSeveral.left || hasSeveral.right ? 1 : (singles + ALWAYS_SINGLE) / (this.#mostPairs + ALWAYS_SINGLE);
     // In one list, the rows that are equal throughout are one record, so the pairs of records are the other matches.
     const identical = records.isOneList ? shares.reduce((all, { same }) => all * same[EQUAL_LEVEL], 1) : 0;
     return {
       weights: new Weights(shares, this.#overlaps),
       crowding: new Crowding(records),
-      lookalikes: new Lookalikes(shares, comparer.facts, matches / this.#mostPairs),
+      lookalikes: new Lookalikes(shares, comparer.facts, {
+        ...counts,
+        matches,
+        records: records.size,
+        mostPairs: this.#mostPairs,
+      }),
       prior: Math.log((matches + 0.5) / Math.max(1, this.#allPairs) / unpaired / (1 - identical)),
     };
   }
@@ -178,6 +189,10 @@ class Learner {
         pair,
         Math.min(most, own / (1 + own + (isOpen ? Math.max(ofLeft, ofRight) : rivals))),
       );
+      if (!isOpen && 10 * own > rivals) {
+        counts.likely.add(comparisons, pair, own / (1 + own));
+        counts.unrivalled.add(comparisons, pair, own / (1 + own + rivals));
+      }
       const isDoubtful = isOpen && meanSimilarity(comparisons, pair, this.#columns) < MUCH_ALIKE;
       (isDoubtful ? doubtful : counts.matches).add(comparisons, pair, Math.min(most, own / (1 + own + rivals)));
     });
@@ -191,6 +206,8 @@ class Learner {
     return {
       clear: new Tally(this.#columns),
       matches: new Tally(this.#columns),
+      likely: new Tally(this.#columns),
+      unrivalled: new Tally(this.#columns),
       overlaps: new Overlaps(this.#columns),
     };
   }

@@ -1,13 +1,31 @@
 import { type ColumnFacts, type Comparisons, MISSING } from './comparer.js';
-import { EQUAL_LEVEL, levelOf } from './tally.js';
+import { EQUAL_LEVEL, levelOf, sumOf, type Tally } from './tally.js';
 import type { Shares } from './weights.js';
 
 /** A column tells things apart if strangers have equal values less often than this. */
 export const DISTINCTIVE = 0.03;
-/** Values differ unless fewer strangers than this are as alike. */
+/** Values differ unless fewer strangers than this are as alike, apart from those whose value is the same or a variant. */
 const BY_CHANCE = 0.015;
+/** From this level on, values never count as differing. */
+const ALIKE_LEVEL = 7;
 /** The differences of a pair are the bits of a number. */
 const MOST_COLUMNS = 30;
+/** A text of more words than this describes a thing, and may differ freely. */
+export const PROSE_WORDS = 16;
+/** A large share of a list's rows. */
+const MANY = 0.3;
+/** Shorter lists do not show which columns tell things apart. */
+const FEWEST_RECORDS = 60;
+/** For each pair that agrees on a column, this many may differ in it by error. */
+const MOST_ERRORS = 1.2;
+
+interface Found {
+  readonly matches: number;
+  readonly likely: Tally;
+  readonly unrivalled: Tally;
+  readonly records: number;
+  readonly mostPairs: number;
+}
 
 /**
  * Keeps neighbours and relatives apart. They agree on several columns that all say the same, street, postcode and town,
@@ -23,15 +41,27 @@ export class Lookalikes {
   readonly #pairs = new Map<number, number>();
   readonly #bounds = new Map<number, number>();
 
-  constructor(shares: readonly Shares[], facts: readonly ColumnFacts[], matchedShare: number) {
-    this.#few = 0.5 + Math.min(1, matchedShare / 0.3);
+  constructor(
+    shares: readonly Shares[],
+    facts: readonly ColumnFacts[],
+    { matches, likely, unrivalled, mostPairs, records }: Found,
+  ) {
+    this.#few = 0.5 + Math.min(1, matches / mostPairs / MANY);
     this.#width = 2 * shares.length;
+    if (records < FEWEST_RECORDS) return;
     shares.slice(0, MOST_COLUMNS).forEach(({ different }, index) => {
-      if (!facts[index].sharesWords || facts[index].chanceOfEqual > DISTINCTIVE) return;
-      let [leastAlike, asAlike] = [EQUAL_LEVEL, different[EQUAL_LEVEL]];
+      if (!facts[index].sharesWords || facts[index].chanceOfEqual > DISTINCTIVE || facts[index].words > PROSE_WORDS)
+        return;
+      let [leastAlike, asAlike] = [EQUAL_LEVEL, -different[EQUAL_LEVEL]];
       while (leastAlike > 1 && (asAlike += different[leastAlike - 1]) < BY_CHANCE) leastAlike--;
-      this.#columns.push({ index, leastAlike });
+      this.#columns.push({ index, leastAlike: Math.min(leastAlike, ALIKE_LEVEL) });
     });
+    // Neighbours come in crowds. Where many pairs differ in one column and still pair off one to one, it is unreliable.
+    const unreliable = this.#columns.filter(({ index, leastAlike }) => {
+      const [all, alone] = [likely, unrivalled].map((tally) => sumOf(tally.of(index).slice(0, leastAlike)));
+      return alone > Math.max(0.8 * all, sumOf(unrivalled.of(index)) / 2, 0.08 * mostPairs + 5);
+    });
+    if (unreliable.length === 1) this.#columns.splice(this.#columns.indexOf(unreliable[0]), 1);
   }
 
   add(comparisons: Comparisons, pair: number, chance: number): void {
@@ -55,7 +85,7 @@ export class Lookalikes {
       if (fewer !== differences) closer += (this.#pairs.get(fewer) ?? 0) * this.#boundOf(fewer);
     }
     // It falls steeply: among many lookalikes, the few errors cannot be told from them.
-    bound = Math.min(1, (closer + this.#few) / pairs) ** 2;
+    bound = Math.min(1, (MOST_ERRORS * closer + this.#few) / pairs) ** 2;
     this.#bounds.set(differences, bound);
     return bound;
   }

@@ -4,8 +4,8 @@ import { type Evidence, learn, type Learnt } from './learn.js';
 import type { Pace } from './pace.js';
 import { type Lists, type Records, recordsOf } from './records.js';
 
-/** Nothing could tell apart two records that are equal in every column, so their odds are at least a hundred to one. */
-const OF_IDENTICAL = Math.log(100);
+/** Nothing could tell apart two records that are equal in every column, so their score rounds to 1. */
+const OF_IDENTICAL = Math.log(10_000);
 
 export const logOdds = (chance: number): number => Math.log(chance / (1 - chance));
 export const chanceOf = (logOfOdds: number): number => 1 / (1 + Math.exp(-logOfOdds));

@@ -1,6 +1,7 @@
 import { Failure } from '../../../../sdk/index.js';
 import { formatCount } from '../../../../sdk/values.js';
 import { descending } from './arrays.js';
+import { ALWAYS_SINGLE } from './learn.js';
 import { chanceOf, logOdds, type Model } from './model.js';
 import type { Pace } from './pace.js';
 import { rowsOf } from './records.js';
@@ -95,7 +96,7 @@ class Pairer {
         if (this.#isChosen[at]) sum += chanceOf(this.#oddsAt(at) + this.#gain);
       }
       const pairs = (1 - ALWAYS_LEFT) * Math.min(sum, lefts, rights);
-      const prior = Math.log((pairs + 0.5) / ((lefts - pairs + 1) * (rights - pairs + 1)));
+      const prior = Math.log((pairs + 0.5) / ((lefts - pairs + ALWAYS_SINGLE) * (rights - pairs + ALWAYS_SINGLE)));
       this.#gain = Math.max(0, Math.min(MOST_GAIN, prior - learnt.prior));
     }
   }

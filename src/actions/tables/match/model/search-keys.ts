@@ -1,11 +1,17 @@
 import { maskFor, mix, withRoom } from './arrays.js';
 import type { Pace } from './pace.js';
 import type { Lists, Records } from './records.js';
+import { sumOf } from './tally.js';
+import { MOST_CHARACTERS } from './text-similarity.js';
 import { NO_WORD, Tokens } from './tokens.js';
 
-/** Lists with no more characters than this are also searched by pieces of words, and by all their rare tokens. */
-const SMALL_CHARACTERS = 1_500_000;
-const MOST_RARE_TOKENS = 14;
+/** Columns are also searched by pieces of words, while they have no more characters than this between them. */
+const CHARACTERS_IN_PIECES = 1_500_000;
+/** Beyond this many records, that is only done if it can be for all columns. */
+const MANY_RECORDS = 30_000;
+/** Each record is searched by its share of about this many rare tokens, within the bounds below. */
+const RARE_TOKENS = 3_000_000;
+const [FEWEST_RARE_TOKENS, MOST_RARE_TOKENS] = [14, 300];
 const MOST_COMMON_TOKENS = 5;
 
 // A slot of `counts` has a bit for each list in which the token occurs, and above those the number of times.
@@ -33,23 +39,29 @@ export class SearchKeys {
   /** A token is rare if at most this many records have it. */
   readonly rare: number;
   readonly #tokens: Tokens;
-  readonly #isSmall: boolean;
   readonly #counts: Uint16Array;
-  readonly #rarest = new Float64Array(MOST_RARE_TOKENS);
+  readonly #rarest: Float64Array;
   readonly #common = new Float64Array(MOST_COMMON_TOKENS + 2);
 
   constructor(
     { columns, group }: Lists,
     private readonly records: Records,
   ) {
-    let characters = 0;
-    columns.forEach(({ dictionary: { bounds } }, index) => {
-      for (const value of records.values[index]) if (value >= 0) characters += bounds[value + 1] - bounds[value];
+    const sizes = columns.map(({ dictionary: { bounds } }, index) =>
+      records.values[index].reduce(
+        (sum, value) => sum + (value < 0 ? 0 : Math.min(MOST_CHARACTERS, bounds[value + 1] - bounds[value])),
+        0,
+      ),
+    );
+    const takesPieces = columns.map(({ comparison }, index) => {
+      const counted = records.size > MANY_RECORDS ? sizes : sizes.filter((size) => size <= sizes[index]);
+      return comparison === 'text' && sumOf(counted) <= CHARACTERS_IN_PIECES;
     });
-    this.#isSmall = characters <= SMALL_CHARACTERS;
-    this.rare = Math.max(40, Math.min(400, Math.floor(1e6 / records.size)));
-    this.#tokens = new Tokens(columns, records, group?.dictionary.hashes, this.#isSmall);
-    this.#counts = new Uint16Array(maskFor(this.#isSmall ? 8 * characters : characters, 25) + 1);
+    const share = Math.floor(RARE_TOKENS / records.size);
+    this.#rarest = new Float64Array(Math.max(FEWEST_RARE_TOKENS, Math.min(MOST_RARE_TOKENS, share)));
+    this.rare = Math.max(40, Math.min(400, Math.floor(share / 3)));
+    this.#tokens = new Tokens(columns, records, group?.dictionary.hashes, takesPieces);
+    this.#counts = new Uint16Array(maskFor((takesPieces.includes(true) ? 8 : 1) * sumOf(sizes), 25) + 1);
   }
 
   async countTokens(pace: Pace, share: number): Promise<void> {
@@ -77,8 +89,12 @@ export class SearchKeys {
       const count = slot >> 2;
       if (count > this.rare) {
         if (words[at] !== NO_WORD) commonSize = keepSmallest(common, commonSize, mostCommon, count * TOKEN_RANGE + at);
-      } else if (this.#isSmall) this.#add(hashes[at], weights[at]);
-      else rareSize = keepSmallest(rarest, rareSize, rarest.length, count * TOKEN_RANGE + at);
+      } else if (tokens.size <= rarest.length) this.#add(hashes[at], weights[at]);
+      else {
+        // The many rare words of a description must not crowd out the few of a name.
+        const rank = Math.round(count / weights[at] ** 2);
+        rareSize = keepSmallest(rarest, rareSize, rarest.length, rank * TOKEN_RANGE + at);
+      }
     }
     for (let at = 0; at < rareSize; at++)
       this.#add(hashes[rarest[at] % TOKEN_RANGE], weights[rarest[at] % TOKEN_RANGE]);

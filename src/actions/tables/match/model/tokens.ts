@@ -31,7 +31,8 @@ export class Tokens {
     private readonly columns: readonly ColumnValues[],
     private readonly records: Records,
     private readonly groupHashes: Int32Array | undefined,
-    private readonly takesPieces: boolean,
+    /** For each column, whether its values are also found by any few characters of theirs. */
+    private readonly takesPieces: readonly boolean[],
   ) {}
 
   /** Tokens do not say which column they are from, so a surname that was typed as the given name is still found. */
@@ -46,11 +47,11 @@ export class Tokens {
       if (value < 0) continue;
       whole = mix(whole, column.dictionary.hashes[value]);
       if (column.comparison === 'point') this.#addCells(column.positions[value], column.longitudes[value]);
-      else this.#addWords(column.dictionary, value, this.takesPieces && column.comparison === 'text');
+      else this.#addWords(column.dictionary, value, this.takesPieces[index]);
       this.weights.fill(1 / Math.sqrt(this.size - first), first, this.size);
     }
     if (this.size > 0) this.#add(whole, NO_WORD, 1);
-    if (this.takesPieces || this.#wordCount > FEW_WORDS) return;
+    if (this.#wordCount > FEW_WORDS || this.takesPieces.includes(true)) return;
     const isOneWord = this.#wordCount === 1;
     this.#wordCount = 0;
     columns.forEach(({ comparison, dictionary }, index) => {
