@@ -21,6 +21,7 @@ import { type Compared, compareInputs, type PlacedDecision, type Task } from './
 import { lastingNumbers } from './entity-numbers.js';
 import { Entities } from './model/entities.js';
 import { type Pairing, pairRows } from './model/pairing.js';
+import { type Records, rowsOf } from './model/records.js';
 import { emitReview, evidenceOf } from './review.js';
 
 export interface MatchTask extends Task {
@@ -122,11 +123,25 @@ async function emitUnmatchedRight(matched: Matched): Promise<void> {
   }
 }
 
+function noteChoicesByOrder(task: Task, records: Records, pairing: Pairing, context: RunContext): void {
+  const isOneOfEquals = (row: number): boolean => rowsOf(records, records.ofRow[row]).length > 1;
+  const inOrder = pairing.lefts.filter(
+    (left, pair) =>
+      (!task.hasSeveral.right && isOneOfEquals(left)) || (!task.hasSeveral.left && isOneOfEquals(pairing.rights[pair])),
+  );
+  if (inOrder.length > 0) {
+    context.note(
+      `pairs that the order of the rows decided, since "on" cannot tell some rows apart: ${formatCount(inOrder.length)}`,
+    );
+  }
+}
+
 export async function matchRows(task: MatchTask, context: RunContext): Promise<void> {
   const compared = await compareInputs(task, context, (decisions) => refuseSecondPartners(task, decisions));
   const { rows, rowsByKey, model, pace } = compared;
   const pairing = await pairRows(model, compared, pace);
   context.note(`pairs found: ${formatCount(pairing.lefts.length)}`);
+  noteChoicesByOrder(task, model.records, pairing, context);
   let numbers;
   if (rowsByKey) {
     const entities = new Entities(rows.size);

@@ -60,6 +60,8 @@ describe('Match', () => {
     ];
     const pairsWith = async (partners) => pairsOf(await rowsOf({ partners }, undefined, lists)).join(' ');
     expect(await pairsWith('one-to-one')).to.equal('a,z a2,z2');
+    const { notes } = (await project().succeeds(matching(...lists, { on }))).nodes.match;
+    expect(notes.at(-1)).to.match(/^pairs that the order of the rows decided.*: 2$/);
     expect(await pairsWith('many-to-one')).to.equal('a,z a2,z');
     expect(await pairsWith('one-to-many')).to.equal('a,z a,z2 a,z3');
     expect(await pairsWith('many-to-many')).to.equal('a,z a,z2 a,z3 a2,z a2,z2 a2,z3');
