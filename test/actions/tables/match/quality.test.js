@@ -43,6 +43,12 @@ describe('Match, given only the columns', () => {
     expect(f1Of(await matched(people(0, 500), retypedPeople(100, 600), ['name']), 400)).to.be.at.least(0.97);
   });
 
+  it('asks less of a pair where "equal" leaves few rows to choose from', async () => {
+    const zoned = (rows) => rows.map(({ id, name }) => ({ id, zone: id % 400, name: name.split(' ')[0] }));
+    const nodes = matching(zoned(people(0, 800)), zoned(retypedPeople(400, 1200)), { on: ['name'], equal: ['zone'] });
+    expect(f1Of(await project().rows(nodes), 400)).to.be.at.least(0.97);
+  });
+
   it('is not put off by a column that says nothing', async () => {
     const random = randomOf(3);
     const noted = (rows) => rows.map((row) => ({ ...row, note: random().toString(36).slice(2, 9) }));

@@ -19,6 +19,8 @@ const [EXPECTED_PAIRS, FOR_EACH_SINGLE] = [10, 0.12];
 /** Mean similarities, in hundredths: from the first a pair is guessed to match, and from the second it plainly does. */
 const [ALIKE, MUCH_ALIKE] = [60, 80];
 const [FEWEST_ROUNDS, MOST_ROUNDS] = [4, 25];
+/** Small groups leave hardly any pairs for a sampled one to stand for, yet the sample still shows what chance looks like. */
+const FEWEST_SAMPLED = 0.1;
 const MOST_PAIRS_FOR_OVERLAPS = 200_000;
 /** Keeps a sum of odds within a double. */
 const MOST_WEIGHT = 600;
@@ -100,7 +102,7 @@ class Learner {
     const { records, comparer, pairs, comparisons } = this.evidence;
     const sample = await sampleStrangers(records, pairs, this.pace);
     const sampled = await comparer.compareAll(sample, this.pace, 0.01);
-    this.#scale = (this.#allPairs - pairs.size) / Math.max(1, sample.size);
+    this.#scale = Math.max(FEWEST_SAMPLED, (this.#allPairs - pairs.size) / Math.max(1, sample.size));
     await this.pace.each(sample.size, 0, (pair) => {
       this.#all.add(sampled, pair, this.#scale);
       this.#sampled.add(sampled, pair, 1);

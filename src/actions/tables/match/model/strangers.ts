@@ -5,15 +5,27 @@ import type { Records } from './records.js';
 
 export const RANDOM_PAIRS = 30_000;
 
-export const countAllPairs = ({ size, leftEnd, isOneList }: Records): number =>
-  isOneList ? (size * (size - 1)) / 2 : leftEnd * (size - leftEnd);
+/** The number of pairs that could be made. Those are within a group, if the records have groups. */
+export function countAllPairs({ size, leftEnd, isOneList, groups }: Records): number {
+  const lefts = new Int32Array(groups.reduce((most, group) => Math.max(most, group), 0) + 1);
+  let pairs = 0;
+  for (let record = 0; record < size; record++) {
+    if (groups[record] < 0) continue;
+    if (isOneList || record >= leftEnd) pairs += lefts[groups[record]];
+    if (record < leftEnd) lefts[groups[record]]++;
+  }
+  return pairs;
+}
 
 /** A sample of the pairs that are not candidates, which shows what chance looks like. It is the same on every run. */
 export async function sampleStrangers(records: Records, candidates: Pairs, pace: Pace): Promise<Pairs> {
   const { size, leftEnd, rightStart } = records;
   const keyOf = (left: number, right: number): number => Math.min(left, right) * size + Math.max(left, right);
   const [sample, isSampled] = [new Set<number>(), new Uint8Array(size)];
-  const draws = Math.min(RANDOM_PAIRS, 4 * (countAllPairs(records) - candidates.size));
+  const draws = Math.min(
+    RANDOM_PAIRS,
+    4 * ((leftEnd * (size - rightStart)) / (records.isOneList ? 2 : 1) - candidates.size),
+  );
   for (let draw = 0; draw < draws; draw++) {
     const [left, right] = [(mix(draw, 1) >>> 0) % leftEnd, rightStart + ((mix(draw, 2) >>> 0) % (size - rightStart))];
     if (left !== right) sample.add(keyOf(left, right));
