@@ -17,6 +17,7 @@ function planLines(plan: StorePlan, detailed: boolean): string[] {
     (name) => `${formatCount(plan[name])} ${name}`,
   );
   const details = [
+    ...(plan.outranked ? [`claims that change, but not their objects: ${formatCount(plan.outranked)}`] : []),
     ...plan.definition.map((change) => `definition: ${change}`),
     ...plan.markings.map(({ from, to, objects }) => `marking ${from} → ${to}: ${formatCount(objects)}`),
     ...plan.brokenLinks.map(

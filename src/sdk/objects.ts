@@ -8,6 +8,7 @@ export {
   requireOntology,
   requireStored,
 } from '../objects/ontology/ontology.js';
-export { partialOf, validatorOf } from '../objects/ontology/validate.js';
+export { requireSource } from '../objects/ontology/sources.js';
+export { rulesForRows, validatorOf } from '../objects/ontology/validate.js';
 export { shownText } from '../objects/store/shown-text.js';
 export type { StagedObjects } from './services/store.js';

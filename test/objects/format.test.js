@@ -96,7 +96,7 @@ describe('a store that this version cannot read', () => {
 
   it('is refused and left untouched if its format is newer', async () => {
     const upgrade = (file) =>
-      withDatabase(file, {}, (database) => database.run('UPDATE format SET version = 2; DROP TABLE runs'));
+      withDatabase(file, {}, (database) => database.run('UPDATE format SET version = 3; DROP TABLE runs'));
     expect(await refusals(upgrade)).to.eql(['store-format']);
   });
 

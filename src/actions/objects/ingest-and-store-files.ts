@@ -111,7 +111,7 @@ export const ingestAndStoreFiles = defineAction({
     };
   },
   async prepare(params, context): Promise<StreamPlan> {
-    const { mode, force, maxRemoved, declassify } = params;
+    const { mode, source, force, maxRemoved, declassify } = params;
     const formats = context.formats.filter(({ reader }) => reader);
     const format = params.format === undefined ? undefined : findFormat(formats, params.format);
     if (params.format !== undefined && !format) {
@@ -137,7 +137,7 @@ export const ingestAndStoreFiles = defineAction({
       schema: context.input,
       rejects: [...context.input, ROW],
       async run(run) {
-        const writer = await run.store.writer({ defined, mode, force, maxRemoved, declassify });
+        const writer = await run.store.writer({ defined, mode, source, force, maxRemoved, declassify });
         const inputs: Batch[] = [];
         for await (const batch of run.input()) inputs.push(batch);
         const loaded: { row: Batch; staged: StagedObjects }[] = [];

@@ -17,7 +17,14 @@ import {
   STRING,
   withColumns,
 } from '../../sdk/index.js';
-import { MARKING_COLUMN, objectSchema, type Ontology, requireOntology, validatorOf } from '../../sdk/objects.js';
+import {
+  MARKING_COLUMN,
+  objectSchema,
+  type Ontology,
+  requireOntology,
+  rulesForRows,
+  validatorOf,
+} from '../../sdk/objects.js';
 import { findField, findName, nameHint, namesOf } from '../../sdk/values.js';
 import { GROUP, townFiles } from './write-params.js';
 
@@ -88,7 +95,8 @@ function mapMarking({ marking }: MapParams, context: CheckContext): Mapped {
   return { lineage: { copies: name }, values: (batch) => storedColumns(batch)[index] };
 }
 
-export function planMapping(ontology: Ontology, params: MapParams, context: CheckContext): PurePlan {
+export function planMapping(whole: Ontology, params: MapParams, context: CheckContext): PurePlan {
+  const ontology = rulesForRows(whole);
   const schema = objectSchema(ontology);
   const mapped = [...mapProperties(ontology, context), mapMarking(params, context)];
   return {

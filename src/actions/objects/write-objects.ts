@@ -8,9 +8,9 @@ import {
   type StreamPlan,
   withColumns,
 } from '../../sdk/index.js';
-import { conformerOf, objectSchema, partialOf, verbatimPropertiesOf } from '../../sdk/objects.js';
+import { conformerOf, objectSchema, requireSource, rulesForRows, verbatimPropertiesOf } from '../../sdk/objects.js';
 import { HeldRows } from './held-rows.js';
-import { GROUP, townFiles, writeCounts, writeParams, writtenOntology } from './write-params.js';
+import { GROUP, MODES_HELP, townFiles, writeCounts, writeParams, writtenOntology } from './write-params.js';
 
 export const writeObjects = defineAction({
   name: 'writeObjects',
@@ -23,8 +23,15 @@ export const writeObjects = defineAction({
   inputs: 'one',
   rejects: true,
   writesObjects: true,
-  counts: writeCounts,
-  params: z.object({ ontology: param.ontology().describe('The ontology of the objects.'), ...writeParams }),
+  counts: { ...writeCounts, absent: 'keys that `remove` found no claim of' },
+  params: z.object({
+    ontology: param.ontology().describe('The ontology of the objects.'),
+    ...writeParams,
+    mode: z
+      .enum(['upsert', 'merge', 'replace', 'remove'])
+      .default('upsert')
+      .describe(`${MODES_HELP} \`remove\` removes the objects with the rows' keys, and needs no other column.`),
+  }),
   examples: [
     {
       title: 'Store a town',
@@ -35,17 +42,21 @@ export const writeObjects = defineAction({
     },
   ],
   async prepare(params, context): Promise<StreamPlan> {
-    const { mode, force, maxRemoved, declassify } = params;
+    const { mode, source, force, maxRemoved, declassify } = params;
     const defined = await context.ontologies();
     const ontology = await context.remember('ontology', async () => {
       const written = await writtenOntology(context, params.ontology, { param: ['ontology'] });
       context.store.writesOnly(written);
       return written;
     });
-    const matching = { subject: 'the input', ignoresOthers: params.otherColumns === 'ignore' };
-    const conform = conformerOf(context.input, mode === 'merge' ? partialOf(ontology) : ontology, matching);
+    requireSource(ontology, source, { param: ['source'] });
+    const isKeyOnly = mode === 'remove';
+    const matching = { subject: 'the input', ignoresOthers: params.otherColumns === 'ignore', isKeyOnly };
+    const conform = conformerOf(context.input, rulesForRows(ontology, mode), matching);
     if (mode === 'replace') context.replaces(ontology.name);
-    const verbatim = verbatimPropertiesOf(context.input, ontology);
+    const verbatim = verbatimPropertiesOf(context.input, ontology).map((index) =>
+      isKeyOnly && !ontology.key.includes(ontology.properties[index]?.name) ? -1 : index,
+    );
     const isOther = (_: unknown, index: number): boolean => verbatim[index] < 0;
     const schema = [...objectSchema(ontology), ...context.input.filter(isOther)];
     return {
@@ -63,7 +74,7 @@ export const writeObjects = defineAction({
         },
       },
       async run(run) {
-        const writer = await run.store.writer({ defined, mode, force, maxRemoved, declassify });
+        const writer = await run.store.writer({ defined, mode, source, force, maxRemoved, declassify });
         const held = new HeldRows(run, context.input, verbatim);
         const staged = await writer.stage(ontology, held.objects(objectSchema(ontology)));
         await writer.settle();

@@ -5,15 +5,18 @@ import { findOntology, type Ontology, requireOntology } from '../../sdk/objects.
 
 export const GROUP = 'Objects';
 
+export const MODES_HELP =
+  '`upsert` writes whole objects. `merge` leaves a stored value where the new one is NULL. `replace` also removes ' +
+  'the objects of exactly this ontology that the run did not bring.';
+
 /** What `writeObjects` and `ingestAndStoreFiles` share. */
 export const writeParams = {
-  mode: z
-    .enum(['upsert', 'merge', 'replace'])
-    .default('upsert')
-    .describe(
-      '`upsert` writes whole objects. `merge` leaves a stored value where the new one is NULL. `replace` also removes ' +
-        'the objects of exactly this ontology that the run did not bring.',
-    ),
+  source: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("Which of the ontology's `sources` says this. Every mode touches only that source's claims."),
+  mode: z.enum(['upsert', 'merge', 'replace']).default('upsert').describe(MODES_HELP),
   ...replaceParams,
   declassify: z
     .boolean()
@@ -29,7 +32,8 @@ export const writeCounts = {
   added: 'new objects',
   changed: 'objects that get a new version',
   unchanged: 'objects that are stored already as they are',
-  removed: 'objects that `replace` removes',
+  removed: 'objects that are removed',
+  withdrawn: 'claims that are taken back from objects which another source still has',
 };
 
 /** The graph's own definition or else, so that a graph can write back what it read, the stored one. */

@@ -11,6 +11,8 @@ function absoluteIri(text: string): string {
   return text;
 }
 
+const repeated = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
+
 export function registerStore(program: Command): void {
   const store = program.command('store').description('list, query, export and roll back the stored objects');
 
@@ -56,6 +58,20 @@ export function registerStore(program: Command): void {
     '-o, --output <file>',
     'write to a file, not to standard output',
   );
+  subcommand('edit <ontology> <key...>', 'correct an object, in a way that outlasts every load', 'edit')
+    .option('--set <property=value>', 'the right value, as a CSV file would hold it; may be repeated', repeated)
+    .option('--set-null <property>', 'make it NULL, whatever the sources say', repeated)
+    .option('--unset <property>', 'take an edit back', repeated)
+    .requiredOption('--reason <text>', 'why')
+    .option('--by <name>', 'who makes the edit (default: the user of this machine)')
+    .option('--dry-run', 'show what it would do');
+  subcommand('conflicts <ontology>', 'write the values on which sources disagree, as JSON Lines', 'conflicts')
+    .option('--property <name>', 'only those of this property')
+    .option('-o, --output <file>', 'write to a file, not to standard output');
+  subcommand('changes <run>', 'show what a run added, changed and removed', 'changes')
+    .option('--ontology <name>', 'only the objects of this ontology')
+    .option('--json', 'print JSON Lines')
+    .option('-o, --output <file>', 'write to a file, not to standard output');
   subcommand('files', 'show the ingested files', 'files').option('--json', 'print JSON Lines');
   subcommand('file <name>', 'give back an ingested file, by its name or its SHA-256', 'file')
     .option('--run <run>', 'the one which that run ingested (default: the latest)')

@@ -17,14 +17,19 @@ const textsOf = ({ schema, values }: Version): Map<string, string | null> =>
 
 /** A star marks what differs from the version above. */
 function textLines(version: Version, previous?: Version): string[] {
-  const { change, ontology, run, time, marking, source } = version;
+  const { change, ontology, run, time, marking, source, undoes, editor, reason } = version;
   const before = previous && change === 'changed' ? textsOf(previous) : undefined;
   const width = Math.max(...version.schema.map(({ name }) => name.length));
   const values = [...textsOf(version)].flatMap(([name, text]) => {
     const differs = before !== undefined && (before.get(name) ?? null) !== text;
     return text === null && !differs ? [] : [`  ${differs ? '*' : ' '} ${name.padEnd(width)}  ${text ?? 'NULL'}`];
   });
-  const title = `${change} by run ${run} at ${timeText(time)} UTC: ${ontology}, ${marking}${source ? `, from ${source}` : ''}`;
+  const cause = [
+    undoes !== undefined && `a rollback of ${undoes}`,
+    editor !== undefined && `an edit by ${editor}: ${reason}`,
+    source !== null && `from ${source}`,
+  ];
+  const title = `${change} by run ${run} at ${timeText(time)} UTC: ${[ontology, marking, ...cause].filter(Boolean).join(', ')}`;
   return [title, ...values].map(printable);
 }
 

@@ -1,3 +1,5 @@
+export { changes, conflicts } from './claims.js';
+export { edit } from './edit.js';
 export { exportOntology, query } from './export.js';
 export { file, files } from './files.js';
 export { history } from './history.js';

@@ -22,9 +22,11 @@ const ontologyTable = (ontologies: readonly ListedOntology[]): string =>
 const runTable = (runs: readonly StoredRun[]): string =>
   formatTable(
     ['run', 'time (UTC)', 'graph', 'ontology', ...COUNTS],
-    runs.flatMap(({ run, time, graph, undoes, counts }) =>
+    runs.flatMap(({ run, time, graph, undoes, editor, counts }) =>
       counts.map((count, index) => [
-        ...(index > 0 ? ['', '', ''] : [run, timeText(time), graph ?? `rollback of ${undoes}`]),
+        ...(index > 0
+          ? ['', '', '']
+          : [run, timeText(time), graph ?? (undoes === null ? `edit by ${editor}` : `rollback of ${undoes}`)]),
         count.ontology,
         ...COUNTS.map((name) => formatCount(count[name])),
       ]),
@@ -47,11 +49,12 @@ export async function list(flags: StoreFlags): Promise<void> {
         key,
         ...counts,
       })),
-      runs: runs.map(({ run, time, graph, undoes, counts }) => ({
+      runs: runs.map(({ run, time, graph, undoes, editor, counts }) => ({
         run,
         time: formatIsoTimestamp(time),
         graph,
         undoes,
+        editor,
         counts,
       })),
     };

@@ -18,10 +18,12 @@ export interface ConformOptions {
   readonly subject: string;
   /** Columns that are no property are left out, and not refused. */
   readonly ignoresOthers: boolean;
+  /** Only the columns of the key are taken. */
+  readonly isKeyOnly?: boolean;
 }
 
 /** A conversion that loses nothing, if there is one. Text for a nested type is read as JSON, as files hold it. */
-function conversionOf(from: DataType, to: DataType): Conversion | undefined {
+export function conversionOf(from: DataType, to: DataType): Conversion | undefined {
   if (from.kind !== 'STRING' || !isNested(to)) return coercionOf(from, to);
   const read = fromJson(to, true);
   return (value) => (value === null ? null : read(parseJson(value as string)));
@@ -36,9 +38,13 @@ function sortedMarkings(column: StoredColumn): StoredColumn {
 }
 
 /** For each column of the `objectSchema`, the column of `input` that fills it, or -1. Throws a Mistake. */
-function matchColumns(input: Schema, ontology: Ontology, { subject, ignoresOthers }: ConformOptions): number[] {
+function matchColumns(
+  input: Schema,
+  ontology: Ontology,
+  { subject, ignoresOthers, isKeyOnly }: ConformOptions,
+): number[] {
   const wanted = objectSchema(ontology);
-  const sources = wanted.map(({ name }) => findField(input, name));
+  const sources = wanted.map(({ name }) => (isKeyOnly && !ontology.key.includes(name) ? -1 : findField(input, name)));
   const unused = namesOf(input).filter((_, index) => !sources.includes(index));
   const lacking = ontology.properties.find(({ required }, index) => required && sources[index] < 0);
   if (lacking) {
@@ -55,7 +61,7 @@ function matchColumns(input: Schema, ontology: Ontology, { subject, ignoresOther
   }
   // What looks like a misspelt marking is never passed over.
   const other = unused.find((name) => !ignoresOthers || closestName(name, [MARKING_COLUMN]) !== undefined);
-  if (other === undefined) return sources;
+  if (other === undefined || isKeyOnly) return sources;
   const close = closestName(other, namesOf(wanted));
   throw new Mistake(
     'unknown-property',

@@ -64,8 +64,18 @@ export function validatorOf({ name, properties }: Ontology): Validator {
   };
 }
 
-/** For rows that are merged into stored objects, which may supply any required value but the key. */
-export const partialOf = (ontology: Ontology): Ontology => ({
-  ...ontology,
-  properties: ontology.properties.map((property) => ({ ...property, required: ontology.key.includes(property.name) })),
-});
+/** Whether a required value may come from elsewhere than the row: from the stored claim, or from another source. */
+export const takesPartialRows = ({ sources }: Ontology, mode?: string): boolean =>
+  sources !== undefined || mode === 'merge' || mode === 'remove';
+
+/** What a single row must satisfy. The store judges the rest of `required` on the object. */
+export const rulesForRows = (ontology: Ontology, mode?: string): Ontology =>
+  takesPartialRows(ontology, mode)
+    ? {
+        ...ontology,
+        properties: ontology.properties.map((property) => ({
+          ...property,
+          required: ontology.key.includes(property.name),
+        })),
+      }
+    : ontology;

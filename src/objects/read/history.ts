@@ -18,6 +18,10 @@ export interface Version {
   readonly marking: string;
   /** `file:line`. A removal has none, and a rollback has that of the version which it restores. */
   readonly source: string | null;
+  /** The run that it rolls back, or who made it by hand and why. */
+  readonly undoes?: string;
+  readonly editor?: string;
+  readonly reason?: string;
   /** The properties of its ontology, then those dropped since in which it has a value. Empty for a removal. */
   readonly schema: Schema;
   readonly values: readonly Value[];
@@ -66,12 +70,15 @@ async function retiredValues(
   const isKey = hierarchy.key.map(({ name }, index) => `${currentColumn(layout, name)?.column} = $${index + 1}`);
   const schema = retired.map(({ property, type }) => ({ name: `${property} (dropped)`, type }));
   const query = `SELECT ${retired.map(({ column }) => column).join(', ')} FROM store.${layout.table}
-    WHERE since = ${since} AND ${isKey.join(' AND ')}`;
+    WHERE since = ${since} AND until IS DISTINCT FROM since AND ${isKey.join(' AND ')}`;
   const [values] = await rowsOf(database.batches(query, { parameters, schema }));
   return schema.map((field, index): [Field, Value] => [field, values[index]]).filter(([, value]) => value !== null);
 }
 
-const HEAD: Schema = [INT, STRING, TIMESTAMP, BOOLEAN, STRING, STRING, STRING].map((type) => ({ name: 'head', type }));
+const HEAD: Schema = [INT, STRING, TIMESTAMP, BOOLEAN, STRING, STRING, STRING, STRING, STRING, STRING].map((type) => ({
+  name: 'head',
+  type,
+}));
 type Head = [
   since: number,
   run: string,
@@ -79,7 +86,7 @@ type Head = [
   removed: boolean,
   ontology: string,
   marking: string,
-  string | null,
+  ...(string | null)[],
 ];
 
 /** Empty for a key that no object of the ontology ever had. */
@@ -93,14 +100,15 @@ export async function historyOf(
   const hierarchy = hierarchyOf(session.catalog, asked);
   const filter = keyFilterOf(hierarchy, key);
   const query = `
-    SELECT since::BIGINT, run, time, removed, ontology, marking, file || ':' || line, ${columnsSql(hierarchy.properties)}
-    FROM ${versionsSql(hierarchy)} JOIN store.runs ON number = since WHERE ${filter.sql} ORDER BY since`;
+    SELECT since::BIGINT, run, time, removed, ontology, marking, file || ':' || line, undoes, editor, reason, ${columnsSql(hierarchy.properties)}
+    FROM ${versionsSql(hierarchy)} JOIN store.runs ON number = since LEFT JOIN store.edits USING (number) WHERE ${filter.sql} ORDER BY since`;
 
   const schema = [...HEAD, ...hierarchy.properties];
   const rows = await rowsOf(session.database.batches(query, { parameters: filter.parameters, schema }));
   const versions: Version[] = [];
   for (const row of rows) {
-    const [since, run, time, removed, ontology, marking, source] = row as Head;
+    const [since, run, time, removed, ontology, marking, source, undoes, editor, reason] = row as Head;
+    const cause = { ...(undoes !== null && { undoes }), ...(editor !== null && { editor, reason: reason ?? '' }) };
     const own = propertiesOf(hierarchy, requireStored(hierarchy.members, ontology));
     const current = own.map((property): [Field, Value] => [
       { name: property.name, type: property.type },
@@ -111,7 +119,7 @@ export async function historyOf(
       : [...current, ...(await retiredValues(session, hierarchy, { ontology, since }, filter))];
     const change = removed ? 'removed' : (versions.at(-1)?.change ?? 'removed') === 'removed' ? 'added' : 'changed';
     const [fields, values] = [cells.map(([field]) => field), cells.map(([, value]) => value)];
-    versions.push({ run, time, change, ontology, marking, source, schema: fields, values });
+    versions.push({ run, time, change, ontology, marking, source, ...cause, schema: fields, values });
   }
   const members = membersOf(hierarchy.members, asked.name).map((member) => member.name);
   const latest = versions.at(-1);

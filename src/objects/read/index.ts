@@ -19,3 +19,5 @@ export { type ListedOntology, listOntologies } from './objects.js';
 export type { Order } from './order.js';
 export { type Points, pointsOf, type PointsRequest } from './points.js';
 export { listRuns, type StoredRun } from './runs.js';
+export { changesOf, type ObjectChange } from './changes.js';
+export { type Conflict, conflictsOf } from './conflicts.js';

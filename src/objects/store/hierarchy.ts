@@ -3,6 +3,7 @@ import { sqlText, sqlType } from '../../engine/index.js';
 import { membersOf, type Ontologies, type Ontology, type Property, rootOf } from '../ontology/ontology.js';
 import { type Catalog, currentColumn } from './catalog.js';
 import { sqlList } from './clearance.js';
+import { fromColumn } from './format.js';
 
 /** A property, with the name of its column in every query over its hierarchy: `s0`, `s1`… */
 export interface PropertyColumn extends Property {
@@ -39,6 +40,9 @@ export const propertiesOf = ({ properties }: Hierarchy, { ancestry }: Ontology):
 export const columnsSql = (properties: readonly PropertyColumn[], alias?: string): string =>
   properties.map(({ column }) => (alias ? `${alias}.${column}` : column)).join(', ');
 
+export const fromColumnsSql = (properties: readonly PropertyColumn[], alias?: string): string =>
+  properties.map(({ column }) => (alias ? `${alias}.` : '') + fromColumn(column)).join(', ');
+
 export const nullSql = (type: DataType): string => `NULL::${sqlType(type)}`;
 
 export const sameKeySql = ({ key }: Hierarchy, left: string, right: string): string =>
@@ -53,31 +57,49 @@ export const isMemberSql = ({ members }: Hierarchy, name: string, column = 'onto
 
 export const unionSql = (selects: readonly string[]): string => `(${selects.join(' UNION ALL ')})`;
 
-function tableVersionsSql(hierarchy: Hierarchy, member: Ontology): string[] {
+const VERSION = 'since, until, removed, marking, file, line';
+const CLAIM = 'source, withdrawn, written, node, trail';
+
+function tableRowsSql(hierarchy: Hierarchy, member: Ontology): string[] {
   const { layouts, existing } = hierarchy.catalog;
   const stored = existing.get(member.name);
   if (!stored) return [];
   const values = hierarchy.properties.map(({ name, type, declaredBy, column }) => {
     const planned = member.ancestry.includes(declaredBy) ? currentColumn(layouts.get(member.name), name) : undefined;
-    const isStored = stored.columns.some((present) => present.column === planned?.column);
-    return `${isStored ? planned?.column : 'NULL'}::${sqlType(type)} AS ${column}`;
+    const own = stored.columns.find((present) => present.column === planned?.column)?.column;
+    const from = own ? fromColumn(own) : 'NULL::INTEGER';
+    return `${own ?? 'NULL'}::${sqlType(type)} AS ${column}, ${from} AS ${fromColumn(column)}`;
   });
-  const columns = `${sqlText(member.name)} AS ontology, since, until, removed, marking, file, line`;
-  return [`SELECT ${columns}, ${values.join(', ')} FROM store.${stored.table}`];
+  return [
+    `SELECT ${sqlText(member.name)} AS ontology, ${VERSION}, ${CLAIM}, ${values.join(', ')} FROM store.${stored.table}`,
+  ];
 }
 
 export const hasTables = ({ members, catalog }: Hierarchy): boolean =>
   members.some(({ name }) => catalog.existing.has(name));
 
-/** Every version in the hierarchy, with `ontology`, the columns of a version, and the properties. */
-export function versionsSql(hierarchy: Hierarchy): string {
-  if (hasTables(hierarchy)) return unionSql(hierarchy.members.flatMap((member) => tableVersionsSql(hierarchy, member)));
-  const values = hierarchy.properties.map(({ type, column }) => `${nullSql(type)} AS ${column}`);
+/** Every version and claim in the hierarchy, with `ontology` and the columns of its tables. */
+export function rowsSql(hierarchy: Hierarchy): string {
+  if (hasTables(hierarchy)) return unionSql(hierarchy.members.flatMap((member) => tableRowsSql(hierarchy, member)));
+  const values = hierarchy.properties.map(
+    ({ type, column }) => `${nullSql(type)} AS ${column}, 0 AS ${fromColumn(column)}`,
+  );
   return `(SELECT '' AS ontology, 0 AS since, 0 AS until, false AS removed, '' AS marking, '' AS file, 0 AS line,
-    ${values.join(', ')} WHERE false)`;
+    '' AS source, 0 AS withdrawn, 0 AS written, '' AS node, '' AS trail, ${values.join(', ')} WHERE false)`;
 }
 
+/** Every version in the hierarchy, with `ontology`, the columns of a version, and the properties. */
+export const versionsSql = (hierarchy: Hierarchy): string =>
+  `(SELECT ontology, ${VERSION}, ${columnsSql(hierarchy.properties)} FROM ${rowsSql(hierarchy)}
+    WHERE until IS NULL OR until > since)`;
+
+export const claimsSql = (hierarchy: Hierarchy): string => `(FROM ${rowsSql(hierarchy)} WHERE source IS NOT NULL)`;
+
+/** What each source last said, and the edits that hold. */
+export const standingSql = (hierarchy: Hierarchy): string => `(FROM ${claimsSql(hierarchy)} WHERE withdrawn IS NULL)`;
+
 /** The latest version of each key, which may be its removal. */
-export const latestSql = (hierarchy: Hierarchy): string => `(FROM ${versionsSql(hierarchy)} WHERE until IS NULL)`;
+export const latestSql = (hierarchy: Hierarchy): string =>
+  `(SELECT ontology, ${VERSION}, ${columnsSql(hierarchy.properties)} FROM ${rowsSql(hierarchy)} WHERE until IS NULL)`;
 
 export const currentSql = (hierarchy: Hierarchy): string => `(FROM ${latestSql(hierarchy)} WHERE NOT removed)`;

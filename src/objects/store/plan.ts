@@ -25,6 +25,8 @@ export interface Counts {
 /** What a run would do, or did, to one ontology. The counts cover all objects, the samples only those within clearance. */
 export interface StorePlan extends Counts {
   readonly ontology: string;
+  /** How many claims change while their objects stay as they are, if any do. */
+  readonly outranked?: number;
   readonly samples: readonly Sample[];
   /** How many of the added, changed and removed objects are outside the clearance. */
   readonly withheld: number;

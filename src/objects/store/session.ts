@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { type Batch, rowOf } from '../../core/batch/batch.js';
 import { errorCode, Failure } from '../../core/diagnostics/problems.js';
-import { flush } from '../../core/disk/operations.js';
+import { flush, reasonOf } from '../../core/disk/operations.js';
 import { makePrivate } from '../../core/disk/private-files.js';
 import type { Value } from '../../core/values/values.js';
 import {
@@ -99,16 +99,30 @@ export async function attachForReading(database: Connection, home: string): Prom
     const [[format]] = await database.rows('SELECT max(version) FROM store.format').catch((error: unknown) => {
       throw cannotOpen(file, error);
     });
-    if (format !== FORMAT) throw newerFormat(file, `its format is ${String(format)}, and this one reads ${FORMAT}`);
     const isOutdated = async (): Promise<boolean> => hold.isReplaced() || isWriterWaiting(home);
-    return { catalog: await readCatalog(database), isOutdated, release };
+    if (format === FORMAT) return { catalog: await readCatalog(database), isOutdated, release };
+    if (format !== 1) throw newerFormat(file, `its format is ${String(format)}, and this one reads ${FORMAT}`);
   } catch (error) {
     await release();
     throw error;
   }
+  await release();
+  await upgradeStore(home);
+  return attachForReading(database, home);
 }
 
-/** `use` sees the store as it was after one commit. Creates and changes nothing. */
+/** Builds the new file beside the old one, so a kill or a full disk leaves the store as it was. */
+export async function upgradeStore(home: string, pending?: readonly string[]): Promise<void> {
+  const { upgradeFormat1 } = await import('../migrations/format-1.js');
+  const file = databaseFileOf(home);
+  await replacingStore(home, (draft) => upgradeFormat1(file, draft, pending)).catch((error: unknown) => {
+    throw new Failure('store-upgrade', `the store ${file} cannot be brought to format ${FORMAT}: ${reasonOf(error)}`, {
+      hint: 'it has not been changed; the upgrade needs the right to write there, and room for a copy of that file',
+    });
+  });
+}
+
+/** `use` sees the store as it was after one commit. Changes nothing, but for the upgrade of an older format. */
 export async function readingStore<Result>(
   database: Connection,
   home: string,

@@ -5,15 +5,15 @@ import { Failure } from '../../core/diagnostics/problems.js';
 import { flush } from '../../core/disk/operations.js';
 import { makePrivate, makePrivateFolder } from '../../core/disk/private-files.js';
 import { formatTimestamp } from '../../core/time/calendar.js';
-import { sqlText, withDatabase } from '../../engine/index.js';
-import type { Layout } from '../store/catalog.js';
+import { sqlText } from '../../engine/index.js';
 import { sqlList } from '../store/clearance.js';
-import { CREATE_STORE, databaseFileOf, filesFolderOf, keptFileOf, storeFolderOf } from '../store/format.js';
-import { propertiesOf, type PropertyColumn } from '../store/hierarchy.js';
+import { createDatabase, databaseFileOf, filesFolderOf, FORMAT, keptFileOf, storeFolderOf } from '../store/format.js';
 import type { StorePlan } from '../store/plan.js';
-import { countOf, openScratchDatabase, readingStore, writingStore } from '../store/session.js';
+import { countOf, openScratchDatabase, readingStore, upgradeStore, writingStore } from '../store/session.js';
 import type { CountedChangeSet } from './plan/change-set.js';
 import type { Migration } from './plan/migration.js';
+import type { StagedWrite } from './plan/staged-write.js';
+import { rowStatements } from './row-statements.js';
 
 export interface RunRecord {
   readonly run: string;
@@ -21,6 +21,8 @@ export interface RunRecord {
   /** The graph's name, or the run that this one rolls back. */
   readonly graph?: string;
   readonly undoes?: string;
+  /** Of a correction by hand. */
+  readonly edit?: { readonly editor: string; readonly reason: string };
 }
 
 /** An ingested file, of which the store keeps a copy. */
@@ -37,6 +39,8 @@ export interface KeptFile {
 
 /** All that a run does to the store, as plain JSON. */
 export interface Commit {
+  /** That of the store for which the statements were written. Format 1 did not say. */
+  readonly format?: number;
   readonly run: string;
   /** The number of the store's last run when this commit was validated. */
   readonly follows: number;
@@ -51,39 +55,12 @@ export interface CommitContent {
   readonly migration: Pick<Migration, 'catalog' | 'statements'>;
   readonly sets: readonly CountedChangeSet[];
   readonly plans: readonly StorePlan[];
+  readonly writes?: readonly StagedWrite[];
   readonly files: readonly KeptFile[];
   readonly folder: string;
 }
 
-/** Pairs each current column of the ontology's table with the column of a change set that holds its values. */
-function columnPairs(own: readonly PropertyColumn[], { columns }: Layout): [string, string][] {
-  return columns.flatMap(({ column, property, retired }) =>
-    own.filter(({ name }) => name === property && !retired).map((source): [string, string] => [column, source.column]),
-  );
-}
-
-/** Ends the current version of each changed object, and inserts its new one. */
-function versionStatements({ hierarchy, sql, groups }: CountedChangeSet, number: number): string[] {
-  return hierarchy.members.flatMap((member) => {
-    const { name } = member;
-    const layout = hierarchy.catalog.layouts.get(name) as Layout;
-    const pairs = columnPairs(propertiesOf(hierarchy, member), layout);
-    const sameKey = pairs
-      .filter(([, source]) => hierarchy.key.some(({ column }) => column === source))
-      .map(([column, source]) => `old.${column} = new.${source}`);
-    const close = `UPDATE store.${layout.table} old SET until = ${number} FROM ${sql} new
-      WHERE old.until IS NULL AND new.old_ontology = ${sqlText(name)} AND ${sameKey.join(' AND ')}`;
-    const add = `INSERT INTO store.${layout.table} (since, removed, marking, file, line, ${pairs.map(([column]) => column).join(', ')})
-      SELECT ${number}, change = 'removed', marking, file, line, ${pairs.map(([, source]) => source).join(', ')}
-      FROM ${sql} WHERE ontology = ${sqlText(name)}`;
-    return [
-      ...(groups.some(({ oldOntology }) => oldOntology === name) ? [close] : []),
-      ...(groups.some(({ ontology }) => ontology === name) ? [add] : []),
-    ];
-  });
-}
-
-export function commitOf({ record, migration, sets, plans, files, folder }: CommitContent): Commit {
+export function commitOf({ record, migration, sets, plans, writes = [], files, folder }: CommitContent): Commit {
   const follows = migration.catalog.last;
   const number = follows + 1;
   const literal = (value?: string | number | readonly string[]): string => {
@@ -94,13 +71,17 @@ export function commitOf({ record, migration, sets, plans, files, folder }: Comm
     `INSERT INTO store.${table} VALUES (${[number, ...values].map(literal).join(', ')})`;
   const statements = [
     ...migration.statements,
-    ...sets.flatMap((set) => versionStatements(set, number)),
+    ...sets.flatMap((set) => rowStatements(set, number)),
     insert('runs', record.run, formatTimestamp(record.time), record.graph, record.undoes),
+    ...(record.edit ? [insert('edits', record.edit.editor, record.edit.reason)] : []),
+    ...writes.map(({ node, ontology, source, mode, provenance }) =>
+      insert('writes', node, ontology.name, source, mode, provenance),
+    ),
     ...plans.map((plan) => insert('counts', plan.ontology, plan.added, plan.changed, plan.unchanged, plan.removed)),
     ...files.map((file) => insert('files', file.ontology, file.name, file.sha256, file.size, file.markings)),
   ];
   const kept = files.map(({ copy, sha256 }) => ({ copy, sha256 }));
-  return { run: record.run, follows, statements, folder, files: kept };
+  return { format: FORMAT, run: record.run, follows, statements, folder, files: kept };
 }
 
 /** Made elsewhere and moved in, so that a kill leaves no half-made store. */
@@ -108,13 +89,14 @@ async function createStoreFile(home: string): Promise<void> {
   const draft = path.join(storeFolderOf(home), 'new.duckdb');
   for (const folder of [storeFolderOf(home), filesFolderOf(home)]) await makePrivateFolder(folder);
   for (const stale of [draft, `${draft}.wal`]) await fs.rm(stale, { force: true });
-  await withDatabase(draft, {}, (database) => database.run(`BEGIN; ${CREATE_STORE}; COMMIT; CHECKPOINT`));
+  await createDatabase(draft);
   await makePrivate(draft);
   await fs.rename(draft, databaseFileOf(home));
 }
 
 /** Does nothing if the commit is already applied, so recovery can repeat it. The caller holds the store's lock. */
 export async function applyCommit(commit: Commit, home: string): Promise<void> {
+  if ((commit.format ?? 0) > FORMAT) throw new Failure('journal', 'its journal is from a newer Finishline');
   if (!existsSync(databaseFileOf(home))) await createStoreFile(home);
   const database = await openScratchDatabase(path.join(commit.folder, 'commit-spill'));
   try {
@@ -130,6 +112,7 @@ export async function applyCommit(commit: Commit, home: string): Promise<void> {
       await fs.rename(copy, keptFileOf(home, sha256));
     }
     for (const folder of [filesFolderOf(home), storeFolderOf(home), home]) await flush(folder);
+    if (commit.format === undefined) return await upgradeStore(home, commit.statements);
     await writingStore(database, home, async () => {
       await database.run('BEGIN');
       try {

@@ -6,11 +6,12 @@ import { allLabelsOf, withLabels } from '../../core/batch/origins.js';
 import { namesOf } from '../../core/diagnostics/names.js';
 import type { Recipe } from '../../objects/provenance/recipe.js';
 import type { Ontology } from '../../objects/ontology/ontology.js';
-import { partialOf } from '../../objects/ontology/validate.js';
+import { requireSource } from '../../objects/ontology/sources.js';
+import { rulesForRows } from '../../objects/ontology/validate.js';
 import type { InputFile } from '../../sdk/services/files.js';
 import type { ObjectWriter, StagedObjects, WriteOptions } from '../../sdk/services/store.js';
 import type { KeptFile } from '../../objects/write/commit.js';
-import type { StagedWrite } from '../../objects/write/plan/diff.js';
+import type { StagedWrite } from '../../objects/write/plan/staged-write.js';
 import { stageFile, type StageFileOptions } from '../../objects/write/stage/stage-file.js';
 import { Staging } from '../../objects/write/stage/staging.js';
 import { rejectsOf } from '../../objects/write/check/rejections.js';
@@ -69,7 +70,7 @@ export class NodeWriter implements ObjectWriter {
       ofRejects = unionOfLabels(ofRejects, allLabelsOf(withRejectedMarkings(bad.rows).origins));
       return options.reject(bad);
     };
-    const rules = this.options.mode === 'merge' ? partialOf(ontology) : ontology;
+    const rules = rulesForRows(ontology, this.options.mode);
     const complete = this.node.trails?.completerOf(file.label);
     const keep = this.originKeeper(ontology, 'files', complete !== undefined);
     const withTrails = complete && ((objects: Batch): Batch => keep(complete(objects)));
@@ -94,7 +95,9 @@ export class NodeWriter implements ObjectWriter {
       const provenance = JSON.stringify(this.recipes.get(staging.ontology.name));
       const write = {
         id: this.run.nextWriteId(),
+        node: this.node.id,
         ontology: staging.ontology,
+        source: requireSource(staging.ontology, this.options.source),
         staged,
         mode,
         declassify,
@@ -118,6 +121,7 @@ export class NodeWriter implements ObjectWriter {
 
   private async adding(ontology: Ontology, add: (staging: Staging) => Promise<void>): Promise<StagedObjects> {
     const { workspace } = this.run;
+    requireSource(ontology, this.options.source, { param: ['source'] });
     const staging =
       this.stagings.get(ontology.name) ?? new Staging(await workspace.database.connect(), ontology, workspace);
     this.stagings.set(ontology.name, staging);

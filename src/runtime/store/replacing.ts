@@ -1,4 +1,6 @@
-import type { StorePlan } from '../../objects/store/plan.js';
+import { sumOf } from '../../objects/write/plan/change-set.js';
+import type { StagedWrite } from '../../objects/write/plan/staged-write.js';
+import type { WritePlan } from '../../objects/write/plan/write-plan.js';
 import { refuseIncomplete, refuseLargeRemoval, type Replacement } from '../commit/replace-guard.js';
 import type { NodeWriter } from './node-writer.js';
 
@@ -11,24 +13,35 @@ const replacementOf = ({ node, options: { force, maxRemoved } }: NodeWriter, tar
   maxRemoved,
 });
 
-const writesTo = ({ writes }: NodeWriter, name: string): boolean =>
-  writes.some(({ ontology }) => ontology.name === name);
+/** They write the same source's claims on the same ontology. */
+const areAlike = (left: StagedWrite, right: StagedWrite): boolean =>
+  left.ontology.name === right.ontology.name && left.source === right.source;
 
-/** Any writer of the ontology may have missed rows, and not only the one that replaces it. */
+/** Any writer of those claims may have missed rows, and not only the one that replaces them. */
 export function refuseIncompleteObjects(all: readonly NodeWriter[]): void {
   for (const writer of replacers(all)) {
     if (writer.writes.length === 0) refuseIncomplete(replacementOf(writer, 'anything'), 0, []);
-    for (const { ontology, staged } of writer.writes) {
-      const writers = all.filter((other) => writesTo(other, ontology.name)).map(({ node }) => node);
-      refuseIncomplete(replacementOf(writer, ontology.name), staged.rows, writers);
+    for (const write of writer.writes) {
+      const writers = all
+        .filter(({ writes }) => writes.some((other) => areAlike(write, other)))
+        .map(({ node }) => node);
+      refuseIncomplete(replacementOf(writer, write.ontology.name), write.staged.rows, writers);
     }
   }
 }
 
-export function refuseRemovingManyObjects(all: readonly NodeWriter[], plans: readonly StorePlan[]): void {
-  for (const { ontology, removed, changed, unchanged } of plans) {
-    for (const writer of replacers(all).filter((one) => writesTo(one, ontology))) {
-      refuseLargeRemoval(replacementOf(writer, ontology), removed, removed + changed + unchanged);
+/** By the source's claims, whether or not other sources keep the objects. */
+export function refuseRemovingManyObjects(all: readonly NodeWriter[], { sets, rejected }: WritePlan): void {
+  for (const writer of replacers(all)) {
+    for (const write of writer.writes) {
+      let [leftOut, kept] = [0, 0];
+      for (const { write: other, isStaged, groups } of sets) {
+        if (!other || !areAlike(write, other) || other.mode === 'remove') continue;
+        const added = sumOf(groups.filter(({ oldClaim }) => oldClaim === null));
+        if (isStaged) kept += other.staged.rows - (rejected.get(other.id) ?? 0) - added;
+        else leftOut += sumOf(groups);
+      }
+      refuseLargeRemoval(replacementOf(writer, write.ontology.name), leftOut, leftOut + kept);
     }
   }
 }

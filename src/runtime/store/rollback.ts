@@ -1,11 +1,9 @@
-import { Failure } from '../../core/diagnostics/problems.js';
 import { requireRun } from '../../objects/read/runs.js';
 import type { StorePlan } from '../../objects/store/plan.js';
 import { withWorkspace } from '../../objects/store/workspace.js';
 import { applyCommit } from '../../objects/write/commit.js';
 import { planRollback, type RollbackOptions } from '../../objects/write/rollback.js';
-import { withHomeLocks } from '../commit/locks.js';
-import { pendingCommits } from '../commit/recovery.js';
+import { withStoreLock } from './store-lock.js';
 
 export interface RollbackRequest extends RollbackOptions {
   readonly home: string;
@@ -21,12 +19,7 @@ export function rollBack(undoes: string, request: RollbackRequest): Promise<read
   return withWorkspace(home, signal, async (workspace) => {
     // Before the lock, which would create a home folder that was only misspelt.
     await workspace.withStore((session) => requireRun(session, undoes));
-    return withHomeLocks(home, ['store'], signal, async () => {
-      if ((await pendingCommits(home, ['store'])).length > 0) {
-        throw new Failure('commit-pending', 'an earlier run has not completed its commit', {
-          hint: 'try again once it has',
-        });
-      }
+    return withStoreLock(home, signal, async () => {
       const record = { run, undoes, time: BigInt(Date.now()) * 1000n };
       const { commit, plans } = await workspace.withStore((session) =>
         planRollback(session, record, workspace.folder, request),

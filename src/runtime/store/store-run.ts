@@ -17,7 +17,7 @@ import { databaseFileOf } from '../../objects/store/format.js';
 import type { StorePlan } from '../../objects/store/plan.js';
 import type { Session } from '../../objects/store/session.js';
 import { Workspace } from '../../objects/store/workspace.js';
-import { checkIntegrity } from '../../objects/write/check/integrity.js';
+import { checkIntegrity, checkMixedSets } from '../../objects/write/check/integrity.js';
 import type { Link } from '../../objects/write/check/links.js';
 import {
   CREATE_REJECTIONS,
@@ -137,20 +137,25 @@ export class StoreRun {
       for (const { writes, node } of this.settled) {
         for (const write of writes) await refuseLateRejects(session, write, node.id);
         for (const { root, seen } of this.readingsBehind(node).filter(({ seen }) => seen < session.catalog.last)) {
-          const sets = plan.sets.filter(({ write, hierarchy }) => writes.includes(write) && hierarchy.root === root);
+          const sets = plan.sets.filter(
+            ({ write, hierarchy }) => write && writes.includes(write) && hierarchy.root === root,
+          );
           for (const set of sets) await refuseStaleRead(session, set, seen);
         }
       }
-      refuseRemovingManyObjects(this.settled, plan.plans);
+      refuseRemovingManyObjects(this.settled, plan);
       const { migration, plans } = plan;
       const sets = await savedSets(session, plan);
-      await checkIntegrity(session, { catalog: migration.catalog, sets, clearance });
+      const outcome = { catalog: migration.catalog, sets, clearance };
+      await checkIntegrity(session, outcome);
+      await checkMixedSets(session, outcome);
       const files: KeptFile[] = [];
       for (const writer of this.settled) {
         for (const write of writer.writes) files.push(...(await labelledFiles(session, plan, write, writer.files)));
       }
       const record = { run, time, graph: graph.name };
-      return commitOf({ record, migration, sets, plans, files, folder: this.workspace.folder });
+      const writes = this.settled.flatMap((writer) => writer.writes);
+      return commitOf({ record, migration, sets, plans, writes, files, folder: this.workspace.folder });
     });
   }
 
@@ -195,7 +200,7 @@ export class StoreRun {
     });
     for (const writer of this.settled) {
       for (const [name, count] of Object.entries(countsOfWrites(plan, writer.writes)))
-        writer.node.setCount(name, count as number);
+        writer.node.setCount(name, count);
     }
     return (this.plan = plan);
   }

@@ -1,6 +1,6 @@
 import type { Batch } from '../../core/batch/batch.js';
 import type { Ontologies, Ontology } from '../../objects/ontology/ontology.js';
-import type { WriteMode } from '../../objects/write/plan/diff.js';
+import type { WriteMode } from '../../objects/write/plan/staged-write.js';
 import type { StageFileOptions } from '../../objects/write/stage/stage-file.js';
 import type { LateRejects } from '../../objects/write/check/rejections.js';
 import type { InputFile } from './files.js';
@@ -20,6 +20,8 @@ export interface WriteOptions extends ReplaceLimits {
   /** The graph's definitions, from which the store's are brought up to date. */
   readonly defined: Ontologies;
   readonly mode: WriteMode;
+  /** Whose claims the rows are. Needed for an ontology that lists its sources. */
+  readonly source?: string;
   /** Lets rows and stored objects lose labels. */
   readonly declassify: boolean;
 }

@@ -1,18 +1,21 @@
 import { type Connection, sqlText } from '../../../engine/index.js';
 import { membersOf } from '../../ontology/ontology.js';
+import { takesPartialRows } from '../../ontology/validate.js';
 import { coversSql, isLowerSql, sqlList } from '../../store/clearance.js';
 import {
   columnsSql,
   hasTables,
   type Hierarchy,
+  isMemberSql,
   keyTextSql,
   latestSql,
   propertiesOf,
   unionSql,
 } from '../../store/hierarchy.js';
-import { incomingSql, type StagedWrite, type WriteChangeSet, writesTo } from '../plan/diff.js';
+import { isStagedSet, type StagedSet, type WriteChangeSet } from '../plan/diff.js';
+import { acceptedSql, incomingSql, type StagedWrite, writesTo } from '../plan/staged-write.js';
 import { danglingSql, type Link, linksOf, pointsAtSql, targetOf } from './links.js';
-import { acceptedSql, withoutRejections } from './rejections.js';
+import { withoutRejections } from './rejections.js';
 
 const REJECT = 'INSERT INTO rejections (write_id, ordinal, file, line, error, link)';
 
@@ -25,7 +28,7 @@ const quotedSql = (value: string): string => `to_json(left(${value}::VARCHAR, 12
 const messageSql = (texts: TemplateStringsArray, ...values: string[]): string =>
   `concat(${texts.flatMap((text, index) => [sqlText(text), ...values.slice(index, index + 1)]).join(', ')})`;
 
-/** Of the rows that share a key, all but the first are rejected. Earlier writes come first. */
+/** Of one source's rows that share a key, all but the first are rejected, unless all remove it. Earlier writes come first. */
 async function rejectRepeatedKeys(
   database: Connection,
   hierarchy: Hierarchy,
@@ -37,7 +40,8 @@ async function rejectRepeatedKeys(
       (
         write,
         rank,
-      ) => `SELECT ${write.id} AS write_id, ordinal, (${rank}::BIGINT << 40) + ordinal AS rank, file, line, ${key}
+      ) => `SELECT ${write.id} AS write_id, ordinal, (${rank}::BIGINT << 40) + ordinal AS rank, file, line, ${key},
+        ${write.mode === 'remove'} AS removes
         FROM ${acceptedSql(incomingSql(hierarchy, write), write)}`,
     ),
   );
@@ -49,55 +53,63 @@ async function rejectRepeatedKeys(
       SELECT repeated WHERE (repeated >> 20) % ${passes} = ${pass} GROUP BY repeated HAVING count(*) > 1)`;
     await database.run(`
       ${REJECT} SELECT write_id, ordinal, file, line, ${error}, NULL FROM (
-        SELECT *, first_value(file || ':' || line) OVER earlier AS first_origin, row_number() OVER earlier AS repeat
+        SELECT *, first_value(file || ':' || line) OVER earlier AS first_origin, row_number() OVER earlier AS repeat,
+          first_value(removes) OVER earlier AND removes AS is_harmless
         FROM ${rows} SEMI JOIN ${candidates} ON hash(${key}) = repeated
         WINDOW earlier AS (PARTITION BY ${key} ORDER BY rank))
-      WHERE repeat > 1`);
+      WHERE repeat > 1 AND NOT is_harmless`);
   }
 }
 
 /** A condition on a row of a change set, and the error if it holds. */
 type Fault = readonly [condition: string, error: string];
 
-function markingFaults({ hierarchy, write: { declassify, staged } }: WriteChangeSet): Fault[] {
-  if (declassify) return [];
+/** They are about the source's own claim. The labels of other claims hold for the object whatever this one says. */
+function markingFaults({ hierarchy, write: { declassify, staged, mode } }: StagedSet): Fault[] {
+  if (declassify || mode === 'remove') return [];
   const key = quotedSql(keyTextSql(hierarchy));
   // A row that replaces every value may swap one label for another. Stored values that survive keep their labels.
   const lowered: Fault = [
-    `${isLowerSql('marking', 'old_marking')} OR keeps_values AND NOT ${coversSql('marking', 'old_marking')}`,
-    messageSql`the object ${key} is marked ${'old_marking'}, and making it ${'marking'} needs "declassify": true`,
+    `${isLowerSql('claim_marking', 'old_claim_marking')} OR keeps_values AND NOT ${coversSql('claim_marking', 'old_claim_marking')}`,
+    messageSql`the object ${key} is marked ${'old_claim_marking'}, and making it ${'claim_marking'} needs "declassify": true`,
   ];
   const leaked: Fault = [
-    `NOT ${coversSql('marking', 'labels')}`,
-    messageSql`the row with the key ${key} would be stored as ${'marking'}, but was made from rows marked ${'labels'}; give it a _marking with every such label, or set "declassify": true`,
+    `NOT ${coversSql('claim_marking', 'labels')}`,
+    messageSql`the row with the key ${key} would be stored as ${'claim_marking'}, but was made from rows marked ${'labels'}; give it a _marking with every such label, or set "declassify": true`,
   ];
   return [...(hasTables(hierarchy) ? [lowered] : []), ...(staged.labels ? [leaked] : [])];
 }
 
-function faultsOf(set: WriteChangeSet): Fault[] {
+function faultsOf(set: StagedSet): Fault[] {
   const { hierarchy, write } = set;
   const { name, ancestry } = write.ontology;
   const key = quotedSql(keyTextSql(hierarchy));
   const kin = [...ancestry, ...membersOf(hierarchy.members, name).map((member) => member.name)];
+  const stranger = `list_filter(claimed_as, lambda name: name NOT IN ${sqlList(kin)})[1]`;
   const taken: Fault = [
-    `change = 'changed' AND old_ontology NOT IN ${sqlList(kin)}`,
-    messageSql`the key ${key} belongs to an object of ${'old_ontology'}; keys are unique within ${sqlText(hierarchy.root)} and all that extends it`,
+    `claim_ontology IS NOT NULL AND ${stranger} IS NOT NULL`,
+    messageSql`the key ${key} belongs to an object of ${stranger}; keys are unique within ${sqlText(hierarchy.root)} and all that extends it`,
   ];
+  const others = write.ontology.sources ? 'another source' : 'a stored object';
   const missing = propertiesOf(hierarchy, write.ontology)
-    .filter(({ required }) => required && write.mode === 'merge')
-    .map(({ column, name: property }): Fault => [
-      `${column} IS NULL OR ${column}::VARCHAR = ''`,
-      messageSql`property "${sqlText(property)}" of ${sqlText(name)}: it is required, and neither the row nor a stored object with the key ${key} has it`,
+    .filter((property) => property.required && !hierarchy.key.includes(property))
+    .filter(() => set.isMixed || takesPartialRows(write.ontology, write.mode))
+    .map(({ column, name: property, declaredBy }): Fault => [
+      `change <> 'removed' AND ${isMemberSql(hierarchy, declaredBy)} AND (${column} IS NULL OR ${column}::VARCHAR = '')`,
+      write.mode === 'remove'
+        ? messageSql`property "${sqlText(property)}" of ${sqlText(name)}: it is required, and no other source has it for the key ${key}`
+        : messageSql`property "${sqlText(property)}" of ${sqlText(name)}: it is required, and neither the row nor ${sqlText(others)} with the key ${key} has it`,
     ]);
-  return [...(hierarchy.members.length > 1 && hasTables(hierarchy) ? [taken] : []), ...missing, ...markingFaults(set)];
+  const mayBeTaken = hierarchy.members.length > 1 && (hasTables(hierarchy) || set.isMixed);
+  return [...(mayBeTaken ? [taken] : []), ...missing, ...markingFaults(set)];
 }
 
-async function rejectFaults(database: Connection, set: WriteChangeSet): Promise<void> {
+async function rejectFaults(database: Connection, set: StagedSet): Promise<number> {
   const faults = faultsOf(set);
-  if (faults.length === 0) return;
+  if (faults.length === 0) return 0;
   const error = `CASE ${faults.map(([condition, message]) => `WHEN ${condition} THEN ${message}`).join(' ')} END`;
   const { labels } = set.write.staged;
-  await database.run(`
+  return database.run(`
     ${REJECT} SELECT ${set.write.id}, ordinal, file, line, ${error} AS error, NULL
     FROM ${set.sql} ${labels ? `LEFT JOIN ${labels} USING (ordinal)` : ''} WHERE error IS NOT NULL`);
 }
@@ -114,19 +126,28 @@ function rejectedKeysSql(hierarchy: Hierarchy, writes: readonly StagedWrite[]): 
 
 function rejectDangling(
   database: Connection,
-  set: WriteChangeSet,
+  set: StagedSet,
   link: Link,
   sets: readonly WriteChangeSet[],
 ): Promise<number> {
   const [property, ontology, linked] = [link.name, set.ontology, link.link].map(sqlText);
   const target = targetOf(set.hierarchy, link);
-  const rejected = rejectedKeysSql(target, [...new Set(sets.map(({ write }) => write))]);
+  const rejected = rejectedKeysSql(
+    target,
+    sets.filter(isStagedSet).map(({ write }) => write),
+  );
   const reason = `coalesce('whose own row at ' || origin || ' is a bad row', 'and no ' || ${linked} || ' has that key')`;
   const error = messageSql`property "${property}" of ${ontology}: it links to ${quotedSql('target')}, ${reason}`;
   return database.run(`
     ${REJECT} SELECT ${set.write.id}, ordinal, file, line, min(${error}), ${property}
     FROM ${danglingSql(set.hierarchy, set.sql, link, sets)} dangling
     LEFT JOIN ${rejected} rejected ON ${pointsAtSql(link, target, 'dangling', 'rejected')} GROUP BY ordinal, file, line`);
+}
+
+/** The sets of each source in each hierarchy. */
+function groupsOf(sets: readonly StagedSet[]): StagedSet[][] {
+  const nameOf = ({ hierarchy, write }: StagedSet): string => `${hierarchy.root} ${write.source}`;
+  return [...new Set(sets.map(nameOf))].map((name) => sets.filter((set) => nameOf(set) === name));
 }
 
 /** Adds to `rejections` the rows that are valid alone, but conflict with other rows or with the store. */
@@ -136,17 +157,21 @@ export async function rejectConflicts(
   canCheck: (link: Link) => boolean,
 ): Promise<void> {
   const sets = withoutRejections(diffed);
-  const brought = sets.filter(({ removes }) => !removes);
-  const writes = brought.map(({ write }) => write);
-  for (const hierarchy of new Map(sets.map(({ hierarchy }) => [hierarchy.root, hierarchy])).values()) {
-    await rejectRepeatedKeys(database, hierarchy, writesTo(hierarchy, writes));
+  const staged = sets.filter(isStagedSet);
+  for (const sameSource of groupsOf(staged)) {
+    await rejectRepeatedKeys(
+      database,
+      sameSource[0].hierarchy,
+      sameSource.map(({ write }) => write),
+    );
   }
-  for (const set of brought) await rejectFaults(database, set);
-  // Rejecting a row breaks the links to it, so repeat until no more are rejected.
+  for (const set of staged.filter(({ isMixed }) => !isMixed)) await rejectFaults(database, set);
+  // Rejecting a row breaks the links to it, and takes its values from other sources' rows, so repeat until no more go.
   let rejected: number;
   do {
     rejected = 0;
-    for (const set of brought) {
+    for (const set of staged) {
+      if (set.isMixed) rejected += await rejectFaults(database, set);
       for (const link of linksOf(propertiesOf(set.hierarchy, set.write.ontology)).filter(canCheck)) {
         rejected += await rejectDangling(database, set, link, sets);
       }

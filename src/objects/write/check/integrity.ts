@@ -1,7 +1,7 @@
 import { Failure, quote } from '../../../core/diagnostics/problems.js';
 import { STRING } from '../../../core/values/types.js';
-import { findOntology, type Ontology, type Property } from '../../ontology/ontology.js';
-import { ruleOf } from '../../ontology/rules.js';
+import { findOntology, type Ontology, type Property, PUBLIC } from '../../ontology/ontology.js';
+import { hasValueRules, ruleOf } from '../../ontology/rules.js';
 import { applyRule } from '../../ontology/validate.js';
 import type { Catalog } from '../../store/catalog.js';
 import { type Clearance, clearedSql, isCleared } from '../../store/clearance.js';
@@ -15,7 +15,7 @@ import {
   type PropertyColumn,
 } from '../../store/hierarchy.js';
 import { countOf, type Session } from '../../store/session.js';
-import { type CountedChangeSet, outcomeSql } from '../plan/change-set.js';
+import { type CountedChangeSet, isNewVersion, newVersionsSql, outcomeSql } from '../plan/change-set.js';
 import { danglingSql, type Link, linksOf } from './links.js';
 
 // What must hold of the store as a whole once a run is applied. Messages quote only objects within the clearance.
@@ -35,11 +35,12 @@ async function checkLink(
   hierarchy: Hierarchy,
   link: Link,
   { sets, clearance }: Outcome,
+  objects = outcomeSql(hierarchy, sets),
 ): Promise<void> {
   const [[count, example]] = await database.rows(`
     SELECT count(DISTINCT (${columnsSql(hierarchy.key)})),
       min(concat(${keyTextSql(hierarchy)}, ' → ', target)) FILTER (${clearedSql(clearance)})
-    FROM ${danglingSql(hierarchy, outcomeSql(hierarchy, sets), link, sets)}`);
+    FROM ${danglingSql(hierarchy, objects, link, sets)}`);
   if (count === 0) return;
   const sample = example === null ? '' : `, such as ${quote(example as string)}`;
   throw new Failure(
@@ -50,7 +51,7 @@ async function checkLink(
 }
 
 /** How the objects of a relation break the rules of a property, if they do. */
-export async function breachOf(
+async function breachOf(
   { database }: Session,
   hierarchy: Hierarchy,
   property: PropertyColumn,
@@ -104,7 +105,7 @@ export async function checkIntegrity(session: Session, outcome: Outcome): Promis
     findOntology(catalog.ontologies, name ?? '')?.ancestry ?? [];
   const losesObjects = (target: string): boolean =>
     sets
-      .flatMap(({ groups }) => groups)
+      .flatMap(({ groups }) => groups.filter(isNewVersion))
       .some(
         ({ change, ontology, oldOntology }) =>
           ancestryOf(oldOntology).includes(target) && (change === 'removed' || !ancestryOf(ontology).includes(target)),
@@ -125,7 +126,40 @@ export async function checkIntegrity(session: Session, outcome: Outcome): Promis
   }
 }
 
-/** Checks every link of the hierarchy. A rollback needs this, since its versions never passed `rejectConflicts`. */
-export async function checkLinksFrom(session: Session, hierarchy: Hierarchy, outcome: Outcome): Promise<void> {
-  for (const link of linksOf(hierarchy.properties)) await checkLink(session, hierarchy, link, outcome);
+/** The objects that a set adds or changes. Each has the labels that it had before too, for the sake of messages. */
+const changedObjectsSql = (set: CountedChangeSet): string =>
+  `(SELECT * REPLACE (if(coalesce(old_marking, '${PUBLIC}') = '${PUBLIC}', marking, old_marking) AS marking)
+    FROM ${newVersionsSql(set)} WHERE change <> 'removed')`;
+
+/** How the objects of a set break a rule, if they do. A claim that was outranked may be older than the rule. */
+export async function breachIn(
+  session: Session,
+  set: CountedChangeSet,
+  clearance: Clearance,
+): Promise<string | undefined> {
+  const { hierarchy, groups } = set;
+  for (const property of groups.some(isNewVersion) ? hierarchy.properties : []) {
+    if (hierarchy.key.includes(property) && !hasValueRules(property)) continue;
+    const breach = await breachOf(session, hierarchy, property, changedObjectsSql(set), clearance);
+    if (breach) return breach;
+  }
+  return undefined;
+}
+
+/** For objects that did not pass `rejectConflicts`, such as those of a rollback. */
+export async function checkLinksIn(session: Session, set: CountedChangeSet, outcome: Outcome): Promise<void> {
+  for (const link of set.groups.some(isNewVersion) ? linksOf(set.hierarchy.properties) : []) {
+    await checkLink(session, set.hierarchy, link, outcome, changedObjectsSql(set));
+  }
+}
+
+/** Where a claim goes or loses, those that then count must make a valid object. */
+export async function checkMixedSets(session: Session, outcome: Outcome): Promise<void> {
+  for (const set of outcome.sets.filter(({ isMixed }) => isMixed)) {
+    const breach = await breachIn(session, set, outcome.clearance);
+    const hint =
+      'the claims that would then count do not make a valid object; load that source again, or correct it with `store edit`';
+    if (breach) throw new Failure('broken-rule', breach, { hint });
+    await checkLinksIn(session, set, outcome);
+  }
 }

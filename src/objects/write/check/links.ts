@@ -1,5 +1,6 @@
 import { sqlName, distinctNames } from '../../../engine/index.js';
 import { elementOf, requireOntology } from '../../ontology/ontology.js';
+import { type Clearance, clearedSql } from '../../store/clearance.js';
 import { type Hierarchy, hierarchyOf, isMemberSql, type PropertyColumn } from '../../store/hierarchy.js';
 import { type ChangeSet, outcomeSql } from '../plan/change-set.js';
 
@@ -27,10 +28,16 @@ export function pointsAtSql(link: Link, { key }: Hierarchy, from: string, to: st
   return key.map(({ column }, index) => `${part(index)} = ${to}.${column}`).join(' AND ');
 }
 
-/** The rows of `linkedSql` whose target will not exist once the sets are applied. */
-export function danglingSql(hierarchy: Hierarchy, relation: string, link: Link, sets: readonly ChangeSet[]): string {
+/** The rows of `linkedSql` whose target will not exist once the sets are applied, or not `within` a clearance. */
+export function danglingSql(
+  hierarchy: Hierarchy,
+  relation: string,
+  link: Link,
+  sets: readonly ChangeSet[],
+  within?: Clearance,
+): string {
   const target = targetOf(hierarchy, link);
-  const objects = `(FROM ${outcomeSql(target, sets)} WHERE ${isMemberSql(target, link.link)})`;
-  return `(FROM ${linkedSql(relation, link)} source ANTI JOIN ${objects} object
-    ON ${pointsAtSql(link, target, 'source', 'object')})`;
+  const objects = `(FROM ${outcomeSql(target, sets)} WHERE ${isMemberSql(target, link.link)} AND ${within ? clearedSql(within) : 'true'})`;
+  return `(FROM ${linkedSql(relation, link)} linker ANTI JOIN ${objects} object
+    ON ${pointsAtSql(link, target, 'linker', 'object')})`;
 }

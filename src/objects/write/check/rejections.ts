@@ -5,7 +5,8 @@ import { objectSchema } from '../../ontology/ontology.js';
 import type { StorePlan } from '../../store/plan.js';
 import { countOf, type Session } from '../../store/session.js';
 import type { Workspace } from '../../store/workspace.js';
-import type { StagedWrite, WriteChangeSet } from '../plan/diff.js';
+import { isStagedSet, type WriteChangeSet } from '../plan/diff.js';
+import { acceptedSql, type StagedWrite } from '../plan/staged-write.js';
 
 /**
  * The staged rows that turned out to be bad. `link` is the property of a broken link. `in_time` marks those that were
@@ -23,12 +24,9 @@ export interface LateRejects {
   readonly errors: readonly string[];
 }
 
-export const acceptedSql = (relation: string, { id }: StagedWrite): string =>
-  `(FROM ${relation} ANTI JOIN (SELECT ordinal FROM rejections WHERE write_id = ${id}) USING (ordinal))`;
-
-/** Leaves out the rejected rows. The SQL reads `rejections` whenever it runs, so later rejections count too. */
+/** Leaves out the rejected rows, which a mixed set does by itself. */
 export const withoutRejections = (sets: readonly WriteChangeSet[]): WriteChangeSet[] =>
-  sets.map((set) => (set.removes ? set : { ...set, sql: acceptedSql(set.sql, set.write) }));
+  sets.map((set) => (isStagedSet(set) && !set.isMixed ? { ...set, sql: acceptedSql(set.sql, set.write) } : set));
 
 /** The rows for the node's `rejects` port, from the ordinal `start` up to `end`. */
 export async function* rejectsOf(

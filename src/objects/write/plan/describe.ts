@@ -4,21 +4,19 @@ import type { Connection } from '../../../engine/index.js';
 import { MARKING_COLUMN } from '../../ontology/ontology.js';
 import { type Clearance, clearedSql, isCleared } from '../../store/clearance.js';
 import { columnsSql, keyTextSql, latestSql, sameKeySql } from '../../store/hierarchy.js';
-import type { Change, Counts, Difference, Sample, StorePlan } from '../../store/plan.js';
+import type { Change, Difference, Sample, StorePlan } from '../../store/plan.js';
 import { rowsOf } from '../../store/session.js';
 import { shownText } from '../../store/shown-text.js';
-import { type ChangeGroup, type CountedChangeSet, sumOf } from './change-set.js';
+import { type ChangeGroup, type CountedChangeSet, isNewVersion, newVersionsSql, sumOf } from './change-set.js';
 
 const SAMPLES = 5;
 const CHANGES: readonly Change[] = ['added', 'changed', 'removed'];
 
-/** `accepted` is the number of rows behind the groups, the unchanged ones included. */
-export function countsOf(groups: readonly ChangeGroup[], accepted?: number): Counts {
-  const [added, changed, removed] = CHANGES.map((change) => sumOf(groups, change));
-  return { added, changed, unchanged: accepted === undefined ? 0 : accepted - added - changed, removed };
-}
-
-function differencesOf(fields: readonly Field[], before: readonly Value[], after: readonly Value[]): Difference[] {
+export function differencesOf(
+  fields: readonly Field[],
+  before: readonly Value[],
+  after: readonly Value[],
+): Difference[] {
   return fields
     .map(({ name, type }, index) => ({
       property: name,
@@ -34,7 +32,7 @@ async function sample(
   change: Change,
   clearance: Clearance,
 ): Promise<Sample[]> {
-  if (sumOf(set.groups, change) === 0) return [];
+  if (sumOf(set.groups.filter(isNewVersion), change) === 0) return [];
   const { hierarchy } = set;
   const text = (name: string): Field => ({ name, type: STRING });
   const fields = [text('ontology'), ...hierarchy.properties, text(MARKING_COLUMN)];
@@ -44,7 +42,7 @@ async function sample(
   const query = `
     SELECT ${keyTextSql(hierarchy, 'new')}, new.file || ':' || new.line, ${columns('old')}, ${columns('new')}
     FROM (
-      FROM ${set.sql} new WHERE change = '${change}' AND ${clearedSql(clearance)}
+      FROM ${newVersionsSql(set)} new WHERE change = '${change}' AND ${clearedSql(clearance)}
         AND ${clearedSql(clearance, 'coalesce(old_marking, marking)')} ${order('new')} LIMIT ${SAMPLES}
     ) new LEFT JOIN ${latestSql(hierarchy)} old ON ${sameKeySql(hierarchy, 'new', 'old')} ${order('new')}`;
   const rows = await rowsOf(database.batches(query, { schema: [text('key'), text('source'), ...fields, ...fields] }));
@@ -71,14 +69,20 @@ async function samplesOf(
   return samples;
 }
 
-/** The counts, samples and changes of marking of one ontology. `accepted` is as for `countsOf`. */
+/** The counts, samples and changes of marking of one ontology. The caller knows how many are unchanged. */
 export async function describeChanges(
   database: Connection,
   ontology: string,
   sets: readonly CountedChangeSet[],
-  { clearance, withSamples = true, accepted }: { clearance: Clearance; withSamples?: boolean; accepted?: number },
+  { clearance, withSamples = true }: { clearance: Clearance; withSamples?: boolean },
 ): Promise<StorePlan> {
-  const groups = sets.flatMap((set) => set.groups);
+  const all = sets.flatMap((set) => set.groups);
+  const groups = all.filter(isNewVersion);
+  const [added, changed, removed] = CHANGES.map((change) => sumOf(groups, change));
+  const outranked = sumOf(
+    all.filter(({ claim, oldClaim }) => (claim ?? oldClaim) !== null),
+    'unchanged',
+  );
   const markings = new Map<string, StorePlan['markings'][number]>();
   for (const { oldMarking: from, marking: to, objects } of groups) {
     if (from === null || from === to) continue;
@@ -89,7 +93,11 @@ export async function describeChanges(
     isCleared(marking, clearance) && isCleared(oldMarking ?? marking, clearance);
   return {
     ontology,
-    ...countsOf(groups, accepted),
+    added,
+    changed,
+    unchanged: 0,
+    removed,
+    ...(outranked > 0 && { outranked }),
     markings: [...markings.values()],
     withheld: sumOf(groups.filter((group) => !isShown(group))),
     samples: withSamples ? await samplesOf(database, sets, clearance) : [],

@@ -1,101 +1,103 @@
 import { Failure } from '../../../core/diagnostics/problems.js';
-import { sqlText, sqlType } from '../../../engine/index.js';
-import { findOntology, type Ontologies, type Ontology, PUBLIC } from '../../ontology/ontology.js';
+import { findOntology, type Ontologies } from '../../ontology/ontology.js';
+import { trustOrderOf } from '../../ontology/sources.js';
 import { catalogJson } from '../../store/catalog.js';
-import {
-  columnsSql,
-  currentSql,
-  hasTables,
-  type Hierarchy,
-  hierarchyOf,
-  isMemberSql,
-  latestSql,
-  nullSql,
-  propertiesOf,
-  sameKeySql,
-  unionSql,
-} from '../../store/hierarchy.js';
+import { hasTables, hierarchiesOf, type Hierarchy } from '../../store/hierarchy.js';
 import type { Session } from '../../store/session.js';
-import type { Staged } from '../stage/staged.js';
 import type { ChangeSet } from './change-set.js';
+import { broughtClaimsSql, contestedSql, leftOutClaimsSql, removedClaimsSql } from './claims.js';
 import { type Migration, planMigration } from './migration.js';
+import { contextOf, hasOnly, mixedClaimsSql, soleClaimsSql } from './resolve.js';
+import { acceptedSql, type StagedWrite, writesTo } from './staged-write.js';
 
-export type WriteMode = 'upsert' | 'merge' | 'replace';
-
-/** The rows that one node brings for one ontology. */
-export interface StagedWrite {
-  readonly id: number;
-  readonly ontology: Ontology;
-  readonly staged: Staged;
-  readonly mode: WriteMode;
-  readonly declassify: boolean;
-}
-
-/** A change set, and the write that it comes from. */
+/** A change set, and the write that it comes from. One that follows from a new order of trust has none. */
 export interface WriteChangeSet extends ChangeSet {
-  readonly write: StagedWrite;
-  /** True for the objects that `replace` removes. Other sets have a column `keeps_values`: a stored value survives. */
-  readonly removes: boolean;
+  readonly write?: StagedWrite;
+  /** Each of its rows is a staged one, which can be rejected. The claims that `replace` withdraws are not. */
+  readonly isStaged: boolean;
 }
 
-/** The staged rows, with their columns named as in the hierarchy. */
-export function incomingSql(hierarchy: Hierarchy, { ontology, staged }: StagedWrite): string {
-  const values = propertiesOf(hierarchy, ontology).map(
-    ({ column, type }, index) => `p${index}::${sqlType(type)} AS ${column}`,
-  );
-  return `(SELECT ordinal, file, line, marking, ${values.join(', ')} FROM ${staged.sql})`;
-}
+export type StagedSet = WriteChangeSet & { readonly write: StagedWrite };
 
-/** Writing a Place over a stored Cinema (which extends it) leaves it a Cinema, and keeps the values only Cinemas have. */
-function changesSql(hierarchy: Hierarchy, write: StagedWrite): string {
-  const own = propertiesOf(hierarchy, write.ontology);
-  const values = hierarchy.properties.map((property) => {
-    const [brought, kept] = [`new.${property.column}`, `old.${property.column}`];
-    if (!own.includes(property)) return kept;
-    return write.mode === 'merge' ? `coalesce(${brought}, ${kept})` : brought;
+export const isStagedSet = (set: WriteChangeSet): set is StagedSet => set.isStaged;
+
+type ClaimSet = Omit<WriteChangeSet, 'isMixed'>;
+
+/** Whether the stored objects were worked out by another order than the one that now holds. */
+function hasNewTrust({ catalog: stored }: Session, { members }: Hierarchy): boolean {
+  return members.some((member) => {
+    const before = findOntology(stored.ontologies, member.name);
+    if (!before || !member.sources) return false;
+    return member.properties.some((property) => {
+      const names = [property.name, ...(property.renamedFrom ?? [])];
+      const earlier = trustOrderOf(
+        before,
+        before.properties.find(({ name }) => names.includes(name)),
+      );
+      const now = trustOrderOf(member, property);
+      return (
+        now.filter((source) => earlier.includes(source)).join() !==
+        earlier.filter((source) => now.includes(source)).join()
+      );
+    });
   });
-  const isMember = `(NOT old.removed AND ${isMemberSql(hierarchy, write.ontology.name, 'old.ontology')})`;
-  const ontology = `CASE WHEN ${isMember} THEN old.ontology ELSE ${sqlText(write.ontology.name)} END`;
-  const keptMarking = `CASE WHEN ${isMember} OR old.marking <> '${PUBLIC}' THEN old.marking END`;
-  const marking = `coalesce(new.marking, ${keptMarking}, ${sqlText(write.ontology.marking)})`;
-  const differences = own.map(
-    (property) => `${values[hierarchy.properties.indexOf(property)]} IS DISTINCT FROM old.${property.column}`,
-  );
-  const kept = hierarchy.properties
-    .filter((property) => !hierarchy.key.includes(property) && (write.mode === 'merge' || !own.includes(property)))
-    .map(
-      (property) =>
-        `old.${property.column} IS NOT NULL${own.includes(property) ? ` AND new.${property.column} IS NULL` : ''}`,
-    );
-  const keepsValues = `(${[...kept, 'false'].join(' OR ')})`;
-  const isChange = [`${isMember} IS NOT TRUE`, `${marking} <> old.marking`, ...differences].join(' OR ');
-  return `
-    SELECT new.ordinal, new.file, new.line, ${ontology} AS ontology, ${marking} AS marking, ${keepsValues} AS keeps_values,
-      CASE WHEN NOT old.removed THEN 'changed' ELSE 'added' END AS change,
-      old.ontology AS old_ontology, old.marking AS old_marking,
-      ${hierarchy.properties.map(({ column }, index) => `${values[index]} AS ${column}`).join(', ')}
-    FROM ${incomingSql(hierarchy, write)} new LEFT JOIN ${latestSql(hierarchy)} old ON ${sameKeySql(hierarchy, 'new', 'old')}
-    ${hasTables(hierarchy) ? `WHERE ${isChange}` : ''}`;
 }
 
-function removalsSql(hierarchy: Hierarchy, ontology: string, writes: readonly StagedWrite[]): string {
-  const brought = unionSql(
-    writes.map((write) => `SELECT ${columnsSql(hierarchy.key)} FROM ${incomingSql(hierarchy, write)}`),
-  );
-  const values = hierarchy.properties.map((property) =>
-    hierarchy.key.includes(property) ? property.column : `${nullSql(property.type)} AS ${property.column}`,
-  );
-  return `
-    SELECT 0 AS ordinal, NULL::VARCHAR AS file, NULL::BIGINT AS line, ontology, marking, 'removed' AS change,
-      ontology AS old_ontology, marking AS old_marking, ${values.join(', ')}
-    FROM ${currentSql(hierarchy)} old ANTI JOIN ${brought} new ON ${sameKeySql(hierarchy, 'new', 'old')}
-    WHERE ontology = ${sqlText(ontology)}`;
+async function claimSetsOf(
+  session: Session,
+  hierarchy: Hierarchy,
+  writes: readonly StagedWrite[],
+): Promise<ClaimSet[]> {
+  // With nothing stored yet, a query reads only staged files.
+  const saved = async (query: string): Promise<string> =>
+    hasTables(hierarchy) ? (await session.save(query)).sql : `(${query})`;
+  const sets: ClaimSet[] = [];
+  for (const write of writes) {
+    const ontology = write.ontology.name;
+    const ofSource = writes.filter(({ source }) => source === write.source);
+    const earlier = ofSource.slice(0, ofSource.indexOf(write)).filter(({ mode }) => mode === write.mode);
+    const query =
+      write.mode === 'remove' ? removedClaimsSql(hierarchy, write, earlier) : broughtClaimsSql(hierarchy, write);
+    sets.push({ hierarchy, ontology, write, isStaged: true, sql: await saved(query) });
+    const replaces = write.mode === 'replace' && earlier.every((other) => other.ontology.name !== ontology);
+    if (!replaces || !hasTables(hierarchy)) continue;
+    sets.push({
+      hierarchy,
+      ontology,
+      write,
+      isStaged: false,
+      sql: await saved(leftOutClaimsSql(hierarchy, write, ofSource)),
+    });
+  }
+  if (hasNewTrust(session, hierarchy)) {
+    sets.push({ hierarchy, ontology: hierarchy.root, isStaged: false, sql: await saved(contestedSql(hierarchy)) });
+  }
+  return sets;
 }
 
-export const writesTo = (hierarchy: Hierarchy, writes: readonly StagedWrite[]): StagedWrite[] =>
-  writes.filter(({ ontology }) => ontology.ancestry.includes(hierarchy.root));
+async function changeSetsOf(
+  session: Session,
+  hierarchy: Hierarchy,
+  writes: readonly StagedWrite[],
+): Promise<WriteChangeSet[]> {
+  const sets = await claimSetsOf(session, hierarchy, writes);
+  if (sets.length === 0) return [];
+  const [source, ...others] = new Set(sets.map(({ write }) => write?.source));
+  if (source !== undefined && others.length === 0 && (await hasOnly(session, hierarchy, source))) {
+    return sets.map((set) => ({ ...set, isMixed: false, sql: soleClaimsSql(hierarchy, set.sql) }));
+  }
+  const context = await contextOf(
+    session,
+    hierarchy,
+    sets.map(({ sql }) => sql),
+  );
+  // A rejected row must not count towards the object of another.
+  const claims = sets.map(({ sql, write, isStaged }) => (write && isStaged ? acceptedSql(sql, write) : sql));
+  const resolved = mixedClaimsSql(hierarchy, claims, context);
+  return sets.map((set, index) => ({ ...set, isMixed: true, sql: resolved[index] }));
+}
 
-/** Finds what the staged rows add, change and remove. The change sets can be read after the store is detached. */
+/** Finds what the staged rows add, change and remove. */
 export async function diffWithStore(
   session: Session,
   writes: readonly StagedWrite[],
@@ -103,22 +105,15 @@ export async function diffWithStore(
 ): Promise<{ migration: Migration; sets: WriteChangeSet[] }> {
   const written = writes.map(({ ontology }) => ontology.name);
   const migration = await planMigration(session, defined, written);
+  for (const { ontology } of writes) {
+    const { name } = ontology;
+    if (catalogJson(findOntology(migration.catalog.ontologies, name) ?? {}) === catalogJson(ontology)) continue;
+    const hint = `put the file of ${name} in the graph's ontology folder, and run again`;
+    throw new Failure('ontology-change', `the definition of ${name} has changed since this run read it`, { hint });
+  }
   const sets: WriteChangeSet[] = [];
-  for (const write of writes) {
-    const { name } = write.ontology;
-    if (catalogJson(findOntology(migration.catalog.ontologies, name) ?? {}) !== catalogJson(write.ontology)) {
-      const hint = `put the file of ${name} in the graph's ontology folder, and run again`;
-      throw new Failure('ontology-change', `the definition of ${name} has changed since this run read it`, { hint });
-    }
-    const hierarchy = hierarchyOf(migration.catalog, write.ontology);
-    const changes = changesSql(hierarchy, write);
-    // With nothing stored yet, the query reads only staged files.
-    const { sql } = hasTables(hierarchy) ? await session.save(changes) : { sql: `(${changes})` };
-    sets.push({ hierarchy, ontology: name, write, removes: false, sql });
-    const isFirstReplace = write === writes.find(({ mode, ontology }) => mode === 'replace' && ontology.name === name);
-    if (!isFirstReplace || !hasTables(hierarchy)) continue;
-    const removals = await session.save(removalsSql(hierarchy, name, writesTo(hierarchy, writes)));
-    sets.push({ hierarchy, ontology: name, write, removes: true, sql: removals.sql });
+  for (const hierarchy of hierarchiesOf(migration.catalog)) {
+    sets.push(...(await changeSetsOf(session, hierarchy, writesTo(hierarchy, writes))));
   }
   return { migration, sets };
 }

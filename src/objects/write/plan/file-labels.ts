@@ -2,7 +2,7 @@ import { PUBLIC } from '../../ontology/ontology.js';
 import { columnsSql, hierarchyOf, latestSql, sameKeySql, unionSql } from '../../store/hierarchy.js';
 import type { Session } from '../../store/session.js';
 import type { KeptFile } from '../commit.js';
-import { incomingSql, type StagedWrite } from './diff.js';
+import { incomingSql, type StagedWrite } from './staged-write.js';
 import type { WritePlan } from './write-plan.js';
 
 /** A file as its node staged it. `markings` lacks those of its objects, which are known only once they are planned. */
@@ -26,7 +26,7 @@ export async function labelledFiles(
   const flawed = files.filter(({ hasRejects }) => hasRejects).map(({ name }) => name);
   const hierarchy = hierarchyOf(plan.migration.catalog, write.ontology);
   const marked = `(SELECT marking, ${columnsSql(hierarchy.key)} FROM ${latestSql(hierarchy)} WHERE marking <> '${PUBLIC}') old`;
-  const written = plan.sets.filter((set) => set.write === write && !set.removes);
+  const written = plan.sets.filter((set) => set.write === write && set.isStaged);
   const known = await database.rows(`
     SELECT file, list(DISTINCT marking) FROM ${unionSql([
       `SELECT file, old.marking FROM ${marked} JOIN ${incomingSql(hierarchy, write)} new ON ${sameKeySql(hierarchy, 'new', 'old')}`,

@@ -1,3 +1,4 @@
+import { counted } from '../../../core/diagnostics/counts.js';
 import { Failure } from '../../../core/diagnostics/problems.js';
 import { type DataType, formatType, isNumeric, sameType } from '../../../core/values/types.js';
 import { sqlText, sqlType } from '../../../engine/index.js';
@@ -9,8 +10,10 @@ import {
   type Property,
 } from '../../ontology/ontology.js';
 import { DeclarationMistake, resolveOntologies } from '../../ontology/resolve.js';
+import { EDIT_SOURCE, trustOrderOf } from '../../ontology/sources.js';
+import { sqlList } from '../../store/clearance.js';
 import { type Catalog, catalogJson, currentColumn, type Layout, type StoredColumn } from '../../store/catalog.js';
-import { VERSION_COLUMNS } from '../../store/format.js';
+import { fromColumn, VERSION_COLUMNS } from '../../store/format.js';
 import { countOf, type Session } from '../../store/session.js';
 
 /** The store's definitions as a run would leave them. */
@@ -96,6 +99,11 @@ function lossOf(ontology: string, { property, type }: StoredColumn, values: numb
   return refusal(`${change} would lose values, and it has one in ${objects}`, hint);
 }
 
+const IS_STANDING = 'source IS NOT NULL AND withdrawn IS NULL';
+
+const keyColumnsOf = ({ catalog }: Session, { name }: Ontology, stored: Layout): string =>
+  (findOntology(catalog.ontologies, name)?.key ?? []).map((part) => currentColumn(stored, part)?.column).join(', ');
+
 /** Renames, converts or retires each stored column. */
 async function carryColumns(session: Session, ontology: Ontology, stored: Layout): Promise<TableChange> {
   const { table } = stored;
@@ -114,22 +122,30 @@ async function carryColumns(session: Session, ontology: Ontology, stored: Layout
     }
     columns.push({ ...column, retired: true });
     if (column.retired) continue;
-    const values = await countOf(session, `store.${table} WHERE until IS NULL AND ${column.column} IS NOT NULL`);
+    const values = await countOf(
+      session,
+      `(SELECT DISTINCT ${keyColumnsOf(session, ontology, stored)} FROM store.${table} WHERE ${IS_STANDING} AND ${column.column} IS NOT NULL)`,
+    );
     if (values > 0) throw lossOf(ontology.name, column, values, next);
     phrases.push(`"${column.property}" is dropped`);
   }
   return { layout: { table, columns }, statements, phrases };
 }
 
+const declarationsOf = ({ column, type }: StoredColumn): string[] => [
+  `${column} ${sqlType(type)}`,
+  `${fromColumn(column)} INTEGER`,
+];
+
 function addColumns({ layout, statements, phrases }: TableChange, { properties }: Ontology): TableChange {
   const added = properties
     .filter(({ name }) => !currentColumn(layout, name))
     .map(({ name, type }, index) => ({ column: `c${layout.columns.length + index + 1}`, property: name, type }));
-  const adding = ({ column, type }: StoredColumn): string =>
-    `ALTER TABLE store.${layout.table} ADD COLUMN ${column} ${sqlType(type)}`;
+  const adding = (column: StoredColumn): string[] =>
+    declarationsOf(column).map((declared) => `ALTER TABLE store.${layout.table} ADD COLUMN ${declared}`);
   return {
     layout: { ...layout, columns: [...layout.columns, ...added] },
-    statements: [...statements, ...added.map(adding)],
+    statements: [...statements, ...added.flatMap(adding)],
     phrases: [...phrases, ...added.map(({ property }) => `"${property}" is added`)],
   };
 }
@@ -147,15 +163,30 @@ async function checkKey(session: Session, before: Ontology, after: Ontology, sto
   );
 }
 
+/** A claim of a source that is not listed would have no place in the order of trust. */
+async function checkSources({ database }: Session, ontology: Ontology, { table }: Layout): Promise<void> {
+  const known = sqlList([EDIT_SOURCE, ...trustOrderOf(ontology)]);
+  const dropped = await database.rows(
+    `SELECT source, count(*) FROM store.${table} WHERE ${IS_STANDING} AND source NOT IN ${known} GROUP BY ALL ORDER BY ALL`,
+  );
+  for (const [source, claims] of dropped as [string, number][]) {
+    throw refusal(
+      `the source "${source}" is gone from ${ontology.name}, but still has ${counted(claims, 'claim')}`,
+      'list it for one more run that takes them back, with "mode": "remove" or "replace", and then leave it out',
+    );
+  }
+}
+
 async function migrate(session: Session, ontology: Ontology, newTable: string): Promise<TableChange> {
   const before = findOntology(session.catalog.ontologies, ontology.name);
   const stored = session.catalog.layouts.get(ontology.name);
   if (before && stored) {
     await checkKey(session, before, ontology, stored);
+    await checkSources(session, ontology, stored);
     return addColumns(await carryColumns(session, ontology, stored), ontology);
   }
   const { layout } = addColumns({ layout: { table: newTable, columns: [] }, statements: [], phrases: [] }, ontology);
-  const columns = layout.columns.map(({ column, type }) => `${column} ${sqlType(type)}`);
+  const columns = layout.columns.flatMap(declarationsOf);
   return {
     layout,
     statements: [`CREATE TABLE store.${newTable} (${VERSION_COLUMNS}, ${columns.join(', ')})`],
@@ -181,6 +212,9 @@ export async function planMigration(
     layouts.set(ontology.name, layout);
     if (before && before.marking !== ontology.marking) {
       phrases.push(`new objects are marked ${ontology.marking}, and stored ones keep their markings`);
+    }
+    if (before && before.sources?.join() !== ontology.sources?.join()) {
+      phrases.push(`its sources are now ${trustOrderOf(ontology).slice(0, ontology.sources?.length).join(', ')}`);
     }
     if (before) changes.set(ontology.name, phrases.length > 0 ? phrases : ['its rules or descriptions change']);
     const texts = [ontology.name, catalogJson(ontology.declaration), catalogJson(layout)].map(sqlText);

@@ -1,13 +1,15 @@
 import type { Ontologies } from '../../ontology/ontology.js';
 import type { Clearance } from '../../store/clearance.js';
-import type { Counts, StorePlan } from '../../store/plan.js';
-import type { Session } from '../../store/session.js';
+import type { StorePlan } from '../../store/plan.js';
+import { countOf, type Session } from '../../store/session.js';
 import { rejectConflicts } from '../check/conflicts.js';
 import type { Link } from '../check/links.js';
 import { brokenLinksOf, withoutRejections } from '../check/rejections.js';
-import { countChanges, type CountedChangeSet } from './change-set.js';
-import { countsOf, describeChanges } from './describe.js';
-import { diffWithStore, type StagedWrite, type WriteChangeSet } from './diff.js';
+import { columnsSql, hierarchyOf, unionSql } from '../../store/hierarchy.js';
+import { countChanges, type CountedChangeSet, sumOf } from './change-set.js';
+import { describeChanges } from './describe.js';
+import { diffWithStore, type WriteChangeSet } from './diff.js';
+import { acceptedSql, incomingSql, type StagedWrite } from './staged-write.js';
 import type { Migration } from './migration.js';
 
 export interface PlanOptions {
@@ -32,9 +34,44 @@ export interface WritePlan {
 const acceptedRows = (writes: readonly StagedWrite[], rejected: WritePlan['rejected']): number =>
   writes.reduce((sum, { id, staged }) => sum + staged.rows - (rejected.get(id) ?? 0), 0);
 
-export function countsOfWrites({ sets, rejected }: WritePlan, writes: readonly StagedWrite[]): Counts {
-  const groups = sets.filter(({ write }) => writes.includes(write)).flatMap((set) => set.groups);
-  return countsOf(groups, acceptedRows(writes, rejected));
+/** What a node's writes do to the objects that they are about, whether or not another node's do the same. */
+export function countsOfWrites({ sets, rejected }: WritePlan, writes: readonly StagedWrite[]): Record<string, number> {
+  const own = sets.filter(({ write }) => write && writes.includes(write));
+  const groups = own.flatMap((set) => set.groups);
+  const [added, changed, removed] = (['added', 'changed', 'removed'] as const).map((change) => sumOf(groups, change));
+  const staged = own.filter(({ isStaged }) => isStaged).flatMap((set) => set.groups);
+  const accepted = acceptedRows(writes, rejected);
+  const withdrawn = sumOf(groups.filter(({ claim, change }) => claim === null && change !== 'removed'));
+  const isRemoval = writes.some(({ mode }) => mode === 'remove');
+  const unchanged = (isRemoval ? sumOf(staged) : accepted) - sumOf(staged) + sumOf(staged, 'unchanged');
+  return {
+    added,
+    changed,
+    unchanged,
+    removed,
+    ...(withdrawn > 0 && { withdrawn }),
+    ...(isRemoval && { absent: accepted - sumOf(staged) }),
+  };
+}
+
+/** How many objects the writes to one ontology bring and leave as they are. Sources that bring the same one count once. */
+async function unchangedObjects(
+  session: Session,
+  { migration, sets, rejected }: Omit<WritePlan, 'plans'>,
+  all: readonly StagedWrite[],
+): Promise<number> {
+  const writes = all.filter(({ mode }) => mode !== 'remove');
+  const own = sets.filter(({ write, isStaged }) => isStaged && write && writes.includes(write));
+  if (own.every(({ isMixed }) => !isMixed)) {
+    return acceptedRows(writes, rejected) - sumOf(own.flatMap(({ groups }) => groups));
+  }
+  const hierarchy = hierarchyOf(migration.catalog, writes[0].ontology);
+  const key = columnsSql(hierarchy.key);
+  const brought = writes.map((write) => `SELECT ${key} FROM ${acceptedSql(incomingSql(hierarchy, write), write)}`);
+  const changed = sets
+    .filter((set) => set.hierarchy.root === hierarchy.root)
+    .map(({ sql }) => `SELECT ${key} FROM ${sql} WHERE change <> 'unchanged'`);
+  return countOf(session, `(FROM ${unionSql(brought)} EXCEPT FROM ${unionSql(changed)})`);
 }
 
 /** Compares the writes with the store, and adds their conflicting rows to `rejections`. The store is not changed. */
@@ -50,15 +87,22 @@ export async function planWrites(
   const rejected = new Map(counted as [number, number][]);
   const sets: (WriteChangeSet & CountedChangeSet)[] = [];
   for (const set of diffed) {
-    const [kept] = rejected.has(set.write.id) ? withoutRejections([set]) : [set];
-    sets.push(await countChanges(database, kept));
+    const [kept] = set.write && rejected.has(set.write.id) ? withoutRejections([set]) : [set];
+    // What is worked out from several claims is read many times from here on.
+    const { sql } = set.isMixed ? await session.save(`FROM ${kept.sql}`) : kept;
+    sets.push(await countChanges(database, { ...kept, sql }));
   }
   const plans: StorePlan[] = [];
-  for (const ontology of new Set([...writes.map((write) => write.ontology.name), ...migration.changes.keys()])) {
+  for (const ontology of new Set([
+    ...writes.map((write) => write.ontology.name),
+    ...migration.changes.keys(),
+    ...sets.map((set) => set.ontology),
+  ])) {
     const own = writes.filter((write) => write.ontology.name === ontology);
     const ownSets = sets.filter((set) => set.ontology === ontology);
     plans.push({
-      ...(await describeChanges(database, ontology, ownSets, { ...options, accepted: acceptedRows(own, rejected) })),
+      ...(await describeChanges(database, ontology, ownSets, options)),
+      unchanged: await unchangedObjects(session, { migration, sets, rejected }, own),
       brokenLinks: await brokenLinksOf(session, own),
       definition: migration.changes.get(ontology) ?? [],
     });
@@ -70,7 +114,8 @@ export async function planWrites(
 export async function savedSets(session: Session, { sets, rejected }: WritePlan): Promise<CountedChangeSet[]> {
   const saved: CountedChangeSet[] = [];
   for (const set of sets) {
-    const { sql } = rejected.has(set.write.id) ? await session.save(`FROM ${set.sql}`) : set;
+    const { sql } =
+      !set.isMixed && set.write && rejected.has(set.write.id) ? await session.save(`FROM ${set.sql}`) : set;
     saved.push({ ...set, sql });
   }
   return saved;
