@@ -54,12 +54,14 @@ describe('finishline run and check, with several graphs', () => {
     expect(stderr).to.include('it needs table "orders" from graphs/c-stage.json, which failed');
   });
 
-  it('runs none where one is wrong, short of --keep-going', async () => {
-    const wrong = { nodes: pipeline(['InlineTable', { rows: [{ id: 1 }] }], ['Filter', { where: 'di > 0' }]) };
-    const folder = nightly({ 'graphs/e-wrong.json': wrong });
-    expect(await run(folder)).to.include({ code: 2, outcomes: '' });
-    expect(folder.exists('other.csv')).to.equal(false);
-    expect((await run(folder, '--keep-going')).outcomes).to.match(/d succeeded, e failed$/);
+  it('runs the others where one fails its check, as when its file has lost a column', async () => {
+    const wrong = { nodes: pipeline(['readCSV', { path: '../in.csv' }], ['Filter', { where: "town = 'Bourg'" }]) };
+    const { code, outcomes } = await run(nightly({ 'in.csv': 'id\n1\n', 'graphs/0-wrong.json': wrong }));
+    expect([code, outcomes]).to.eql([2, '0 failed, c succeeded, b succeeded, a succeeded, d succeeded']);
+  });
+
+  it('runs none where it cannot tell what one writes', async () => {
+    expect(await run(nightly({ 'graphs/e-torn.json': '{"nodes": [' }))).to.include({ code: 2, outcomes: '' });
   });
 
   it('lets a file that has not arrived hold up only those that need it', async () => {

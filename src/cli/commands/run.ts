@@ -25,7 +25,6 @@ import { formatCounts, formatVerdict } from '../summary.js';
 
 interface Flags extends GraphFlags, NotifyFlags {
   readonly dryRun?: boolean;
-  readonly keepGoing?: boolean;
   readonly report?: string;
   readonly threads?: number;
   readonly offline?: boolean;
@@ -124,7 +123,6 @@ export function registerRun(program: Command): void {
     true,
   )
     .option('--dry-run', 'do the work and show what would change, but commit nothing')
-    .option('--keep-going', 'of several graphs, run the others though the check of one finds a mistake')
     .option('--report <file>', 'write the report as JSON')
     .addOption(notifyOption())
     .option('--threads <count>', 'the most threads to use (default: one for each core, up to 8)', positiveInteger)

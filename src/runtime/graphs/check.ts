@@ -5,13 +5,9 @@ import { fileOf, type Need, type Turn } from './order.js';
 
 /** How a reader says that its input is not there. */
 const ABSENCES = ['missing-file', 'invalid-query', 'unknown-ontology'];
-/** These come of how things stand tonight, and are no reason to hold other graphs up. */
-const CIRCUMSTANCES = ['missing-file', 'changed-source', 'unsure-state', 'database', 'database-busy'];
 
 export interface EarlyCheck {
   readonly diagnostics: readonly Diagnostic[];
-  /** The graph itself is wrong, whatever the earlier ones write. */
-  readonly isWrong: boolean;
   /** It cannot run on what is there now. */
   readonly waitsFor?: Need;
 }
@@ -31,10 +27,5 @@ export async function checkEarly({ graph, needs }: Turn, options: CheckOptions):
       ? { ...diagnostic, severity: 'note', code: 'deferred', message: `so far, ${message}`, hint }
       : { ...diagnostic, severity: 'warning', hint: [diagnostic.hint, hint].filter(Boolean).join('; ') };
   });
-  const errors = diagnostics.filter(({ severity }) => severity === 'error');
-  return {
-    diagnostics,
-    waitsFor,
-    isWrong: checker.hasMistake && errors.some(({ code }) => !CIRCUMSTANCES.includes(code)),
-  };
+  return { diagnostics, waitsFor };
 }

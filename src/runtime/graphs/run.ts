@@ -18,16 +18,14 @@ export interface GraphsReport {
   readonly status: 'succeeded' | 'failed';
   /** `graph` where nothing but wrong graphs went wrong. */
   readonly cause?: Report['cause'];
-  /** In the order in which they ran. None where a mistake kept all of them from running. */
+  /** In the order in which they ran. None where there is no telling that order. */
   readonly graphs: readonly TurnReport[];
-  /** Those mistakes. */
+  /** Why there is not. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
 export interface GraphsOptions extends CheckOptions {
   readonly dryRun?: boolean;
-  /** A wrong graph then fails in its turn, like any other. */
-  readonly keepGoing?: boolean;
   run(turn: Turn): Promise<Report>;
   onSkip(report: TurnReport & Skipped): void;
 }
@@ -35,15 +33,6 @@ export interface GraphsOptions extends CheckOptions {
 /** A run that could not deliver its rows has still made its commit. */
 const hasWritten = (report: TurnReport): boolean =>
   report.status === 'succeeded' || (report.status === 'failed' && report.cause === 'delivery');
-
-async function mistakesIn(turns: readonly Turn[], options: GraphsOptions): Promise<Diagnostic[]> {
-  const mistakes: Diagnostic[] = [];
-  for (const turn of options.keepGoing ? [] : turns) {
-    const { diagnostics, isWrong } = await checkEarly(turn, options);
-    if (isWrong) mistakes.push(...diagnostics.filter(({ severity }) => severity === 'error'));
-  }
-  return options.signal?.aborted ? [] : mistakes;
-}
 
 async function reasonToSkip(
   turn: Turn,
@@ -64,7 +53,7 @@ export async function runGraphs(graphs: readonly Graph[], options: GraphsOptions
   // What a graph that cannot be loaded writes is not known, and so neither is what depends on it.
   const unloaded = graphs.flatMap(({ diagnostics }) => (holdsError(diagnostics) ? diagnostics : []));
   const { turns, cycles } = unloaded.length > 0 ? { turns: [], cycles: [] } : await orderGraphs(graphs, options.signal);
-  const diagnostics = [...unloaded, ...cycles, ...(await mistakesIn(turns, options))];
+  const diagnostics = [...unloaded, ...cycles];
   if (diagnostics.length > 0) return { status: 'failed', cause: 'graph', graphs: [], diagnostics };
 
   const done = new Map<Graph, TurnReport>();
