@@ -22,7 +22,7 @@ export interface Habits {
 
 export const PERCENT_HINT = 'set "percent" to "number" to read 12.5% as 12.5, or to "fraction" to read it as 0.125';
 export const CURRENCY_HINT =
-  'amounts in two currencies do not add up: read the column as text and use to_number, or set "currency" to make the others bad rows';
+  'amounts in two currencies do not add up: read the column as text and use to_number with \'any\', or set "currency" to make the others bad rows';
 
 /** Where a value stood. */
 interface Sighting {

@@ -168,6 +168,13 @@ describe('amounts in typed columns', () => {
 });
 
 describe('to_number', () => {
+  it('takes two currencies only when it is told to', async () => {
+    const rows = [{ paid: '5,50 €' }, { paid: '7' }, { paid: '$2.25' }];
+    const reading = (n) => pipeline(['InlineTable', { rows }], ['Calculator', { columns: { n } }]);
+    expect((await project().fails(reading('to_number(paid)'))).message).to.include('"5,50 €" and "$2.25"');
+    expect((await project().rows(reading("to_number(paid, 'any')"))).map(({ n }) => n)).to.eql([5.5, 7, 2.25]);
+  });
+
   for (const [expression, result] of [
     ["to_number('1.234', ',', 'INT')", '1234'],
     ["to_number('12.5%', 'number')", '12.5'],

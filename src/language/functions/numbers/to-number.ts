@@ -1,4 +1,4 @@
-import { BadValue, quote } from '../../../core/diagnostics/problems.js';
+import { BadValue, Failure, quote } from '../../../core/diagnostics/problems.js';
 import { type DecimalMark, plainNumber } from '../../../core/table/numbers.js';
 import { amountIn, hundredthOf, PERCENT, type Percent, unitOf } from '../../../core/table/units.js';
 import { scalarParserOf } from '../../../core/values/scalar-parse.js';
@@ -9,6 +9,8 @@ import { strict } from '../../expression/compiled.js';
 import { parseType } from '../../syntax/parse-type.js';
 import { castArgument } from '../casts.js';
 import { defineFunction } from '../define-function.js';
+
+const ANY_CURRENCY = 'any';
 
 interface Options {
   decimal?: DecimalMark;
@@ -22,10 +24,10 @@ function optionIn(call: Call, index: number): Options {
   if (text === '.' || text === ',') return { decimal: text };
   if (text === 'number' || text === 'fraction') return { percent: text };
   if (/^(?:(?:BIG)?INT|DOUBLE|DECIMAL\b.*)$/i.test(text)) return { type: call.at(index, () => parseType(text)) };
-  const currency = unitOf(text);
+  const currency = text === ANY_CURRENCY ? text : unitOf(text);
   if (currency !== undefined && currency !== PERCENT) return { currency };
   const hint =
-    "give the decimal mark, 'number' or 'fraction' for percent, a currency's sign, or a type; it needs no pattern";
+    "give the decimal mark, 'number' or 'fraction' for percent, a currency's sign or 'any', or a type; it needs no pattern";
   return call.fail(`${quote(text)} is not an option of to_number`, index, hint, 'wrong-arguments');
 }
 
@@ -40,7 +42,23 @@ function optionsOf(call: Call): Options {
   return options;
 }
 
-function plainOf(text: string, { decimal, percent, currency }: Options): string {
+type CurrencyCheck = (text: string, unit: string) => void;
+
+/** With no currency given, two of them fail the run. It is no bad row, since neither of the two is at fault. */
+function currencyCheckOf({ currency }: Options): CurrencyCheck {
+  let first: { readonly text: string; readonly unit: string } | undefined;
+  return (text, unit) => {
+    if (currency === ANY_CURRENCY || unit === currency) return;
+    if (currency !== undefined) throw new BadValue(`${quote(text)} is not in ${currency}`);
+    first ??= { text, unit };
+    if (first.unit === unit) return;
+    throw new Failure('mixed-spellings', `to_number meets two currencies, in ${quote(first.text)} and ${quote(text)}`, {
+      hint: `give it '${first.unit}' to make the others bad rows, or 'any' to take the numbers whatever their currency`,
+    });
+  };
+}
+
+function plainOf(text: string, { decimal, percent, currency }: Options, checkCurrency: CurrencyCheck): string {
   const { number = text, unit } = amountIn(text) ?? {};
   const marks = decimal ? [decimal] : (['.', ','] as const);
   const [plain, other = plain] = marks.flatMap((mark) => plainNumber(number, mark) ?? []) as (string | undefined)[];
@@ -48,7 +66,7 @@ function plainOf(text: string, { decimal, percent, currency }: Options): string 
   if (plain !== other) {
     throw new BadValue(`${quote(text)} could be ${plain} or ${other}; give to_number the decimal mark, '.' or ','`);
   }
-  if (unit !== undefined && unit !== (currency ?? unit)) throw new BadValue(`${quote(text)} is not in ${currency}`);
+  if (unit !== undefined && (unit !== PERCENT || currency !== undefined)) checkCurrency(text, unit);
   if (unit !== PERCENT || percent === 'number') return plain;
   if (percent === 'fraction') return hundredthOf(plain);
   throw new BadValue(`${quote(text)} has a percent sign; give to_number 'number' for 12.5, or 'fraction' for 0.125`);
@@ -59,7 +77,8 @@ export const toNumber = defineFunction({
   summary:
     'Reads a number as people write it, as a typed column does: with groups, a currency, or brackets for a minus. ' +
     "The options, in any order, are the decimal mark; `'number'` or `'fraction'` for what a percent sign means; the " +
-    'one currency that is allowed; and the type, by default DOUBLE. A text that could be two numbers is a bad row.',
+    "one currency that is allowed, or `'any'`; and the type, by default DOUBLE. A text that could be two numbers is a " +
+    'bad row.',
   examples: [
     { expression: "to_number('1 234,50 €')", result: '1234.5' },
     { expression: "to_number('($1,234)', '.', '$', 'DECIMAL(9,2)')", result: '-1234.00' },
@@ -70,11 +89,12 @@ export const toNumber = defineFunction({
     const { type = DOUBLE } = options;
     if (isNumeric(call.argument(0).type)) return castArgument(call, type);
     const parse = scalarParserOf(type, true);
+    const checkCurrency = currencyCheckOf(options);
     const isJson = call.argument(0).type.kind === 'JSON';
     return strict(type, [isJson ? call.argument(0) : call.argument(0, STRING)], (value: Value) => {
       if (typeof value === 'number' || typeof value === 'bigint') return parse(String(value));
       if (typeof value !== 'string') throw new BadValue('to_number needs a text or a number');
-      return value.trim() === '' ? null : parse(plainOf(value, options));
+      return value.trim() === '' ? null : parse(plainOf(value, options, checkCurrency));
     });
   },
 });
