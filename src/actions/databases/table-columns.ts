@@ -44,6 +44,14 @@ export function checkNames({ schema, name }: TableName, engine: DatabaseDefiniti
   }
 }
 
+/** Another node that may create it leaves the question to the finish line. */
+export function refuseMissingTable({ name }: TableName, context: CheckContext): void {
+  const mayCreate = ({ table, mode }: Readonly<Record<string, unknown>>): boolean =>
+    mode !== 'remove' && `.${String(table)}`.toLowerCase().endsWith(`.${name.toLowerCase()}`);
+  if (context.nodesAlike().some(mayCreate)) return;
+  throw atTable('missing-table', `there is no table "${name}" to remove rows from`, 'spell it as the database has it');
+}
+
 /** Matches the columns that are written to those of a table, by name. */
 export function destinationsOf(
   fields: Schema,

@@ -17,7 +17,7 @@ import { findName } from '../../sdk/values.js';
 import { connectionParam, databaseOf } from './connection.js';
 import { emitOnceTried } from './held-rows.js';
 import { storerOf } from './store-columns.js';
-import { checkNames, destinationsOf, tableNameOf } from './table-columns.js';
+import { checkNames, destinationsOf, refuseMissingTable, tableNameOf } from './table-columns.js';
 
 export const writeSQL = defineAction({
   name: 'writeSQL',
@@ -100,6 +100,7 @@ export const writeSQL = defineAction({
     const key = keyColumns.map((index) => written.indexOf(index));
     checkNames(table, database.engine, fields);
     const existing = await context.remember('table', () => context.databases.describeTable(database, table));
+    if (!existing && mode === 'remove') refuseMissingTable(table, context);
     const destinations = destinationsOf(fields, existing, { table: params.table, mode, newColumns }, context);
     const schema = destinations.map(({ name, type }) => ({ name, type }));
     const known = existing?.map(({ name }) => name);

@@ -101,6 +101,7 @@ export function checkContextOf(
     threads: world.threads ?? 1,
     scope: (schema = input) =>
       scopeOf(spec, schema, { ...scopeParts, lookups: usage.unplaced, publishers: usage.unplaced }),
+    nodesAlike: () => neighbours.alike(),
     remember,
     report,
     warn,

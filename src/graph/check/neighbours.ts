@@ -47,6 +47,10 @@ export function neighboursOf(node: GraphNode, checker: CheckProgress): Neighbour
       const alike = checker.idsInAnyCase(prefix + name).filter((id) => upstream.has(id));
       return findName(localIds(alike), name) >= 0;
     },
+    alike: () =>
+      checker.graph.nodes
+        .filter(({ id, action }) => id !== node.id && action === node.action)
+        .map(({ params }) => params),
     fateOf(column) {
       for (const id of [...upstream].reverse()) {
         const prepared = checker.prepared.get(id);

@@ -41,6 +41,7 @@ export function remembered({ facts }: NodeSpec, source: Neighbours | undefined):
     awaited: () => recall('@awaited', () => source?.awaited() ?? []),
     offer: (id) => recall(`@offer ${id}`, () => source?.offer(id)),
     isUpstream: (id) => recall(`@upstream ${id}`, () => source?.isUpstream(id) ?? false),
+    alike: () => recall('@alike', () => source?.alike() ?? []),
     fateOf: (column) => source?.fateOf(column),
   };
 }

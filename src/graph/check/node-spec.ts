@@ -22,6 +22,8 @@ export interface Neighbours {
   offer(id: string): Offer | undefined;
   /** Whether the rows of that node reach it. */
   isUpstream(id: string): boolean;
+  /** The parameters, as they are written, of the whole graph's other nodes with its action. */
+  alike(): readonly GraphNode['params'][];
   /** What became of a column that existed upstream. */
   fateOf(column: string): string | undefined;
 }

@@ -19,6 +19,8 @@ export async function checkEarly({ graph, needs }: Turn, options: CheckOptions):
   const diagnostics = found.map((diagnostic): Diagnostic => {
     const { node: id, severity, code, message } = diagnostic;
     if (severity !== 'error' || id === undefined || checker.nodes.get(id)?.isBroken !== false) return diagnostic;
+    // Graphs that write one table are not ordered, but an earlier one may create it all the same.
+    if (code === 'missing-table') return { ...diagnostic, severity: 'warning' };
     const need = needs.find(({ node }) => node.id === id || follows(checker.relationsOf(id), node.id));
     if (!need) return diagnostic;
     waitsFor ??= need;

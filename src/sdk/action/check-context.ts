@@ -94,6 +94,9 @@ export interface CheckContext {
   /** Declares that its rows name the files that it reads, which may be any that the nodes before it write. */
   readsNamedFiles(): void;
 
+  /** The parameters, as they are written, of the graph's other nodes with the same action. */
+  nodesAlike(): readonly Readonly<Record<string, unknown>>[];
+
   /** Runs `learn` on the coordinator only; other threads and machines are given its result, which is plain data. */
   remember<Fact>(key: string, learn: () => Promise<Fact>): Promise<Fact>;
   /**

@@ -46,6 +46,8 @@ export function removesAlike(create) {
     const codeOf = async (rows, params) => (await folder.fails(folder.loading(rows, { ...remove, ...params }))).code;
     expect(await codeOf([{ id: 1 }], { key: undefined })).to.equal('missing-parameter');
     expect(await codeOf([{ id: 1 }], { table: 'flims' })).to.equal('missing-table');
+    const { diagnostics } = await folder.check(folder.loading([{ id: 1 }], { ...remove, table: 'flims' }));
+    expect(diagnostics.map(({ code }) => code)).to.eql(['missing-table']);
     expect(await codeOf([{ id: 1 }, { id: null }])).to.equal('bad-row');
     for (const maxRemoved of [1, '60%'])
       expect(await codeOf([{ id: 1 }, { id: 2 }], { maxRemoved })).to.equal('unsafe-remove');
