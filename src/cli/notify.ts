@@ -66,7 +66,11 @@ async function tell(
 /** Never throws, so that the run's own failure is what ends the command. */
 export async function notify(flags: NotifyFlags, report: Report): Promise<void> {
   if (flags.notify === undefined || report.status !== 'failed') return;
-  const labels = [...(flags.clearance ?? []), ...(report.labels ?? [])];
+  const labels = [
+    ...(flags.clearance ?? []),
+    ...(report.labels ?? []),
+    ...(report.hasUnreadMarkings ? ['unknown'] : []),
+  ];
   await tell(
     flags.notify,
     `Run ${report.run} of ${report.graph}`,

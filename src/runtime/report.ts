@@ -47,6 +47,8 @@ export interface Report {
   readonly deliveries?: readonly DeliveryReport[];
   /** The labels that the rows of a failed run had, if any. Its messages may quote such rows. */
   readonly labels?: readonly string[];
+  /** A failed run had a reader with a `_marking` column, or with unknown columns, whose rows its messages may quote. */
+  readonly hasUnreadMarkings?: true;
   /** The folder in which a failed run's rejected rows are kept. */
   readonly rejects?: string;
   readonly diagnostics: readonly Diagnostic[];

@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import { listOfLabels, unionOfAll } from '../core/batch/labels.js';
 import { labelOf } from '../core/diagnostics/file-label.js';
 import type { Diagnostic } from '../core/diagnostics/problems.js';
 import type { Release } from '../core/disk/lock-file.js';
@@ -11,6 +10,7 @@ import type { Dispatcher } from './workers/dispatcher.js';
 import type { StagedOutput } from './files/index.js';
 import { finish, pendingAppends, recover } from './commit/index.js';
 import type { Report } from './report.js';
+import { labelsOfFailure } from './report-labels.js';
 import { markStarted } from './killed-runs.js';
 import { basisOf } from './run-basis.js';
 import { logRun } from './run-log.js';
@@ -148,7 +148,6 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
   options.inspectState?.(state);
   const failure = errors[0]?.code === 'cancelled' ? 'cancelled' : 'run';
   const sent = services.sentRequests();
-  const labels = listOfLabels(unionOfAll(graph.nodes.map(({ id }) => state.labels.takenBy(id))));
   const report: Report = {
     ...heading(),
     status: hasFailed || isUndelivered ? 'failed' : 'succeeded',
@@ -158,7 +157,7 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
     store,
     sent: sent.length > 0 ? sent : undefined,
     deliveries: deliveries.length > 0 ? deliveries : undefined,
-    labels: (hasFailed || isUndelivered) && labels.length > 0 ? labels : undefined,
+    ...((hasFailed || isUndelivered) && labelsOfFailure(state)),
     rejects: rejects && labelOf(rejects, graph.cwd),
     diagnostics: [...new Set([...found, ...state.warnings, ...errors, ...undelivered, ...closing])].map((one) =>
       masked(one, setting.secrets),

@@ -54,6 +54,15 @@ describe('run --notify', () => {
     }
   });
 
+  it('posts none about a marked row that its reader rejects, in the check or in the run', async () => {
+    const typed = ['readCSV', { path: 'in.csv', columns: { pay: 'DOUBLE' } }];
+    for (const rows of ['1,HR\nabout 7531,HR', '€7531,HR\n$1,HR']) {
+      const { stderr, posted } = await notified(pipeline(typed), { csv: `pay,_marking\n${rows}\n` });
+      expect(stderr).to.include('7531');
+      expect(JSON.stringify(posted[0].diagnostics)).to.include('not sent').and.not.include('7531');
+    }
+  });
+
   it("keeps the run's error and exit code when the hook fails, and does not show its path", async () => {
     const { code, stderr } = await notified(pipeline(read, cast), {
       reply: { status: 302, headers: { location: '/' } },
