@@ -56,6 +56,7 @@ export async function inspect(graph: Graph, options: CheckOptions = {}): Promise
         place: () => '',
         peers: () => [],
         lost: () => lost,
+        sourceWithoutState: () => undefined,
         labels: () => ({ taken: '', added: '' }),
         meetsLabels() {},
         identity: () => identityOf(graph, id, services.setting.home),

@@ -1,5 +1,7 @@
 import { constants, createReadStream } from 'node:fs';
 import fs from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { Failure, quote } from '../diagnostics/problems.js';
 import { statIfPresent } from './operations.js';
@@ -28,9 +30,22 @@ interface Ends {
 const LINE_FEED = 10;
 const START_BYTES = 1024 * 1024;
 
-async function* contentOf(file: string, { label, isPacked }: Appending): AsyncGenerator<Uint8Array> {
+type FileKind = Pick<Appending, 'label' | 'isPacked'>;
+
+async function* contentOf(file: string, { label, isPacked }: FileKind): AsyncGenerator<Uint8Array> {
   const size = (await statIfPresent(file))?.size ?? 0;
   if (size > 0) yield* isPacked ? unpack(file, size, label) : createReadStream(file);
+}
+
+/** Those that are not empty, after the first `skipped`. A file that does not exist has none. */
+export async function* linesOf(file: string, kind: FileKind, skipped = 0): AsyncGenerator<string> {
+  const input = Readable.from(contentOf(file, kind), { objectMode: false });
+  try {
+    for await (const line of createInterface({ input, crlfDelay: Infinity }))
+      if (line !== '' && skipped-- <= 0) yield line;
+  } finally {
+    input.destroy();
+  }
 }
 
 async function endsOf(file: string, appending: Appending): Promise<Ends> {

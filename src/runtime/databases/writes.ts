@@ -14,6 +14,7 @@ import { requireWritable } from '../files/writable.js';
 import type { NodeView, Participant, Setting } from '../services/service.js';
 import { openSession } from './drivers.js';
 import { withoutRows } from './load.js';
+import { refuseTableRowsHeldAlready } from './lost-state.js';
 import { hasPendingColumns } from './new-columns.js';
 import { type Refusals, rehearse } from './rehearsal.js';
 import { refuseContestedKeys } from './removals.js';
@@ -177,8 +178,12 @@ export function createWrites(setting: Setting, patience: number): Writes {
     open,
     locks: () => all.map(({ database }) => setting.secrets.conceal(lockOf(database))),
     async validate() {
-      for (const { node, load } of all.sort(inGraphOrder)) {
+      for (const { node, database, file, load } of all.sort(inGraphOrder)) {
         if (load.mode === 'replace') refuseIncomplete(replacementOf(load), load.rows, [node]);
+        const source = load.mode === 'append' && setting.mode !== 'test' ? node.sourceWithoutState() : undefined;
+        if (source === undefined) continue;
+        await staging(() => file.close());
+        await refuseTableRowsHeldAlready(database, load, source, { ...options, access: 'read' });
       }
       const steps: DatabaseStep[] = [];
       // In one order for all runs, so that no two wait for each other.

@@ -7,6 +7,7 @@ import type { CommitStep, NodeView, Service, Setting } from '../services/service
 import { FileSystems, onFile } from './file-systems.js';
 import { expandGlob, wouldRead } from './glob.js';
 import { createInputs, type StagedFiles } from './inputs.js';
+import { refuseLinesHeldAlready } from './lost-state.js';
 import { createOutputs } from './outputs.js';
 import { STANDARD } from './paths.js';
 import { readingServices } from './reading-services.js';
@@ -38,6 +39,8 @@ export interface FileService extends Service<NodeFiles> {
   outputs(): readonly StagedOutput[];
   /** What a node has read from outside the run. */
   filesRead(node: string): readonly InputFile[];
+  /** Whether the node looked for its state, and the home had none, not even one that was reset. */
+  lacksState(node: string): boolean;
   /** Whether reading the path or glob would take in `file`, once that is written. */
   wouldRead(pattern: string, file: string): Promise<boolean>;
   anyExists(pattern: string): Promise<boolean>;
@@ -82,6 +85,7 @@ export function createFiles(setting: Setting, options: FileOptions & HttpOptions
     const system = await systems.of(url);
     const replaces = await remoteVersionOf(system, url);
     const existing = await copyOfTarget(parts);
+    await refuseLinesHeldAlready(parts, existing);
     if (setting.mode !== 'run') return validateTarget(parts, existing).then(() => []);
     const file = await contentOf(parts, stage, existing);
     const isAppend = parts.every(({ append }) => append);
@@ -102,6 +106,7 @@ export function createFiles(setting: Setting, options: FileOptions & HttpOptions
     await states.refuseStale();
     const steps: CommitStep[] = [];
     for (const [target, parts] of targets()) {
+      if (setting.mode !== 'test' && !isUrl(target)) await refuseLinesHeldAlready(parts);
       // A test must give the same bytes whatever the real file holds.
       if (setting.mode === 'test') locations.set(target, await contentOf(parts, stage, await stage(target)));
       else if (isUrl(target)) steps.push(...(await onFile('write', parts[0].label, () => uploadSteps(parts))));
@@ -126,6 +131,7 @@ export function createFiles(setting: Setting, options: FileOptions & HttpOptions
       state: states.forNode(node),
     }),
     participant: { locks: () => (setting.mode === 'run' ? [...targets()].map(lockOf) : []), validate },
+    lacksState: (node) => states.lacking.has(node),
     filesRead: (node) => reads.of(node),
     anyExists: async (pattern) => (await expandGlob(inputs.tree(new Map()), pattern, [])).length > 0,
     wouldRead: (pattern, file) => wouldRead(inputs.tree(new Map()), pattern, file),

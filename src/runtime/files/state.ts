@@ -36,6 +36,8 @@ interface Place extends Slot {
 
 /** What the nodes of one run keep for the next. */
 export class States {
+  /** The nodes for which the home had nothing. */
+  readonly lacking = new Set<string>();
   private readonly files = new Map<string, Promise<OpenFile>>();
   private readonly places = new Map<string, Promise<Place>>();
   /** The node that uses each slot. */
@@ -140,7 +142,7 @@ export class States {
     }
     const earlier = seeker.identity.state === undefined ? await findEarlier(seeker) : seeker.own;
     const text = earlier && (await this.textIn(earlier));
-    if (!earlier || text === undefined) return;
+    if (!earlier || text === undefined) return void this.lacking.add(node.id);
     const left = await this.open(this.take(node, earlier).file);
     const name = `${path.basename(earlier.key)}#${nodeOf(earlier.file)}`;
     for (const entries of [left.graphs, left.owners]) Reflect.deleteProperty(entries, earlier.key);

@@ -169,6 +169,10 @@ export class RunState {
         withheld: behind().reduce((sum, { counts }) => sum + (counts.withheld ?? 0), 0),
         cutBy: behind().find((other) => leftRowsOut(other, this.checker))?.node.id,
       }),
+      sourceWithoutState: () =>
+        [...(run.node.params.force === true ? [] : relations.upstream)].find(
+          (other) => this.services.lacksState(other) && this.checker.prepared.get(other)?.extent.onlyNew !== undefined,
+        ),
       labels: () => ({ taken: this.labels.takenBy(id), added: this.labels.addedTo(id) }),
       meetsLabels: (labels) => this.labels.meets(id, labels),
       trails: {

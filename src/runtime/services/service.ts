@@ -65,6 +65,8 @@ export interface NodeView {
    * one of them that left rows out because of their number alone.
    */
   lost(): { readonly rejected: number; readonly withheld: number; readonly cutBy?: string };
+  /** A node that gives only new rows, has no state, and so gives it all of them. None if this node has `force`. */
+  sourceWithoutState(): string | undefined;
   /** The labels of all the rows that it has taken, and those that the runner adds to each row that it gives. */
   labels(): { readonly taken: Labels; readonly added: Labels };
   /** It has read values with these labels from elsewhere than its input. */

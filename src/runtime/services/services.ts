@@ -49,6 +49,7 @@ export interface Services {
   forNode(node: NodeView): NodeWorld;
   outputs: FileService['outputs'];
   filesRead: FileService['filesRead'];
+  lacksState: FileService['lacksState'];
   wouldRead: FileService['wouldRead'];
   anyExists: FileService['anyExists'];
   storePlan(): readonly StorePlan[];
@@ -109,6 +110,7 @@ export function openServices(
     }),
     outputs: files.outputs,
     filesRead: files.filesRead,
+    lacksState: files.lacksState,
     wouldRead: files.wouldRead,
     anyExists: files.anyExists,
     storePlan: () => store.plan(),

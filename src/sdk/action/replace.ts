@@ -12,7 +12,10 @@ export const replaceParams = {
       'The most that `replace` may remove: a count, or a percentage such as "80%". By default half, where 100 or ' +
         'more are stored.',
     ),
-  force: z.boolean().default(false).describe('Lets `replace` go ahead where it may remove rows by accident.'),
+  force: z
+    .boolean()
+    .default(false)
+    .describe('Lets `replace` go ahead where it may remove rows by accident, and an append where it may repeat them.'),
 };
 
 export type ReplaceLimits = Readonly<z.output<z.ZodObject<typeof replaceParams>>>;
@@ -21,4 +24,7 @@ export type ReplaceLimits = Readonly<z.output<z.ZodObject<typeof replaceParams>>
 export const forceFileParam = z
   .boolean()
   .default(false)
-  .describe('Replaces the file though its rows are only the new ones, as those of a reader with `onlyNew` are.');
+  .describe(
+    'Replaces the file though its rows are only the new ones, as those of a reader with `onlyNew` are, or appends ' +
+      'them though it has them already.',
+  );

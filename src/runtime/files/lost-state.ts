@@ -1,0 +1,16 @@
+import { linesOf } from '../../core/disk/append.js';
+import { isGzipName } from '../../core/disk/gzip.js';
+import { onDisk } from '../../core/disk/operations.js';
+import { refuseRowsHeldAlready } from '../commit/lost-state.js';
+import type { Part } from './targets.js';
+
+/** `existing` is the local copy of a remote target. */
+export async function refuseLinesHeldAlready(parts: readonly Part[], existing = parts[0].target): Promise<void> {
+  for (const { node, label, path, file, header = '' } of parts.every(({ append }) => append) ? parts : []) {
+    const source = node.sourceWithoutState();
+    if (source === undefined) continue;
+    const kind = { label, isPacked: isGzipName(path) };
+    const [added, held] = [linesOf(file, kind), linesOf(existing, kind, header === '' ? 0 : 1)];
+    await onDisk('read', label, () => refuseRowsHeldAlready({ writer: node.id, source, target: label, added, held }));
+  }
+}
