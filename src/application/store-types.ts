@@ -89,7 +89,9 @@ interface Happening {
   readonly time: string;
 }
 
-export interface ObjectVersion<Found> extends Happening {
+export interface ObjectVersion<Found> extends Omit<Happening, 'change'> {
+  /** `written` is added or changed: any version before it has been pruned. */
+  readonly change: Happening['change'] | 'written';
   readonly ontology: string;
   /** `file:line` */
   readonly source: string | null;

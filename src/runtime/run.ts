@@ -22,6 +22,7 @@ import { homeOf, openServices, type WorldOptions } from './services/services.js'
 import { Stopped, stoppedBy } from './stopped.js';
 import { defaultThreads } from './workers/threads/default-threads.js';
 import { threadDispatcher } from './workers/threads/dispatcher.js';
+import { awaitErasure } from './erase/index.js';
 
 export interface RunOptions extends WorldOptions, Listeners {
   /** Does all the work and reports the counts, but commits nothing. */
@@ -98,8 +99,9 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
     await state.checker.checkAll();
     signal.throwIfAborted();
     if (!holdsError(state.checker.diagnostics)) {
-      dispatcher = await dispatcherFor(setting, options);
       await options.beforeNodes?.({ ...heading(), status: 'failed', nodes: {}, files: [], store: [], diagnostics: [] });
+      await awaitErasure(setting.home, signal);
+      dispatcher = await dispatcherFor(setting, options);
       onEvent?.({ type: 'started', run: setting.run });
       timer = setInterval(showProgress, PROGRESS_MILLISECONDS);
       await runNodes(state, dispatcher, controller);

@@ -61,7 +61,11 @@ export function schemasOf(ontology: Ontology, typeName: string): Record<string, 
 
 export function commonSchemasOf(typeNames: readonly string[]): Record<string, object> {
   const happening = {
-    change: { ...TEXT, enum: ['added', 'changed', 'removed'] },
+    change: {
+      ...TEXT,
+      enum: ['added', 'changed', 'removed', 'written'],
+      description: 'Only the first version of a pruned history is `written`.',
+    },
     run: TEXT,
     time: { ...TEXT, format: 'date-time' },
     ontology: TEXT,

@@ -10,6 +10,7 @@ const STATUSES: Readonly<Record<string, number | undefined>> = {
   'unknown-path': 404,
   'unknown-ontology': 404,
   'unknown-object': 404,
+  pruned: 410,
   'unknown-link': 404,
   'wrong-method': 405,
   'not-acceptable': 406,

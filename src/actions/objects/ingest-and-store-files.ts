@@ -54,6 +54,9 @@ function rejectedFrom(input: Batch, { rows, errors }: Rejected): Rejected {
 
 const { decimal, dateFormat, currency, percent, language, nulls, skipLines, extraRows, stopAtBlankRow } = tableParams;
 
+/** The parameters that say how a file is read. */
+const READING = ['format', 'sheet', 'delimiter', 'encoding', ...Object.keys(tableParams)];
+
 export const ingestAndStoreFiles = defineAction({
   name: 'ingestAndStoreFiles',
   group: GROUP,
@@ -130,6 +133,7 @@ export const ingestAndStoreFiles = defineAction({
     if (mode === 'replace') context.replaces('the stored objects');
     const defined = await context.ontologies();
     const given = { ...params, header: true, allowMissingColumns: false };
+    const reading = Object.fromEntries(Object.entries(params).filter(([name]) => READING.includes(name)));
     // A wrong `dateFormat` shows in the check, before any file is named.
     await tableOptions(given, { columns: [] });
     return {
@@ -147,6 +151,7 @@ export const ingestAndStoreFiles = defineAction({
           for (const file of await run.files.list(context.resolve(pathOf(row)), { headers })) {
             const staged = await writer.stageFile(ontology, file, {
               open: (copy, expected) => openFile(format ?? formatOfFile(formats, file.label), copy, given, expected),
+              reading,
               run,
               ignoresOthers: params.otherColumns === 'ignore',
               reject,

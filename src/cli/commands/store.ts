@@ -81,6 +81,19 @@ export function registerStore(program: Command): void {
     .option('--force', "also undo later runs' changes to the same objects, and restore values that break today's rules")
     .option('--keep-markings', 'keep the labels that the run added to objects')
     .addOption(new Option('--declassify', 'take those labels off again').conflicts('keepMarkings'));
+  subcommand(
+    'forget <ontology> <key...>',
+    'erase an object from the store and the rest of the home, for good',
+    'forget',
+  )
+    .option('--dry-run', 'show what it would erase')
+    .option('--keep-cache', 'leave the cache of HTTP replies, which may hold the object')
+    .option('--force', 'take a key that the store does not hold, and erase it from kept files and rejected rows')
+    .option('--json', 'print JSON');
+  subcommand('prune', 'erase old versions, and the kept files that no other version needs, for good', 'prune')
+    .requiredOption('--before <run>', 'keep the objects as that run left them, and all that came later')
+    .option('--dry-run', 'show what it would erase')
+    .option('--json', 'print JSON');
   subcommand('import <file>', 'draft ontology files from JSON Schema, SHACL, RDFS or OWL', 'importFile')
     .option(
       '--class <names>',

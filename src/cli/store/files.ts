@@ -21,12 +21,12 @@ export async function files(flags: StoreFlags): Promise<void> {
       all.map((one) => JSON.stringify(one)),
       flags,
     );
-  const rows = all.map(({ run, ontology, name, size, sha256, needs }) => [
+  const rows = all.map(({ run, ontology, name, state, size, sha256, needs }) => [
     run,
     ontology,
     name,
-    formatCount(size),
-    sha256.slice(0, SHORT_HASH),
+    size === null ? '' : formatCount(size),
+    [sha256?.slice(0, SHORT_HASH), state !== 'whole' && `(${state})`].filter(Boolean).join(' '),
     needs.join(', '),
   ]);
   const header = ['run', 'ontology', 'file', 'bytes', 'SHA-256', 'needs clearance'];
@@ -42,19 +42,27 @@ function choose(all: readonly IngestedFile[], wanted: string, run?: string): Ing
   ].find((matches) => matches.length > 0);
   const names = [...new Set((found ?? candidates).map(({ name }) => name))];
   if (found && names.length > 1) throw new Mistake('ambiguous-file', `"${wanted}" could be ${names.join(' or ')}`);
-  const chosen = found?.at(-1) ?? candidates.findLast(({ sha256 }) => wanted.length >= 8 && sha256.startsWith(wanted));
+  const chosen = found?.at(-1) ?? candidates.findLast(({ sha256 }) => wanted.length >= 8 && sha256?.startsWith(wanted));
   if (chosen) return chosen;
   const message = `${run === undefined ? 'no run has' : `run ${run} has not`} ingested "${wanted}"`;
   throw new Mistake('unknown-file', message, { hint: nameHint(wanted, names, 'files') });
 }
 
 export async function file(wanted: string, flags: StoreFlags & { readonly run?: string }): Promise<void> {
-  const { name, sha256, needs } = choose(await filesOf(flags), wanted, flags.run);
+  const { name, state, sha256, needs } = choose(await filesOf(flags), wanted, flags.run);
+  if (sha256 === null) {
+    throw new Failure(
+      state,
+      `"store ${state === 'pruned' ? 'prune' : 'forget'}" has erased the store's copy of ${name}`,
+    );
+  }
   if (needs.length > 0) {
     throw new Failure('withheld', `${name} is withheld, since it may hold marked objects`, {
       hint: `it needs --clearance ${needs.join(',')}`,
     });
   }
+  if (state === 'redacted')
+    console.error(`This is not ${name} as it was read: the rows of forgotten objects are gone.`);
   await onDisk('read', `the store's copy of ${name}`, () =>
     deliver(createReadStream(keptFileOf(flags.home, sha256)), flags),
   );

@@ -35,13 +35,21 @@ function textLines(version: Version, previous?: Version): string[] {
 
 export async function history(name: string, key: readonly string[], flags: StoreFlags): Promise<void> {
   const { home, clearance, signal, json } = flags;
-  const { versions, withheld } = await readStore(home, (session) => historyOf(session, name, key, clearance), signal);
+  const { versions, withheld, horizon } = await readStore(
+    home,
+    async (session) => ({ ...(await historyOf(session, name, key, clearance)), horizon: session.catalog.horizon }),
+    signal,
+  );
+  const pruned = horizon && `The versions that had ended by run ${horizon.run} have been pruned.`;
   if (versions.length + withheld === 0) {
-    throw new Failure('unknown-object', `${name} never had an object with the key ${quote(key.join(', '))}`);
+    throw new Failure('unknown-object', `${name} has no version of an object with the key ${quote(key.join(', '))}`, {
+      hint: pruned,
+    });
   }
   await printLines(
     json ? versions.map(jsonLine) : versions.flatMap((version, index) => textLines(version, versions[index - 1])),
     flags,
   );
   sayWithheld(withheld, 'version', name);
+  if (pruned) console.error(pruned);
 }

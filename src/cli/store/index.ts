@@ -1,3 +1,4 @@
+export { forget, prune } from './erase.js';
 export { changes, conflicts } from './claims.js';
 export { edit } from './edit.js';
 export { exportOntology, query } from './export.js';

@@ -3,6 +3,7 @@ import { formatIsoTimestamp } from '../../core/time/calendar.js';
 import { formatTable } from '../../core/text/terminal-table.js';
 import { type ListedOntology, listOntologies, listRuns, readStore, type StoredRun } from '../../objects/read/index.js';
 import { printLines, type StoreFlags, timeText } from './output.js';
+import { type Erasure, listErasures } from '../../objects/read/erasures.js';
 
 const COUNTS = ['added', 'changed', 'unchanged', 'removed'] as const;
 
@@ -34,11 +35,15 @@ const runTable = (runs: readonly StoredRun[]): string =>
     [false, false, false, false, true, true, true, true],
   );
 
+const erasureLine = ({ time, ontology, before }: Erasure): string =>
+  `At ${timeText(time)} UTC, ${ontology === null ? `the store was pruned before run ${before}` : `an object of ${ontology} was forgotten`}.`;
+
 export async function list(flags: StoreFlags): Promise<void> {
   const { home, clearance, signal, json } = flags;
-  const [ontologies, runs] = await readStore(
+  const [ontologies, runs, erasures] = await readStore(
     home,
-    async (session) => [await listOntologies(session, clearance), await listRuns(session)] as const,
+    async (session) =>
+      [await listOntologies(session, clearance), await listRuns(session), await listErasures(session)] as const,
     signal,
   );
   if (json) {
@@ -57,9 +62,10 @@ export async function list(flags: StoreFlags): Promise<void> {
         editor,
         counts,
       })),
+      erasures: erasures.map((erasure) => ({ ...erasure, time: formatIsoTimestamp(erasure.time) })),
     };
     return printLines([JSON.stringify(listing, null, 2)], flags);
   }
   if (runs.length === 0) return console.error(`Nothing is stored in ${home} yet.`);
-  return printLines([ontologyTable(ontologies), runTable(runs)], flags);
+  return printLines([ontologyTable(ontologies), runTable(runs), ...erasures.map(erasureLine)], flags);
 }

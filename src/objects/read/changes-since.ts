@@ -12,6 +12,7 @@ import { keyFilterOf } from './history.js';
 import { afterSql, keyTermsOf, orderSql, type Term } from './order.js';
 import { requireRun } from './runs.js';
 import { versionsAfterSql, type View, viewOf } from './view.js';
+import { refusePruned } from './erasures.js';
 
 export interface ChangesRequest {
   /** The id of a run. By default, the empty store. */
@@ -82,6 +83,7 @@ export async function changesSince(
   const { since, ontology: name } = request;
   const limit = pageSizeOf(request.limit);
   const from = since === undefined ? 0 : (await requireRun(session, since)).number;
+  if (since !== undefined) refusePruned(catalog, from, `what has changed since run ${since}`);
   const chosen =
     name === undefined
       ? catalog.ontologies

@@ -19,6 +19,7 @@ import { countOf, type ReadSession } from '../store/session.js';
 import { shownText } from '../store/shown-text.js';
 import { type ObjectName, objectNameOf } from './object-name.js';
 import { requireRun } from './runs.js';
+import { refusePruned } from './erasures.js';
 
 export interface ObjectChange extends ObjectName {
   /** `unchanged` where only a claim that does not count has changed. */
@@ -94,6 +95,7 @@ export async function changesOf(
 ): Promise<{ changes: AsyncIterable<ObjectChange>; withheld: number }> {
   const { database, catalog } = session;
   const { number } = await requireRun(session, run);
+  refusePruned(catalog, number - 1, `what run ${run} changed`);
   const only = name === undefined ? undefined : requireStored(catalog.ontologies, name);
   const hierarchies = hierarchiesOf(catalog)
     .filter((hierarchy) => hasTables(hierarchy) && (only?.ancestry.includes(hierarchy.root) ?? true))

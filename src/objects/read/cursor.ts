@@ -31,7 +31,7 @@ export function cursorText({ run, values }: Cursor, listing: Listing): string {
   return Buffer.from(`["${fingerprintOf(listing)}",${run},${parts.join()}]`).toString('base64url');
 }
 
-export function parseCursor(text: string, listing: Listing, { last }: Catalog): Cursor {
+export function parseCursor(text: string, listing: Listing, { last, horizon }: Catalog): Cursor {
   const refusal = (fault: string): Mistake =>
     new Mistake('bad-cursor', `the cursor ${quote(text)} ${fault}`, {
       hint: 'take "next" as a page gave it, or start again from the first page',
@@ -43,6 +43,7 @@ export function parseCursor(text: string, listing: Listing, { last }: Catalog): 
     if (fingerprint !== fingerprintOf(listing)) throw refusal('belongs to another query');
     if (parts.length !== listing.types.length || parts.at(-1) === null) throw refusal('is broken');
     if (run > last) throw refusal('belongs to another store');
+    if (horizon && run < horizon.number) throw refusal('is of a time that has been pruned');
     return { run: Number(run), values: parts.map((part, index) => fromJson(listing.types[index])(part)) };
   } catch (error) {
     throw error instanceof JsonSyntaxError || error instanceof BadValue ? refusal('is broken') : error;

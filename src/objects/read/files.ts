@@ -3,13 +3,18 @@ import { type Clearance, clearedSql, isCleared } from '../store/clearance.js';
 import { columnsSql, hierarchyOf, sameKeySql, versionsSql } from '../store/hierarchy.js';
 import type { Session } from '../store/session.js';
 
+/** A `redacted` file lacks the rows of forgotten objects. A `forgotten` or `pruned` one is gone. */
+export type FileState = 'whole' | 'redacted' | 'forgotten' | 'pruned';
+
 export interface IngestedFile {
   readonly run: string;
   readonly ontology: string;
   /** The name by which the run read it, which is also the `file` of its objects' versions. */
   readonly name: string;
-  readonly sha256: string;
-  readonly size: number;
+  readonly state: FileState;
+  /** Of the store's copy, if it has one. */
+  readonly sha256: string | null;
+  readonly size: number | null;
   /** The labels that the clearance lacks for reading it. */
   readonly needs: readonly string[];
 }
@@ -24,8 +29,10 @@ async function laterMarkings(
   if (!ontology) return [];
   const hierarchy = hierarchyOf(session.catalog, ontology);
   const versions = `(SELECT since, until, marking, ${columnsSql(hierarchy.key)} FROM ${versionsSql(hierarchy)})`;
+  // A pruned object may be older than its first version.
+  const existed = `if(earlier.since <= ${session.catalog.horizon?.number ?? 0}, 0, earlier.since)`;
   const rows = await session.database.rows(`
-    SELECT DISTINCT marked.marking, earlier.since, marked.since
+    SELECT DISTINCT marked.marking, ${existed}, marked.since
     FROM ${versions} marked JOIN ${versions} earlier ON ${sameKeySql(hierarchy, 'marked', 'earlier')}
     WHERE marked.until IS NULL AND NOT ${clearedSql(clearance, 'marked.marking')}
       AND earlier.since < marked.since AND earlier.marking <> marked.marking`);
@@ -39,11 +46,13 @@ async function laterMarkings(
 export async function listFiles(session: Session, clearance: Clearance): Promise<IngestedFile[]> {
   if (session.catalog.last === 0) return [];
   const rows = (await session.database.rows(`
-    SELECT number, run, ontology, name, sha256, size, markings FROM store.files JOIN store.runs USING (number)
-    ORDER BY number, name`)) as [number, string, string, string, string, number, string[]][];
+    SELECT number, run, ontology, name, sha256, size, markings, coalesce(state, 'whole')
+    FROM store.files JOIN store.runs USING (number) LEFT JOIN store.erased_files USING (number, name)
+    ORDER BY number, name`)) as [number, string, string, string, string | null, number | null, string[], FileState][];
   const later = new Map<string, [string, number, number][]>();
-  const needs = new Map<string, Set<string>>();
+  const needs = new Map<string | null, Set<string>>();
   for (const [number, , ontology, , sha256, , markings] of rows) {
+    if (sha256 === null) continue;
     if (!later.has(ontology)) later.set(ontology, await laterMarkings(session, ontology, clearance));
     const since = later.get(ontology)?.filter(([, existed, marked]) => existed <= number && number < marked) ?? [];
     const labels = [...markings, ...since.map(([marking]) => marking)]
@@ -51,10 +60,11 @@ export async function listFiles(session: Session, clearance: Clearance): Promise
       .filter((label) => !isCleared(label, clearance));
     needs.set(sha256, new Set([...(needs.get(sha256) ?? []), ...labels]));
   }
-  return rows.map(([, run, ontology, name, sha256, size]) => ({
+  return rows.map(([, run, ontology, name, sha256, size, , state]) => ({
     run,
     ontology,
     name,
+    state,
     sha256,
     size,
     needs: [...(needs.get(sha256) ?? [])].sort(),

@@ -13,7 +13,8 @@ import { rowsOf, type ReadSession } from '../store/session.js';
 export interface Version {
   readonly run: string;
   readonly time: bigint;
-  readonly change: Change;
+  /** `written` is added or changed: any version before it has been pruned. */
+  readonly change: Change | 'written';
   readonly ontology: string;
   readonly marking: string;
   /** `file:line`. A removal has none, and a rollback has that of the version which it restores. */
@@ -117,7 +118,9 @@ export async function historyOf(
     const cells = removed
       ? []
       : [...current, ...(await retiredValues(session, hierarchy, { ontology, since }, filter))];
-    const change = removed ? 'removed' : (versions.at(-1)?.change ?? 'removed') === 'removed' ? 'added' : 'changed';
+    const start = since > 1 && since <= (session.catalog.horizon?.number ?? 0) ? 'written' : 'added';
+    const before = versions.at(-1)?.change;
+    const change = removed ? 'removed' : before === undefined ? start : before === 'removed' ? 'added' : 'changed';
     const [fields, values] = [cells.map(([field]) => field), cells.map(([, value]) => value)];
     versions.push({ run, time, change, ontology, marking, source, ...cause, schema: fields, values });
   }

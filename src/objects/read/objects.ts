@@ -14,6 +14,7 @@ import {
 } from '../store/hierarchy.js';
 import { countOf, type ReadSession } from '../store/session.js';
 import { requireRun } from './runs.js';
+import { refusePruned } from './erasures.js';
 
 /** The objects of one ontology, and of those that extend it, as a clearance shows them. */
 export interface Selection {
@@ -51,6 +52,7 @@ export async function selectAsOf(
 ): Promise<Selection> {
   if (asOf === undefined) return selectObjects(session.catalog, name, clearance);
   const { number } = await requireRun(session, asOf);
+  refusePruned(session.catalog, number, `the store as of run ${asOf}`);
   const then = `since <= ${number} AND (until IS NULL OR until > ${number}) AND NOT removed`;
   const past = selectObjects(
     session.catalog,

@@ -29,7 +29,8 @@ export async function visibleHistoryOf(
     await hideLinks(session, own.guardedLinks, schema, [values]);
     const before = shown.at(-1);
     const wasThere = before !== undefined && before.change !== 'removed';
-    const change = version.change === 'removed' ? 'removed' : wasThere ? 'changed' : 'added';
+    const change =
+      version.change === 'removed' || version.change === 'written' ? version.change : wasThere ? 'changed' : 'added';
     const next: Version = { ...version, change, schema, values };
     if (wasThere ? contentOf(before) !== contentOf(next) : change !== 'removed') shown.push(next);
   }

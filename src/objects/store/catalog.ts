@@ -31,6 +31,8 @@ export interface Catalog {
   readonly existing: ReadonlyMap<string, Layout>;
   /** The number of the last run. */
   readonly last: number;
+  /** If the store has been pruned: the earliest run after which its objects are still known. */
+  readonly horizon?: { readonly number: number; readonly run: string };
 }
 
 export const emptyCatalog = (): Catalog => ({ ontologies: [], layouts: new Map(), existing: new Map(), last: 0 });
@@ -46,7 +48,11 @@ export async function readCatalog(database: Connection): Promise<Catalog> {
   const rows = await database.rows(`
     SELECT ontology, arg_max(definition, number), arg_max(layout, number) FROM store.definitions GROUP BY ontology`);
   const [[last]] = await database.rows('SELECT coalesce(max(number), 0) FROM store.runs');
+  const pruned = await database.rows(
+    'SELECT number, run FROM store.runs WHERE number = (SELECT max(before) FROM store.erasures)',
+  );
+  const [horizon] = pruned.map(([number, run]) => ({ number: number as number, run: run as string }));
   const layouts = new Map(rows.map(([name, , layout]) => [name as string, parse(layout) as Layout]));
   const ontologies = resolveOntologies(rows.map(([, definition]) => parse(definition) as Declaration));
-  return { ontologies, layouts, existing: layouts, last: last as number };
+  return { ontologies, layouts, existing: layouts, last: last as number, horizon };
 }

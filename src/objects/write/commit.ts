@@ -33,6 +33,8 @@ export interface KeptFile {
   readonly size: number;
   /** The labels needed to read it. */
   readonly markings: readonly string[];
+  /** The parameters with which it was read. */
+  readonly reading?: object;
   /** The copy that moves into the store. */
   readonly copy: string;
 }
@@ -79,6 +81,7 @@ export function commitOf({ record, migration, sets, plans, writes = [], files, f
     ),
     ...plans.map((plan) => insert('counts', plan.ontology, plan.added, plan.changed, plan.unchanged, plan.removed)),
     ...files.map((file) => insert('files', file.ontology, file.name, file.sha256, file.size, file.markings)),
+    ...files.map((file) => insert('readings', file.name, JSON.stringify(file.reading ?? {}))),
   ];
   const kept = files.map(({ copy, sha256 }) => ({ copy, sha256 }));
   return { format: FORMAT, run: record.run, follows, statements, folder, files: kept };

@@ -23,6 +23,7 @@ import { countChanges, type CountedChangeSet, newVersionsSql } from './plan/chan
 import { claimColumnsSql } from './plan/claims.js';
 import { describeChanges } from './plan/describe.js';
 import { resolvedSql } from './plan/resolve.js';
+import { refusePruned } from '../read/erasures.js';
 
 export interface RollbackOptions {
   /** Also undoes what later runs did to the same claims, and restores values that today's rules refuse. */
@@ -177,6 +178,7 @@ export async function planRollback(
   const { catalog, database } = session;
   const { clearance } = options;
   const { number } = await requireRun(session, record.undoes);
+  refusePruned(session.catalog, number - 1, `a rollback of run ${record.undoes}`);
   const sets: CountedChangeSet[] = [];
   for (const hierarchy of hierarchiesOf(catalog).filter(hasTables))
     sets.push(...(await setsOf(session, hierarchy, number, options)));

@@ -5,6 +5,7 @@ import type { FinishOptions } from './commit.js';
 import type { Append } from './journal.js';
 import { workFolderOf } from './layout.js';
 import type { LoadConnectors } from './parts.js';
+import { recoverErasure } from '../erase/index.js';
 
 /**
  * Takes the locks, validates, checks, writes the journal and carries it out. A Failure with the code `commit-pending`
@@ -30,7 +31,8 @@ export const pendingAppends = async (home: string): Promise<readonly Append[]> =
 /** Completes the commits of killed runs and removes what they left. Gives lines that tell the user so. */
 export async function recover(home: string, load: LoadConnectors): Promise<readonly string[]> {
   await makeHomePrivate(home);
-  if (!hasRuns(home)) return [];
+  const erased = await recoverErasure(home);
+  if (!hasRuns(home)) return erased;
   const { recoverRuns } = await import('./recovery.js');
-  return recoverRuns(home, load);
+  return [...erased, ...(await recoverRuns(home, load))];
 }

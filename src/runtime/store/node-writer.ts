@@ -84,7 +84,16 @@ export class NodeWriter implements ObjectWriter {
     ]);
     const { label: name, size } = source;
     const markings = listOfLabels(unionOfLabels(ofRejects, this.options.declassify ? '' : labels));
-    this.files.push({ ontology: ontology.name, name, sha256, size, copy, markings, hasRejects });
+    this.files.push({
+      ontology: ontology.name,
+      name,
+      sha256,
+      size,
+      copy,
+      markings,
+      hasRejects,
+      reading: options.reading,
+    });
     return staged;
   }
 

@@ -16,6 +16,8 @@ type BadRecords = NonNullable<ReadRows['rejected']>;
 export interface StageFileOptions<File> {
   /** Hands the file to the reader of its format. */
   open(file: File, expected: ExpectedColumns): Promise<FileRows>;
+  /** The parameters that `open` reads with, so that `store forget` can read the kept file in the same way. */
+  readonly reading?: object;
   readonly run: FormatRun;
   /** Columns that are no property are left out, and not refused. */
   readonly ignoresOthers: boolean;
