@@ -48,6 +48,23 @@ async function editsSql({ database }: Session, { hierarchy, mentions }: Subject)
   return `SELECT * REPLACE (if(${isErased}, ${sqlText(FORGOTTEN)}, reason) AS reason) FROM store.edits`;
 }
 
+/** The expressions of a graph are kept for `store why`, and a text in one may name the subject. */
+async function writesSql({ database }: Session, { mentions }: Subject): Promise<string> {
+  const scrubbed = (text: string): string =>
+    text.replace(/"(?:[^"\\]|\\.)*"/g, (json) => {
+      const expression = JSON.parse(json) as string;
+      return /['"]/.test(expression) && mentions.surelyIn(expression) ? JSON.stringify(FORGOTTEN) : json;
+    });
+  const all = (await database.rows('SELECT DISTINCT provenance FROM store.writes WHERE provenance IS NOT NULL')) as [
+    string,
+  ][];
+  const cases = all.flatMap(([text]) =>
+    scrubbed(text) === text ? [] : `WHEN ${sqlText(text)} THEN ${sqlText(scrubbed(text))}`,
+  );
+  if (cases.length === 0) return 'FROM store.writes';
+  return `SELECT * REPLACE (CASE provenance ${cases.join(' ')} ELSE provenance END AS provenance) FROM store.writes`;
+}
+
 /** The queries for `rewriteStore` that leave out the subject, and its key where other objects once linked to it. */
 export async function forgetRewrite(
   session: Session,
@@ -69,5 +86,5 @@ export async function forgetRewrite(
     const query = `SELECT stored.${replacingSql(values)} FROM store.${layout.table} stored, temp.subject WHERE ${isOther}`;
     return [[layout.table, query]];
   });
-  return [...tables, ['edits', await editsSql(session, subject)]];
+  return [...tables, ['edits', await editsSql(session, subject)], ['writes', await writesSql(session, subject)]];
 }

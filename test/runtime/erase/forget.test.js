@@ -1,14 +1,16 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gunzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import nock from 'nock';
 import { withDatabase } from '../../../src/engine/index.ts';
 import { claimsOf } from '../../../src/objects/read/claims.ts';
-import { databaseFileOf } from '../../../src/objects/store/format.ts';
+import { databaseFileOf, filesFolderOf } from '../../../src/objects/store/format.ts';
 import { LiveStore } from '../../../src/objects/store/live-store.ts';
 import { readStore } from '../../../src/objects/store/workspace.ts';
 import { editObject } from '../../../src/runtime/store/edit.ts';
-import { pipeline } from '../../support/project.js';
+import { pipeline, root } from '../../support/project.js';
 import { errorOf, ontology, rejectsTo } from '../../objects/support.js';
 import { erasingProject, person } from './support.js';
 
@@ -58,8 +60,8 @@ describe('forgetting an object', () => {
       'files',
       'objects.duckdb',
     ]);
-    const version = (path) =>
-      withDatabase(path, {}, (database) =>
+    const version = (file) =>
+      withDatabase(file, {}, (database) =>
         database.rows("SELECT tags['storage_version'] FROM duckdb_databases() WHERE path IS NOT NULL"),
       );
     expect(await version(file)).to.eql(await version(databaseFileOf((await loaded()).home)));
@@ -199,9 +201,32 @@ describe('forgetting an object', () => {
     expect(await why()).to.contain(KEY);
     await p.forget('PERSON', KEY);
     expect(await p.traces('Qzx7')).to.eql([]);
-    expect(await why())
-      .to.contain('Bob')
-      .and.contain('[forgotten]');
+    expect(await why()).to.contain('[forgotten]');
+  });
+
+  it('erases an expression that names it from the origins of others', async () => {
+    const p = await loaded();
+    const columns = { id: 'id', name: `if(id = '${KEY}', 'one', 'other')` };
+    await p.succeeds(
+      pipeline(['readCSV', { path: 'in.csv' }], ['Select', { columns }], ['writeObjects', { ontology: 'PERSON' }]),
+    );
+    await p.forget('PERSON', KEY);
+    expect(await p.traces('Qzx7')).to.eql([]);
+    const { claims } = await readStore(p.home, (session) => claimsOf(session, 'PERSON', ['b'], 'name', []));
+    expect(JSON.stringify(JSON.parse(claims[0].provenance)))
+      .to.contain('[forgotten]')
+      .and.contain('Select');
+  });
+
+  it('works on a store of format 1, whose kept files have no record of how they were read', async () => {
+    const p = erasingProject();
+    const fixture = path.join(root, 'test/fixtures/store/format-1');
+    fs.cpSync(path.join(fixture, 'files'), filesFolderOf(p.home), { recursive: true });
+    fs.writeFileSync(databaseFileOf(p.home), gunzipSync(fs.readFileSync(path.join(fixture, 'objects.duckdb.gz'))));
+    const things = await p.lines('THING', { clearance: ['INTERNAL'] });
+    expect((await p.forget('TOWN', '02')).files).to.eql([{ name: 'towns.csv', records: 1 }]);
+    expect(await p.traces('Gone')).to.eql([]);
+    expect(await p.lines('THING', { clearance: ['INTERNAL'] })).to.eql(things);
   });
 
   it('waits for a run that is going on, which might write it back', async () => {
