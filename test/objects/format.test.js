@@ -1,24 +1,14 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import path from 'node:path';
-import zlib from 'node:zlib';
 import { expect } from 'chai';
 import { withDatabase } from '../../src/engine/index.ts';
-import { databaseFileOf, filesFolderOf, keptFileOf } from '../../src/objects/store/format.ts';
+import { databaseFileOf, keptFileOf } from '../../src/objects/store/format.ts';
 import { listFiles, listRuns, readStore } from '../../src/objects/read/index.ts';
-import { root } from '../support/project.js';
 import { everyTypeRows } from './every-type.js';
-import { countsOf, errorOf, storeProject, town } from './support.js';
+import { released } from './released.js';
+import { countsOf, errorOf, town } from './support.js';
 
 const clearance = ['INTERNAL'];
-
-function released(format) {
-  const p = storeProject();
-  const fixture = path.join(root, 'test/fixtures/store', format);
-  fs.cpSync(path.join(fixture, 'files'), filesFolderOf(p.home), { recursive: true });
-  fs.writeFileSync(databaseFileOf(p.home), zlib.gunzipSync(fs.readFileSync(path.join(fixture, 'objects.duckdb.gz'))));
-  return p;
-}
 
 describe('a store of format 1', () => {
   it('opens with every value, version and marking', async () => {

@@ -90,7 +90,6 @@ export function commitOf({ record, migration, sets, plans, writes = [], files, f
 /** Made elsewhere and moved in, so that a kill leaves no half-made store. */
 async function createStoreFile(home: string): Promise<void> {
   const draft = path.join(storeFolderOf(home), 'new.duckdb');
-  for (const folder of [storeFolderOf(home), filesFolderOf(home)]) await makePrivateFolder(folder);
   for (const stale of [draft, `${draft}.wal`]) await fs.rm(stale, { force: true });
   await createDatabase(draft);
   await makePrivate(draft);
@@ -100,6 +99,8 @@ async function createStoreFile(home: string): Promise<void> {
 /** Does nothing if the commit is already applied, so recovery can repeat it. The caller holds the store's lock. */
 export async function applyCommit(commit: Commit, home: string): Promise<void> {
   if ((commit.format ?? 0) > FORMAT) throw new Failure('journal', 'its journal is from a newer Finishline');
+  // A backup may have left out the folder of files while that was empty.
+  for (const folder of [storeFolderOf(home), filesFolderOf(home)]) await makePrivateFolder(folder);
   if (!existsSync(databaseFileOf(home))) await createStoreFile(home);
   const database = await openScratchDatabase(path.join(commit.folder, 'commit-spill'));
   try {

@@ -1,4 +1,4 @@
-// Preloaded into the command line. Numbers the steps from the taking of the commit's lock on, and sends the process
+// Preloaded into the command line. Numbers the steps from the taking of the commit's lock on, or from the step STOP_FROM, and sends the process
 // STOP_WITH just before step STOP_AT. Without STOP_AT, it lists the steps on standard output, each with a
 // digest of the project's files.
 import { createHash } from 'node:crypto';
@@ -8,7 +8,7 @@ import path from 'node:path';
 import Libsql from 'libsql';
 import { watchDisk } from './disk-operations.js';
 
-const { STOP_AT, STOP_WITH = 'SIGKILL' } = process.env;
+const { STOP_FROM = 'create commit-', STOP_AT, STOP_WITH = 'SIGKILL' } = process.env;
 let count;
 
 function digestOfFiles() {
@@ -20,7 +20,7 @@ function digestOfFiles() {
 }
 
 function step(description) {
-  if (description.startsWith('create commit-')) count ??= 0;
+  if (description.startsWith(STOP_FROM)) count ??= 0;
   if (count === undefined) return;
   if (STOP_AT === undefined) fs.writeSync(1, `${description}\t${digestOfFiles()}\n`);
   else if (count++ === Number(STOP_AT)) process.kill(process.pid, STOP_WITH);

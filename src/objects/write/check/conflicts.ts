@@ -13,6 +13,7 @@ import {
   unionSql,
 } from '../../store/hierarchy.js';
 import { isStagedSet, type StagedSet, type WriteChangeSet } from '../plan/diff.js';
+import { claimColumn } from '../plan/resolve.js';
 import { acceptedSql, incomingSql, type StagedWrite, writesTo } from '../plan/staged-write.js';
 import { danglingSql, type Link, linksOf, pointsAtSql, targetOf } from './links.js';
 import { withoutRejections } from './rejections.js';
@@ -165,16 +166,24 @@ export async function rejectConflicts(
       sameSource.map(({ write }) => write),
     );
   }
+  const mixed = staged.filter(({ isMixed }) => isMixed);
   for (const set of staged.filter(({ isMixed }) => !isMixed)) await rejectFaults(database, set);
-  // Rejecting a row breaks the links to it, and takes its values from other sources' rows, so repeat until no more go.
-  let rejected: number;
-  do {
-    rejected = 0;
-    for (const set of staged) {
-      if (set.isMixed) rejected += await rejectFaults(database, set);
+  const rejectLinks = async (among: readonly StagedSet[], isOwn: boolean): Promise<number> => {
+    let rejected = 0;
+    for (const set of among) {
       for (const link of linksOf(propertiesOf(set.hierarchy, set.write.ontology)).filter(canCheck)) {
-        rejected += await rejectDangling(database, set, link, sets);
+        const brought = `(FROM ${set.sql} WHERE ${link.column} IS NOT DISTINCT FROM ${claimColumn(link.column)})`;
+        rejected += await rejectDangling(database, isOwn && set.isMixed ? { ...set, sql: brought } : set, link, sets);
       }
     }
-  } while (rejected > 0);
+    return rejected;
+  };
+  // Rejecting a row breaks the links to it, and takes its values from other sources' rows, so repeat until no more go.
+  for (let rejected = 1; rejected > 0;) {
+    rejected = 0;
+    for (const set of mixed) rejected += await rejectFaults(database, set);
+    rejected += await rejectLinks(staged, true);
+    // The row that brings a broken link goes first. Only then is one to blame that lets another source's count.
+    rejected ||= await rejectLinks(mixed, false);
+  }
 }
