@@ -1,6 +1,7 @@
 // `run --notify URL`, which posts the report of a run that failed.
 import { Option } from 'commander';
 import { type Diagnostic, messageOf, Mistake } from '../core/diagnostics/problems.js';
+import { withoutCredentials } from '../core/text/credentials.js';
 import { isWebUrl } from '../core/text/urls.js';
 import { followRedirects } from '../runtime/http/redirects.js';
 import { createLanes } from '../runtime/http/pacing.js';
@@ -46,6 +47,10 @@ async function post(url: string, body: string): Promise<void> {
   }
 }
 
+/** A message may quote a password that is written in the graph, and so is no declared secret. */
+const hidingCredentials = (_: string, value: unknown): unknown =>
+  typeof value === 'string' ? withoutCredentials(value) : value;
+
 /** `text` is the field that chat services show. */
 async function tell(
   url: string,
@@ -55,7 +60,7 @@ async function tell(
   const error = report.diagnostics.find(({ severity }) => severity === 'error');
   const text = `${what} failed${error ? ` with error[${error.code}]` : ''}`;
   try {
-    await post(url, JSON.stringify({ text, ...report }));
+    await post(url, JSON.stringify({ text, ...report }, hidingCredentials));
   } catch (cause) {
     const reason = cause instanceof NoReply ? `the server ${cause.message}` : messageOf(cause);
     const message = `the report could not be posted to ${new URL(url).origin}: ${reason}`;

@@ -3,7 +3,7 @@ export { createBatchFile, frameOf, readBatchFile } from '../core/batch/batch-fil
 export { KeyTable, type KeyTableData } from '../core/batch/key-table.js';
 export { type Labels, MARKING_COLUMN, unionOfAll, unionOfLabels } from '../core/batch/labels.js';
 export { NumberColumn } from '../core/batch/number-column.js';
-export { namesCredential, withoutCredentials } from '../core/text/credentials.js';
+export { credentialMaskOf, withoutCredentials } from '../core/text/credentials.js';
 export { OriginNumbers, withLabels } from '../core/batch/origins.js';
 export { markText, maskedTrail, openMark, trailAt, trailColumnOf, withMarks } from '../core/batch/trails.js';
 export { type RowKeys, rowKeysOf } from '../core/batch/row-keys.js';

@@ -31,6 +31,17 @@ describe('run --notify', () => {
     expect(JSON.stringify(posted)).to.include('***').and.not.include('plugh');
   });
 
+  it('posts no credential that is written in the graph', async () => {
+    const api = await serve(() => ({ status: 404 }));
+    for (const step of [
+      ['readHTTP', { url: `${api.url}/rows?api_key=plugh-written` }],
+      ['readSQL', { connection: 'postgress://me:plugh-written@localhost/shop', query: 'SELECT 1' }],
+    ]) {
+      const { posted } = await notified(pipeline(step));
+      expect(JSON.stringify(posted)).to.include('failed').and.not.include('plugh');
+    }
+  });
+
   it('posts for a wrong graph, a missing one, and rows that are not delivered', async () => {
     const api = await serve(() => ({ status: 403 }));
     const results = [

@@ -1,19 +1,10 @@
 import type { HttpClient, HttpReply, HttpRequest } from '../../sdk/index.js';
-import { markText, maskedTrail, namesCredential, withoutCredentials } from '../../sdk/values.js';
+import { credentialMaskOf, markText, maskedTrail, withoutCredentials } from '../../sdk/values.js';
 
 /** How many characters of a reply `store why` keeps. */
 const MOST_KEPT = 2000;
 /** A credential that starts among the kept characters is taken to end within these. */
 const MOST_SEARCHED = 4 * MOST_KEPT;
-/** A shorter text would be found where it is no credential. */
-const SHORTEST_CREDENTIAL = 6;
-
-/** The values that the request sends under a name such as `api_key`, without a scheme such as `Bearer`. */
-function credentialsOf({ url, headers = {} }: HttpRequest): string[] {
-  return [...new URL(url).searchParams, ...Object.entries(headers)]
-    .flatMap(([name, value]) => (namesCredential(name) ? value.replace(/^\w+ /, '') : []))
-    .flatMap((value) => (value.length < SHORTEST_CREDENTIAL ? [] : [value, encodeURIComponent(value)]));
-}
 
 /** A row's trail with its reply. An earlier reply in it may be where a credential of this request came from. */
 export function trailWithReply(
@@ -22,8 +13,7 @@ export function trailWithReply(
   request: HttpRequest,
   reply: HttpReply,
 ): string {
-  const credentials = credentialsOf(request);
-  const mask = (text: string): string => credentials.reduce((shown, value) => shown.replaceAll(value, '***'), text);
+  const mask = credentialMaskOf(request);
   const body = mask(client.maskedBody(reply));
   const shown = withoutCredentials(body.slice(0, MOST_SEARCHED));
   const isCut = body.length > MOST_SEARCHED || shown.length > MOST_KEPT;

@@ -1,6 +1,7 @@
 // Turns a stored request into one for the server, and the server's reply into an entry of the progress log.
 import { BadValue, Failure } from '../../core/diagnostics/problems.js';
 import { digestOf } from '../../core/disk/digests.js';
+import { credentialMaskOf } from '../../core/text/credentials.js';
 import { shownUrl } from '../../core/text/urls.js';
 import type { Http, HttpReply, HttpRequest } from '../../sdk/services/http.js';
 import type { Destination } from '../../sdk/services/outbox.js';
@@ -77,13 +78,15 @@ export function courierOf(manifest: Manifest, connection: Connection): Courier {
   const changedSecrets = values
     .filter(({ env, value }) => ![undefined, pinOf(manifest.seed, value)].includes(manifest.pinnedSecrets[env]))
     .map(({ env }) => env);
+  // A token that is written in the graph is no declared secret, and a server may quote it.
+  const maskWritten = credentialMaskOf({ url: urlOf(destination, {}), headers });
   let accepted = 0;
 
   function wordsOf(reply: HttpReply, remark?: string): string {
     const { location } = reply.headers;
     const isPage = reply.headers['content-type']?.includes('html');
     // Masked before it is cut short, which could leave the first half of a secret.
-    const body = mask(reply.body, reply, secrets).slice(0, 10 * LONGEST_QUOTE);
+    const body = maskWritten(mask(reply.body, reply, secrets)).slice(0, 10 * LONGEST_QUOTE);
     const text = (isPage ? body.replace(/<[^<>]*>/g, ' ') : body).replace(/\s+/g, ' ').trim();
     return [
       `the server answered ${reply.status}`,

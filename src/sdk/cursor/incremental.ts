@@ -108,7 +108,7 @@ export async function saveCursor(run: RunContext, cursor: Cursor, before: Cursor
     const message = `the home folder has no cursor for this node, so every row counts as new. That is right for a first run; after any other, see that the home folder is the same`;
     run.warn('no-cursor', message);
   } else if (before?.from !== undefined) run.note(`looked at "${column}" from ${before.from}`);
-  if (last !== undefined) run.note(`"${column}" has reached ${last}`);
+  if (last !== undefined) run.note(`read "${column}" up to ${last}`);
   else if (countOf(cursor.given) > 0) {
     run.note(`"${column}" has no usable value, so ${counted(countOf(cursor.given), 'row')} will be read again`);
   }

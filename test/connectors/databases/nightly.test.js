@@ -6,6 +6,7 @@ import { Window } from '../../../src/actions/databases/incremental/window.ts';
 import { SqliteCursors } from '../../../src/connectors/databases/sqlite/cursors.ts';
 import { preview, loadGraph } from '../../../src/index.ts';
 import { plainQuery } from '../../../src/sdk/databases.ts';
+import { useApis } from '../../support/api.js';
 import { duckdbFile, sqliteFile } from '../../support/database-files.js';
 import { pipeline, project } from '../../support/project.js';
 import { addsColumnsAlike, removesAlike } from './changing.js';
@@ -76,6 +77,7 @@ describe('a nightly load on DuckDB', () => {
 });
 
 describe('the cursor of readSQL', () => {
+  const startApi = useApis();
   const orders = async (params) => {
     const folder = await ordersWith(sqliteFile, 'BIGINT', params);
     await folder.add('(1, 10), (2, 20)');
@@ -117,6 +119,23 @@ describe('the cursor of readSQL', () => {
     const runs = await Promise.all([1, 2, 3].map(() => folder.cli(['run', 'g.json'])));
     expect(runs.map(({ code }) => code)).to.eql([0, 0, 0]);
     expect(folder.read('log.csv')).to.equal('id,changed\n1,10\n2,20\n');
+  });
+
+  it('moves with the commit of a delivery that then fails, and each row arrives once', async () => {
+    const [folder, api] = [await orders(), await startApi({ answer: ([{ id }]) => id === 2 && { status: 503 } })];
+    const [{ action, params }] = folder.graph();
+    const graph = pipeline([action, params], ['writeHTTP', { url: api.url, retries: 0, concurrency: 1 }]);
+    expect((await folder.run(graph)).cause).to.equal('delivery');
+    await folder.add('(3, 20)');
+    api.answer = undefined;
+    await folder.succeeds(graph);
+    expect(api.accepted).to.eql([1, 2, 3]);
+  });
+
+  it('does not move past rows that a Limit would drop', async () => {
+    const folder = await orders();
+    const [{ action, params }] = folder.graph();
+    expect((await folder.fails(pipeline([action, params], ['Limit', { rows: 1 }]))).code).to.equal('limits-new-rows');
   });
 
   it('says that it has none, that it was renamed, or that the table is behind it', async () => {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect } from 'chai';
 import { range, textIn, useApis } from '../../support/api.js';
 import { pipeline, project } from '../../support/project.js';
@@ -34,6 +35,20 @@ describe('secrets and the outbox', () => {
       'Key new&better',
       'new&better',
     ]);
+  });
+
+  it("shows no token that is written in the graph, and keeps it in the owner's manifest alone", async () => {
+    const api = await startApi({
+      answer: (_, { headers, target }) => ({ status: 401, body: `${headers.authorization} ${target}` }),
+    });
+    const p = withRows(1);
+    const params = { url: `${api.url}/?api_key=plugh-1`, headers: { authorization: 'Token plugh-2' } };
+    const { deliveries, diagnostics } = await p.run(graphOf(api, params));
+    expect(diagnostics[0].message).to.include('401: Token *** /?api_key=***');
+    const manifest = `${p.home}/outbox/${deliveries[0].id}/delivery.json`;
+    expect(fs.statSync(manifest).mode & 0o777).to.equal(0o600);
+    fs.rmSync(manifest);
+    expect(textIn(p.home)).not.to.include('plugh');
   });
 
   it('stores none that ends in a line break', async () => {
