@@ -26,4 +26,15 @@ describe('an append after a source has lost its state', () => {
       expect((await p.succeeds(graph)).nodes.n1.in).to.equal(4);
     });
   }
+
+  it('knows JSON lines from before their source gained a field', async () => {
+    const p = project({
+      'in.jsonl': '{"id":1}\n{"id":2}\n{"id":3,"note":"new"}\n',
+      'all.jsonl': '{"id":1}\n{"id":2}\n',
+    });
+    const read = ['readJSON', { path: 'in.jsonl', onlyNew: true }];
+    expect((await p.fails(pipeline(read, ['writeJSON', { path: 'all.jsonl', append: true }]))).code).to.equal(
+      'lost-state',
+    );
+  });
 });
