@@ -66,6 +66,11 @@ describe('a graph file', () => {
     });
   }
 
+  it('is refused for an unknown key in a value that has several forms', async () => {
+    const found = await mistake({ variables: { token: { env: 'HOME', secret: true } }, nodes: pipeline(rows) });
+    expect(found).to.include({ code: 'unknown-key', underlined: '"secret"' });
+  });
+
   it('answers any mutation with a result or a diagnostic', async () => {
     const p = project();
     const text = JSON.stringify({

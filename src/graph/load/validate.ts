@@ -36,6 +36,9 @@ export function schemaOfEntry(definition: Definition, key: string): z.core.$ZodT
   return Object.hasOwn(definition.shape, key) ? definition.shape[key] : undefined;
 }
 
+const unknownKey = (param: ParamPath, noun: string, hint?: string): Mistake =>
+  new Mistake(`unknown-${noun}`, `there is no ${noun} "${param.at(-1)}" here`, { param, atKey: true, hint });
+
 function* unknownKeys(schema: z.core.$ZodType, value: unknown, path: ParamPath, noun: string): Generator<Mistake> {
   if (typeof value !== 'object' || value === null) return;
   const definition = definitionOf(layersOf(schema, value).pop() ?? schema);
@@ -44,12 +47,7 @@ function* unknownKeys(schema: z.core.$ZodType, value: unknown, path: ParamPath, 
     if (inner) yield* unknownKeys(inner, entry, [...path, key], noun);
     else if (definition.type === 'object' && isRecord(value)) {
       if (definition.catchall && definitionOf(definition.catchall).type !== 'never') continue;
-      const hint = nameHint(key, Object.keys(definition.shape), `${noun}s`);
-      yield new Mistake(`unknown-${noun}`, `there is no ${noun} "${key}" here`, {
-        param: [...path, key],
-        atKey: true,
-        hint,
-      });
+      yield unknownKey([...path, key], noun, nameHint(key, Object.keys(definition.shape), `${noun}s`));
     }
   }
 }
@@ -98,7 +96,14 @@ export function validate<Schema extends z.ZodType>(
     const name = param.join('.');
     // A slip in a required name is one mistake, not two.
     const isSlip = mistakes.some(({ details }) => details.hint === `did you mean "${String(param.at(-1))}"?`);
-    if (issue.code === 'unrecognized_keys' || (isSlip && issue.message === 'is required')) continue;
+    if (issue.code === 'unrecognized_keys') {
+      // Those within one of several forms of a value are not among the unknown keys above.
+      const isKnown = (key: string): boolean =>
+        mistakes.some(({ details }) => details.param?.join('.') === [...param, key].join('.'));
+      for (const key of issue.keys.filter((one) => !isKnown(one))) mistakes.push(unknownKey([...param, key], noun));
+      continue;
+    }
+    if (isSlip && issue.message === 'is required') continue;
     const isMissing = issue.message === 'is required';
     const startsWithVerb = /^(is|must) /.test(issue.message);
     const subject = name ? `the ${noun} "${name}"${startsWithVerb ? '' : ':'} ` : startsWithVerb ? 'this ' : '';

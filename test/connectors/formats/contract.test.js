@@ -103,8 +103,8 @@ for (const { name, endings } of formats) {
       const { stdout } = await project({ 'graph.json': graph }).cli(['run', 'graph.json'], {
         env: { NODE_OPTIONS: stopAt },
       });
-      // The journal is put in place, then the first file, then the second.
-      const step = stdout.split('\n').findIndex((line) => line.startsWith('rename journal')) + 2;
+      // The journal is put in place, then the run's mark, then the first file, then the second.
+      const step = stdout.split('\n').findIndex((line) => line.startsWith('rename journal')) + 3;
       p = project({ 'graph.json': graph });
       const { signal } = await p.cli(['run', 'graph.json'], { env: { NODE_OPTIONS: stopAt, STOP_AT: String(step) } });
       expect([signal, p.exists(a), p.exists(b)]).to.eql(['SIGKILL', true, false]);

@@ -127,7 +127,7 @@ describe('partitionBy', () => {
     this.timeout(60_000);
     const files = { 'graph.json': { nodes: pipeline(table('a', 'b', 'c'), byTown()) } };
     const { stdout } = await project(files).cli(['run', 'graph.json'], { env: { NODE_OPTIONS: stopAt } });
-    const step = stdout.split('\n').findIndex((line) => line.startsWith('rename journal')) + 2;
+    const step = stdout.split('\n').findIndex((line) => line.startsWith('rename journal')) + 3;
     const p = project(files);
     const { signal } = await p.cli(['run', 'graph.json'], { env: { NODE_OPTIONS: stopAt, STOP_AT: String(step) } });
     expect([signal, p.exists('out/a.csv'), p.exists('out/c.csv')]).to.eql(['SIGKILL', true, false]);
