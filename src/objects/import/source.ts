@@ -1,20 +1,12 @@
 // What the readers of JSON Schema, SHACL and RDFS have in common.
 import type { DataType } from '../../core/values/types.js';
+import type { Property } from '../ontology/ontology.js';
 
 /** Parts of an ontology file that one of our own exports carries. They win over what the keywords say. */
 export type Note = Readonly<Record<string, unknown>>;
 
-export interface SourceProperty {
-  readonly name: string;
-  /** In a link, the element's type gives way to that of the target's key. */
-  readonly type: DataType;
-  readonly description?: string;
-  readonly required?: boolean;
-  readonly enum?: readonly string[];
-  readonly pattern?: string;
-  readonly min?: string;
-  readonly max?: string;
-  readonly iri?: string;
+/** In a link, the element's type gives way to that of the target's key. */
+export interface SourceProperty extends Omit<Property, 'link'> {
   /** The id of a chosen class. */
   readonly target?: string;
   readonly note?: Note;
