@@ -54,6 +54,13 @@ export function registerStore(program: Command): void {
     "show an object's versions, each with its run and file:line",
     'history',
   ).option('--json', 'print JSON Lines');
+  subcommand(
+    'why <ontology> <key> <property...>',
+    'show the claims to one value, and the input lines behind each',
+    'why',
+  )
+    .usage('[options] <ontology> <key...> <property>')
+    .option('--json', 'print JSON');
   subcommand('types', 'write the TypeScript declarations for openStore', 'types').option(
     '-o, --output <file>',
     'write to a file, not to standard output',

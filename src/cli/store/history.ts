@@ -3,6 +3,7 @@ import { jsonOf } from '../../core/json/index.js';
 import { Failure, quote } from '../../core/diagnostics/problems.js';
 import { structOf } from '../../core/values/types.js';
 import { printable } from '../../core/text/terminal-table.js';
+import { originText } from '../../objects/provenance/follow.js';
 import { historyOf, readStore, type Version } from '../../objects/read/index.js';
 import { shownText } from '../../objects/store/shown-text.js';
 import { printLines, sayWithheld, type StoreFlags, timeText } from './output.js';
@@ -15,14 +16,24 @@ function jsonLine({ schema, values, time, ...rest }: Version): string {
 const textsOf = ({ schema, values }: Version): Map<string, string | null> =>
   new Map(schema.map(({ name, type }, index) => [name, shownText(type, values[index])]));
 
+/** Empty where the title has said it all. */
+function linesByProperty({ origins, source }: Version): Map<string, string> {
+  const texts = Object.entries(origins).map(([name, lines]) => [name, lines.map(originText).join(', ')]);
+  if (texts.every(([, text]) => text === source)) return new Map();
+  return new Map(texts.map(([name, text]) => [name, text && `  (${text})`]));
+}
+
 /** A star marks what differs from the version above. */
 function textLines(version: Version, previous?: Version): string[] {
   const { change, ontology, run, time, marking, source, undoes, editor, reason } = version;
   const before = previous && change === 'changed' ? textsOf(previous) : undefined;
   const width = Math.max(...version.schema.map(({ name }) => name.length));
+  const linesOf = linesByProperty(version);
   const values = [...textsOf(version)].flatMap(([name, text]) => {
     const differs = before !== undefined && (before.get(name) ?? null) !== text;
-    return text === null && !differs ? [] : [`  ${differs ? '*' : ' '} ${name.padEnd(width)}  ${text ?? 'NULL'}`];
+    return text === null && !differs
+      ? []
+      : [`  ${differs ? '*' : ' '} ${name.padEnd(width)}  ${text ?? 'NULL'}${linesOf.get(name) ?? ''}`];
   });
   const cause = [
     undoes !== undefined && `a rollback of ${undoes}`,

@@ -8,3 +8,4 @@ export { importFile } from './import.js';
 export { list } from './list.js';
 export { rollback } from './rollback.js';
 export { types } from './types.js';
+export { why } from './why.js';

@@ -3,7 +3,7 @@ import { textOf } from '../../core/values/text.js';
 import type { Value } from '../../core/values/values.js';
 import { sqlType } from '../../engine/index.js';
 import { membersOf, type Ontology, requireStored } from '../ontology/ontology.js';
-import { keyFilterOf } from '../read/history.js';
+import { keyFilterOf } from '../read/key-filter.js';
 import { currentColumn, type Layout } from '../store/catalog.js';
 import { type Clearance, isCleared } from '../store/clearance.js';
 import { type Hierarchy, hierarchyOf, rowsSql } from '../store/hierarchy.js';

@@ -8,7 +8,7 @@ import type { ReadSession } from '../store/session.js';
 import { Bindings } from './bindings.js';
 import { cursorText, type Listing, parseCursor } from './cursor.js';
 import { type FoundObject, pageSizeOf, readObjects } from './find.js';
-import { keyFilterOf } from './history.js';
+import { keyFilterOf } from './key-filter.js';
 import { afterSql, keyTermsOf, orderSql, type Term } from './order.js';
 import { requireRun } from './runs.js';
 import { versionsAfterSql, type View, viewOf } from './view.js';

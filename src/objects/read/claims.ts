@@ -15,7 +15,7 @@ import {
   rowsSql,
 } from '../store/hierarchy.js';
 import { type ReadSession, rowsOf } from '../store/session.js';
-import { keyFilterOf } from './history.js';
+import { keyFilterOf } from './key-filter.js';
 
 /** A version, a claim or both, as `store/format.ts` describes them. */
 export interface StoredRow {
@@ -184,6 +184,8 @@ export async function claimsOf(
   const index = hierarchy.properties.indexOf(property);
   const ranked = rankedClaims(standingAfter(rows), ontology, property, index);
   const claims: Claim[] = [];
-  for (const claim of ranked) claims.push(await claimOf(session, rows, claim, index));
+  // A value may have come with an earlier row, whose reply its labels still cover.
+  const cleared = rows.filter(({ marking }) => isCleared(marking, clearance));
+  for (const claim of ranked) claims.push(await claimOf(session, cleared, claim, index));
   return { ontology, property, value: latest.values[index], source: winnerOf(ranked, index)?.source ?? null, claims };
 }

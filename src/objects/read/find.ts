@@ -12,7 +12,7 @@ import { type Bounds, boundsSql } from './bounds.js';
 import { comparisonsOf, type Condition, conditionSql, MOST_COMPARISONS } from './conditions.js';
 import { cursorText, type Listing, parseCursor } from './cursor.js';
 import { hideLinks, withHiddenKeysSql } from './hidden-links.js';
-import { keyFilterOf } from './history.js';
+import { keyFilterOf } from './key-filter.js';
 import { afterSql, type Order, orderSql, reversed, type Term, termsOf } from './order.js';
 import { searchedSql } from './search.js';
 import { objectsSql, versionsAfterSql, type View, viewOf } from './view.js';

@@ -1,14 +1,15 @@
-import { BadValue, Mistake } from '../../core/diagnostics/problems.js';
-import { scalarParserOf } from '../../core/values/scalar-parse.js';
 import { BOOLEAN, type Field, INT, type Schema, STRING, TIMESTAMP } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
-import type { TypedValue } from '../../engine/index.js';
 import { membersOf, requireStored } from '../ontology/ontology.js';
+import { type Origin, originText, type Provenance } from '../provenance/follow.js';
 import { currentColumn } from '../store/catalog.js';
 import { type Clearance, isCleared } from '../store/clearance.js';
 import { columnsSql, type Hierarchy, hierarchyOf, propertiesOf, versionsSql } from '../store/hierarchy.js';
 import type { Change } from '../store/plan.js';
 import { rowsOf, type ReadSession } from '../store/session.js';
+import { storedRowsOf } from './claims.js';
+import { type KeyFilter, keyFilterOf } from './key-filter.js';
+import { versionOriginsOf } from './value-origins.js';
 
 export interface Version {
   readonly run: string;
@@ -17,8 +18,13 @@ export interface Version {
   readonly change: Change | 'written';
   readonly ontology: string;
   readonly marking: string;
-  /** `file:line`. A removal has none, and a rollback has that of the version which it restores. */
+  /**
+   * The input lines of what its run brought, each as `file:line`. A removal has none, and a rollback has those of the
+   * version which it restores.
+   */
   readonly source: string | null;
+  /** The input lines of each value that is not NULL, by property, whichever run brought it. */
+  readonly origins: Readonly<Record<string, readonly Origin[]>>;
   /** The run that it rolls back, or who made it by hand and why. */
   readonly undoes?: string;
   readonly editor?: string;
@@ -33,29 +39,6 @@ export interface History {
   readonly versions: readonly Version[];
   /** The number of versions outside the clearance. That is all of them if the object is outside it today. */
   readonly withheld: number;
-}
-
-export interface KeyFilter {
-  /** A condition on the key's columns. */
-  readonly sql: string;
-  readonly parameters: readonly TypedValue[];
-}
-
-/** `given` has one text for each part of the key, or one with commas between the parts, as messages show a key. */
-export function keyFilterOf({ key }: Hierarchy, given: readonly string[]): KeyFilter {
-  const texts = given.length === 1 && key.length > 1 ? given[0].split(/, ?/) : given;
-  if (texts.length !== key.length) {
-    const names = key.map(({ name }) => name).join(', ');
-    throw new Mistake('bad-key', `give one value for each property of the key (${names}), not ${texts.length}`);
-  }
-  const parameters = key.map(({ name, type }, index) => {
-    try {
-      return { type, value: scalarParserOf(type, true)(texts[index]) };
-    } catch (error) {
-      throw error instanceof BadValue ? new Mistake('bad-key', `the key "${name}": ${error.message}`) : error;
-    }
-  });
-  return { sql: key.map(({ column }, index) => `${column} = $${index + 1}`).join(' AND '), parameters };
 }
 
 /** The values that one version has in properties which were dropped since. */
@@ -74,6 +57,14 @@ async function retiredValues(
     WHERE since = ${since} AND until IS DISTINCT FROM since AND ${isKey.join(' AND ')}`;
   const [values] = await rowsOf(database.batches(query, { parameters, schema }));
   return schema.map((field, index): [Field, Value] => [field, values[index]]).filter(([, value]) => value !== null);
+}
+
+/** The input lines, and then those of the files that the run wrote on the way. */
+function sourceText(values: readonly Provenance[]): string | null {
+  const listed = (origins: readonly Origin[]): string => [...new Set(origins.map(originText))].join(', ');
+  const inputs = listed(values.flatMap(({ origins }) => origins));
+  const written = listed(values.flatMap(({ steps }) => steps.flatMap(({ via }) => via ?? [])));
+  return inputs && written ? `${inputs}, by way of ${written}` : inputs || written || null;
 }
 
 const HEAD: Schema = [INT, STRING, TIMESTAMP, BOOLEAN, STRING, STRING, STRING, STRING, STRING, STRING].map((type) => ({
@@ -106,11 +97,20 @@ export async function historyOf(
 
   const schema = [...HEAD, ...hierarchy.properties];
   const rows = await rowsOf(session.database.batches(query, { parameters: filter.parameters, schema }));
+  const stored = await storedRowsOf(session, hierarchy, key);
+  const originsAt = await versionOriginsOf(
+    session,
+    hierarchy,
+    stored.filter(({ marking }) => isCleared(marking, clearance)),
+  );
   const versions: Version[] = [];
   for (const row of rows) {
-    const [since, run, time, removed, ontology, marking, source, undoes, editor, reason] = row as Head;
+    const [since, run, time, removed, ontology, marking, rowOrigin, undoes, editor, reason] = row as Head;
     const cause = { ...(undoes !== null && { undoes }), ...(editor !== null && { editor, reason: reason ?? '' }) };
-    const own = propertiesOf(hierarchy, requireStored(hierarchy.members, ontology));
+    const member = requireStored(hierarchy.members, ontology);
+    const own = propertiesOf(hierarchy, member);
+    const { origins, brought } = removed ? { origins: {}, brought: [] } : await originsAt(member, since);
+    const source = brought ? sourceText(brought) : rowOrigin;
     const current = own.map((property): [Field, Value] => [
       { name: property.name, type: property.type },
       row[schema.indexOf(property)],
@@ -122,7 +122,7 @@ export async function historyOf(
     const before = versions.at(-1)?.change;
     const change = removed ? 'removed' : before === undefined ? start : before === 'removed' ? 'added' : 'changed';
     const [fields, values] = [cells.map(([field]) => field), cells.map(([, value]) => value)];
-    versions.push({ run, time, change, ontology, marking, source, ...cause, schema: fields, values });
+    versions.push({ run, time, change, ontology, marking, source, origins, ...cause, schema: fields, values });
   }
   const members = membersOf(hierarchy.members, asked.name).map((member) => member.name);
   const latest = versions.at(-1);

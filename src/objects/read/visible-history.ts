@@ -4,7 +4,8 @@ import type { Clearance } from '../store/clearance.js';
 import { countOf, type ReadSession } from '../store/session.js';
 import { noSuchObject } from './find.js';
 import { hideLinks } from './hidden-links.js';
-import { historyOf, keyFilterOf, type Version } from './history.js';
+import { historyOf, type Version } from './history.js';
+import { keyFilterOf } from './key-filter.js';
 import { viewOf } from './view.js';
 
 const contentOf = ({ ontology, change, schema, values }: Version): string =>

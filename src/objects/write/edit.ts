@@ -9,7 +9,7 @@ import { membersOf, type Ontology, requireStored } from '../ontology/ontology.js
 import { ruleOf } from '../ontology/rules.js';
 import { EDIT_SOURCE } from '../ontology/sources.js';
 import { noSuchObject } from '../read/find.js';
-import { keyFilterOf } from '../read/history.js';
+import { keyFilterOf } from '../read/key-filter.js';
 import { type Clearance, clearedSql, sqlList } from '../store/clearance.js';
 import { fromColumn } from '../store/format.js';
 import {

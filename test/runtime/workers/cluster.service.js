@@ -67,6 +67,30 @@ describe('a cluster', function () {
     expect(stdout, stderr).to.contain('+33199000001');
   });
 
+  it('keeps the lines behind a value through a join, a lookup and a written file', async () => {
+    await worker();
+    const properties = { id: { type: 'STRING' }, seats: { type: 'STRING' }, town: { type: 'STRING' } };
+    p.write('ontologies/hall.json', { name: 'HALL', key: 'id', properties });
+    p.write('halls.csv', 'id,code\na,1\nb,2\n');
+    p.write('seats.csv', 'id,seats\nz,1\ny,2\nb,364\n');
+    p.write('towns.csv', 'code,town\n0,Nice\n1,Metz\n3,Pau\n2,Lyon\n');
+    const columns = { id: 'id', seats: 'seats', town: "LOOKUP('table', code)" };
+    const nodes = [
+      ...['halls', 'seats', 'towns'].map((id) => ({ id, action: 'readCSV', params: { path: `${id}.csv` } })),
+      { id: 'table', action: 'Lookup', from: 'towns', params: { key: 'code', return: 'town' } },
+      { id: 'both', action: 'Join', from: { left: 'halls', right: 'seats' }, params: { on: ['id'] } },
+      { id: 'found', action: 'Select', from: 'both', after: ['table'], params: { columns } },
+      { id: 'write', action: 'writeCSV', from: 'found', params: { path: 'out.csv' } },
+      { id: 'again', action: 'readCSV', after: ['write'], params: { path: 'out.csv' } },
+      { id: 'save', action: 'writeObjects', from: 'again', params: { ontology: 'HALL' } },
+    ];
+    const { code, stderr } = await p.cli(['run', p.write('graph.json', { nodes }), '--queue', redis.url]);
+    expect(code, stderr).to.equal(0);
+    const why = async (property) => (await p.cli(['store', 'why', 'HALL', 'b', property])).stdout;
+    expect(await why('seats')).to.contain('from seats.csv:4\n');
+    expect(await why('town')).to.contain('from halls.csv:3, towns.csv:5\n');
+  });
+
   it('keeps the labels of rows and of what they look up', async () => {
     await worker();
     p.write('ontologies/note.json', {
