@@ -9,15 +9,28 @@ import type { Json, Value } from '../core/values/values.js';
 import { objectSchema } from '../objects/ontology/ontology.js';
 import { type ChangedObject, changesSince } from '../objects/read/changes-since.js';
 import { keyValueOf, LARGEST_PAGE_SIZE, objectOf, pageOf, requireObject } from '../objects/read/find.js';
-import { countObjects, followLink, type LinkName, type Page, type Version } from '../objects/read/index.js';
+import { countObjects, followLink, type LinkName, type Page, readStore, type Version } from '../objects/read/index.js';
 import { linkEndsOf, linkLabelOf, linkNameOf, ontologyAcross } from '../objects/read/links.js';
 import { type View, viewOf } from '../objects/read/view.js';
+import { type VisibleConflict, visibleConflictsOf } from '../objects/read/visible-conflicts.js';
 import { visibleHistoryOf } from '../objects/read/visible-history.js';
+import { visibleWhyOf } from '../objects/read/visible-why.js';
+import type { Why } from '../objects/read/why.js';
 import { LiveStore } from '../objects/store/live-store.js';
 import type { ReadSession } from '../objects/store/session.js';
 import { homeOf } from '../runtime/services/services.js';
+import { createEditor } from './editor.js';
 import { changesQuery, checked, keyTextsOf, pageRequestOf } from './plain-request.js';
-import type { DefaultOntologies, ObjectChange, ObjectPage, ObjectVersion, Store, StoreOptions } from './store-types.js';
+import type {
+  DefaultOntologies,
+  ObjectChange,
+  ObjectPage,
+  ObjectVersion,
+  Store,
+  StoreOptions,
+  ValueConflict,
+  ValueExplanation,
+} from './store-types.js';
 
 type Plain = Record<string, unknown>;
 
@@ -42,12 +55,23 @@ const plainPage = ({ schema, objects, next }: Page): ObjectPage<Plain> => ({
   next,
 });
 
-const plainVersion = ({ change, run, time, ontology, source, schema, values }: Version): ObjectVersion<Plain> => ({
+const plainVersion = ({
+  change,
+  run,
+  time,
+  ontology,
+  source,
+  editor,
+  reason,
+  schema,
+  values,
+}: Version): ObjectVersion<Plain> => ({
   change,
   run,
   time: formatIsoTimestamp(time),
   ontology,
   source,
+  ...(editor !== undefined && { editor, reason }),
   object: change === 'removed' ? null : plainObject(schema, values),
 });
 
@@ -68,6 +92,22 @@ function plainChange({
     object: change === 'removed' ? null : plainObject(objectSchema(ontology), values),
   };
 }
+
+const plainWhy = ({ type, value, source, claims }: Why): ValueExplanation<unknown> => ({
+  value: toPlain(type, value),
+  source,
+  claims: claims.map((claim) => ({
+    ...claim,
+    value: toPlain(type, claim.value),
+    time: formatIsoTimestamp(claim.time),
+  })),
+});
+
+const plainConflict = ({ key, keyFields, property, type, claims }: VisibleConflict): ValueConflict<unknown> => ({
+  key: key.length === 1 ? toPlain(keyFields[0].type, key[0]) : plainObject(keyFields, key),
+  property,
+  claims: claims.map(({ source, value }) => ({ source, value: toPlain(type, value) })),
+});
 
 function linkNamed({ ontology, hierarchy }: View, label: string): LinkName {
   const ends = linkEndsOf(hierarchy.catalog.ontologies, ontology);
@@ -90,6 +130,7 @@ function jsonOfSetting([name, value]: [string, unknown]): [string, Json] {
 export async function openUntypedStore(options: StoreOptions = {}): Promise<Store> {
   const { home, clearance, querySeconds } = checked(storeOptions, options, 'the options of openStore');
   const live = new LiveStore(homeOf('.', home), querySeconds);
+  const editor = createEditor(live);
   const read = <Result>(name: string, use: (session: ReadSession, view: View) => Promise<Result>): Promise<Result> =>
     live.read(async (session) => use(session, await viewOf(session, name, clearance)));
   const readOne = <Result>(
@@ -131,13 +172,38 @@ export async function openUntypedStore(options: StoreOptions = {}): Promise<Stor
         async (session, _, texts) =>
           (await visibleHistoryOf(session, name, texts, clearance)).map(plainVersion) as never,
       ),
+    why: (name, key, property) =>
+      readOne(
+        name,
+        key,
+        async (session, _, texts) => plainWhy(await visibleWhyOf(session, name, texts, property, clearance)) as never,
+      ),
     async changes(query = {}) {
       const request = checked(changesQuery, query, 'the query');
       const { changes, next } = await live.read((session) => changesSince(session, request, clearance));
       return { changes: changes.map(plainChange), next };
     },
+    // The comparison of all claims may need to spill, which a live store does not.
+    conflicts: (name, property) =>
+      readStore(
+        live.home,
+        async (session) => (await visibleConflictsOf(session, name, property, clearance)).map(plainConflict) as never,
+      ),
     version: (name, key) =>
       readOne(name, key, async (session, view, texts) => (await requireObject(session, view, texts)).version),
+    async edit(name, key, given) {
+      const { set, version, editor: by = userInfo().username, ...rest } = checked(objectEdit, given, 'the edit');
+      const { view, object } = await editor({
+        ...rest,
+        ontology: name,
+        key: await readOne(name, key, async (_, __, texts) => texts),
+        clearance,
+        editor: by,
+        set: new Map(Object.entries(set).map(jsonOfSetting)),
+        isAsSeen: (current) => version === undefined || version === current.object.version,
+      });
+      return plainObject(view.schema, object.values) as never;
+    },
     close: () => live.close(),
   };
   // A store that cannot be read fails here, and not at its first use.

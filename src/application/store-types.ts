@@ -93,8 +93,11 @@ export interface ObjectVersion<Found> extends Omit<Happening, 'change'> {
   /** `written` is added or changed: any version before it has been pruned. */
   readonly change: Happening['change'] | 'written';
   readonly ontology: string;
-  /** `file:line` */
+  /** The input lines that its run brought, as `file:line`. */
   readonly source: string | null;
+  /** Of a correction. */
+  readonly editor?: string;
+  readonly reason?: string;
   /** Null for a removal. */
   readonly object: Found | null;
 }
@@ -185,8 +188,24 @@ export interface Store<All = DefaultOntologies> {
     ontology: Name,
     key: KeyOf<All, Name>,
   ): Promise<ObjectVersion<ObjectOf<All, Name>>[]>;
+  why<Name extends NameIn<All>, Property extends PropertyOf<All, Name>>(
+    ontology: Name,
+    key: KeyOf<All, Name>,
+    property: Property,
+  ): Promise<ValueExplanation<ObjectOf<All, Name>[Property]>>;
   changes(query?: ChangesQuery<All>): Promise<{ readonly changes: ObjectChange<All>[]; readonly next: string | null }>;
+  /** The values on which sources disagree. */
+  conflicts<Name extends NameIn<All>>(
+    ontology: Name,
+    property?: PropertyOf<All, Name>,
+  ): Promise<ValueConflict<KeyOf<All, Name>>[]>;
   /** A number that changes with the object, for `edit`. */
   version<Name extends NameIn<All>>(ontology: Name, key: KeyOf<All, Name>): Promise<number>;
+  /** A correction that outlasts loads. Gives the object as it is then. */
+  edit<Name extends NameIn<All>>(
+    ontology: Name,
+    key: KeyOf<All, Name>,
+    edit: ObjectEdit<Omit<ObjectOf<All, Name>, (Part<All, Name, 'keyProperties'> & string) | '_marking'>>,
+  ): Promise<ObjectOf<All, Name>>;
   close(): Promise<void>;
 }

@@ -8,6 +8,7 @@ import { changesSince } from '../objects/read/changes-since.js';
 import type { LiveStore } from '../objects/store/live-store.js';
 import { encodeFile, findFormat } from '../sdk/format/use-format.js';
 import type { FormatDefinition } from '../sdk/index.js';
+import { objectEditor } from './edits.js';
 import { jsonResponse } from './headers.js';
 import { readBelowObjects } from './objects.js';
 import { openApiOf } from './openapi.js';
@@ -60,6 +61,7 @@ const allowing =
 export function createApi(store: LiveStore, options: ApiOptions): Hono<Api> {
   const authenticate = authenticator(store.home);
   const encodeCsv = csvEncoder(options.formats);
+  const edit = objectEditor(store);
   const api = new Hono<Api>({ strict: false });
   if (options.cors) {
     const exposeHeaders = ['ETag', 'Link', 'X-Total-Count'];
@@ -91,6 +93,7 @@ export function createApi(store: LiveStore, options: ApiOptions): Hono<Api> {
         }),
       ),
     )
+    .patch('/objects/*', (context) => edit(context.req.raw, context.get('token')))
     .all('/objects/*', allowing('GET, HEAD, PATCH'))
     .all('/changes', allowing('GET, HEAD'))
     .all('/openapi.json', allowing('GET, HEAD'))

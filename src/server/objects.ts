@@ -13,6 +13,8 @@ import {
 import { viewOf } from '../objects/read/view.js';
 import { visibleHistoryOf } from '../objects/read/visible-history.js';
 import { ontologyAcross } from '../objects/read/links.js';
+import { visibleWhyOf } from '../objects/read/visible-why.js';
+import { whyJson } from '../objects/read/why.js';
 import type { Clearance } from '../objects/store/clearance.js';
 import type { ReadSession } from '../objects/store/session.js';
 import { COMMON_HEADERS, jsonResponse, listsTag } from './headers.js';
@@ -111,6 +113,10 @@ export async function readBelowObjects(session: ReadSession, call: Call): Promis
     settingsOf(url, []);
     const versions = await visibleHistoryOf(session, ontology.name, key, clearance);
     return jsonResponse(`{"versions":[${versions.map(versionJson).join()}]}`);
+  }
+  if (part === 'why' && names.length === 1) {
+    settingsOf(url, []);
+    return jsonResponse(whyJson(await visibleWhyOf(session, ontology.name, key, names[0], clearance)));
   }
   throw unknownPath(url);
 }

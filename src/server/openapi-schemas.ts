@@ -92,7 +92,9 @@ export function commonSchemasOf(typeNames: readonly string[]): Record<string, ob
   return {
     Problem: record({ type: TEXT, title: TEXT, status: INTEGER, detail: TEXT, code: TEXT }, { hint: TEXT }),
     Ontologies: record({ ontologies: listOf(ontology) }),
-    History: record({ versions: listOf(record({ ...happening, source: TEXT_OR_NULL })) }),
+    History: record({
+      versions: listOf(record({ ...happening, source: TEXT_OR_NULL }, { editor: TEXT, reason: TEXT })),
+    }),
     ChangePage: record({ changes: listOf(record({ ...happening, key: {} })), next: NEXT }),
     Links: record({ links: listOf(record({ ...link, objects: listOf(record({ title: TEXT, url: TEXT })) })) }),
     Why: record({ value: {}, source: TEXT_OR_NULL, claims: listOf(claim) }),

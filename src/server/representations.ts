@@ -61,9 +61,9 @@ export const entityTagOf = ({ version }: FoundObject, json: string): string =>
 export const jsonWith = (plain: object, members: Readonly<Record<string, string>>): string =>
   `{${[JSON.stringify(plain).slice(1, -1), ...Object.entries(members).map(([name, json]) => `${jsonString(name)}:${json}`)].filter(Boolean).join()}}`;
 
-export const versionJson = ({ change, run, time, ontology, source, schema, values }: Version): string =>
+export const versionJson = ({ change, run, time, ontology, source, editor, reason, schema, values }: Version): string =>
   jsonWith(
-    { change, run, time: formatIsoTimestamp(time), ontology, source },
+    { change, run, time: formatIsoTimestamp(time), ontology, source, editor, reason },
     { object: change === 'removed' ? 'null' : objectJson(schema, values) },
   );
 

@@ -46,6 +46,8 @@ export interface Commit {
   readonly run: string;
   /** The number of the store's last run when this commit was validated. */
   readonly follows: number;
+  /** How many objects it touches, which tells a long commit from a short one. */
+  readonly objects?: number;
   /** One transaction. It reads the files in `folder`, and spills there. */
   readonly statements: readonly string[];
   readonly folder: string;
@@ -84,7 +86,8 @@ export function commitOf({ record, migration, sets, plans, writes = [], files, f
     ...files.map((file) => insert('readings', file.name, JSON.stringify(file.reading ?? {}))),
   ];
   const kept = files.map(({ copy, sha256 }) => ({ copy, sha256 }));
-  return { format: FORMAT, run: record.run, follows, statements, folder, files: kept };
+  const objects = sets.flatMap(({ groups }) => groups).reduce((sum, group) => sum + group.objects, 0);
+  return { format: FORMAT, run: record.run, follows, objects, statements, folder, files: kept };
 }
 
 /** Made elsewhere and moved in, so that a kill leaves no half-made store. */
@@ -117,7 +120,7 @@ export async function applyCommit(commit: Commit, home: string): Promise<void> {
     }
     for (const folder of [filesFolderOf(home), storeFolderOf(home), home]) await flush(folder);
     if (commit.format === undefined) return await upgradeStore(home, commit.statements);
-    await writingStore(database, home, async () => {
+    const transaction = async (): Promise<void> => {
       await database.run('BEGIN');
       try {
         for (const statement of commit.statements) await database.run(statement);
@@ -126,7 +129,8 @@ export async function applyCommit(commit: Commit, home: string): Promise<void> {
         throw error;
       }
       await database.run('COMMIT');
-    });
+    };
+    await writingStore(database, home, transaction, commit.objects);
   } finally {
     database.close();
   }

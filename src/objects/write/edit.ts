@@ -42,6 +42,8 @@ export interface Edit {
   readonly unset?: readonly string[];
   /** The version of the object that the editor saw. */
   readonly version?: number;
+  /** The caller has checked the editor's links, and added to them those that the editor cannot see. */
+  readonly keepsHiddenLinks?: boolean;
 }
 
 /** The new value of each property that is named, or undefined where its edit is taken back. */
@@ -116,11 +118,11 @@ async function refuseBrokenLinks(
   { database }: Session,
   set: CountedChangeSet,
   values: Values,
-  clearance: Clearance,
+  { clearance, keepsHiddenLinks }: Edit,
 ): Promise<void> {
   for (const link of linksOf([...values.keys()])) {
     // What a source says may link to any object, but an editor only to those that they can see.
-    const within = values.get(link) === undefined ? undefined : clearance;
+    const within = values.get(link) === undefined || keepsHiddenLinks ? undefined : clearance;
     const dangling = await database.rows(
       `SELECT target::VARCHAR FROM ${danglingSql(set.hierarchy, set.sql, link, [set], within)} LIMIT 1`,
     );
@@ -173,7 +175,7 @@ export async function planEdit(
   const set = await countChanges(database, { hierarchy, ontology: ontology.name, sql, isMixed: true });
   const breach = await breachIn(session, set, clearance);
   if (breach) throw badEdit(breach, 'set a value that keeps them');
-  await refuseBrokenLinks(session, set, values, clearance);
+  await refuseBrokenLinks(session, set, values, edit);
   const plans = [await describeChanges(database, ontology.name, [set], { clearance })];
   const migration = { catalog, statements: [] };
   return {
