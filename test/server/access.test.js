@@ -55,6 +55,16 @@ describe('serve: where it listens', () => {
     ]);
     expect(() => addressOf({ host: '0.0.0.0', tlsCert: 'c' })).to.throw('needs both');
   });
+
+  it('refuses such an address on the command line', async () => {
+    // Were it not refused, the broken store would still end the command before it listened.
+    const { code, stderr } = await project({ '.finishline/store/objects.duckdb': 'broken' }).cli([
+      'serve',
+      '--host',
+      '0.0.0.0',
+    ]);
+    expect([code, /needs-tls[^]*--behind-proxy/.test(stderr)]).to.eql([2, true]);
+  });
 });
 
 describe('serve: a marked object', () => {

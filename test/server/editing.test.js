@@ -70,4 +70,32 @@ describe('serve: editing', () => {
     expect(await problemOf(server.ask(PATH, unannounced))).to.match(/^413/);
     expect(await (await server.ask(`${PATH}/history`)).text()).to.equal(before);
   });
+
+  it('answers readers between the edits of a queue', async () => {
+    const edits = Promise.all(
+      [11, 12, 13, 14].map((seats) => server.patch(PATH, { set: { seats }, reason: 'a queue' })),
+    );
+    const seen = new Set();
+    let isDone = false;
+    const reading = (async () => {
+      while (!isDone) seen.add((await server.json(PATH)).seats);
+    })();
+    expect((await edits.finally(() => (isDone = true))).map(({ status }) => status)).to.eql([200, 200, 200, 200]);
+    await reading;
+    expect([...seen].filter((seats) => seats > 10 && seats < 15)).to.have.length.above(1);
+  });
+
+  it('has nothing left of an object that is forgotten, nor changes from before a prune', async () => {
+    await server.json(PATH);
+    expect((await p.cli(['store', 'forget', 'HALL', 'node/3'])).code).to.equal(0);
+    for (const tail of ['', '/history']) expect((await server.ask(PATH + tail)).status).to.equal(404);
+    expect(await (await server.ask('/changes')).text()).not.to.include('node/3');
+
+    const { next } = await server.json('/objects/CITY?limit=1');
+    await load(p, { CITY: ['{"code":"suv","name":"Other"}'] });
+    const { run } = await load(p, { CITY: ['{"code":"new"}'] });
+    expect((await p.cli(['store', 'prune', '--before', run])).code).to.equal(0);
+    expect(await problemOf(server.ask(next))).to.match(/^400 the cursor .* pruned/);
+    expect(await problemOf(server.ask(`/changes?since=${p.firstRun}`))).to.match(/^410/);
+  });
 });
