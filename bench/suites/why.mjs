@@ -4,18 +4,16 @@ import fs from 'node:fs';
 import { MILLION, writeGraph } from '../jobs.mjs';
 import { cli, finishline, generated, hold, inFolder, medians, node, remove, show } from '../measure.mjs';
 
-const ROWS = Number(process.env.FINISHLINE_BENCH_ROWS ?? MILLION);
-
 const list = (name, header, rowOf) =>
-  generated(`why-${name}-${ROWS}.csv`, (file) =>
-    fs.writeFileSync(file, `${header}\n${Array.from({ length: ROWS }, (_, row) => `${rowOf(row)}\n`).join('')}`),
+  generated(`why-${name}.csv`, (file) =>
+    fs.writeFileSync(file, `${header}\n${Array.from({ length: MILLION }, (_, row) => `${rowOf(row)}\n`).join('')}`),
   );
 
 /** Two sources of a million claims each. One is a join, so each of its claims has a trail. */
 export default async function () {
   const halls = await list('halls', 'id,name,seats', (row) => `h${row},Hall ${row},${row % 900}`);
   const names = await list('names', 'id,name', (row) => `h${row},HALL ${row}`);
-  const seats = await list('seats', 'id,seats', (row) => `h${ROWS - 1 - row},${row % 700}`);
+  const seats = await list('seats', 'id,seats', (row) => `h${MILLION - 1 - row},${row % 700}`);
   const properties = { id: { type: 'STRING' }, name: { type: 'STRING' }, seats: { type: 'INT' } };
   fs.mkdirSync(inFolder('why-ontologies'), { recursive: true });
   writeGraph('why-ontologies/hall.json', { name: 'HALL', key: 'id', sources: ['joined', 'plain'], properties });
@@ -32,7 +30,7 @@ export default async function () {
   show('the first source', await finishline(plain));
   show('the second source, through a join', await finishline(joined));
 
-  const key = `h${ROWS / 2}`;
+  const key = `h${MILLION / 2}`;
   const { why, check } = await medians({
     why: () => node(cli, 'store', 'why', 'HALL', key, 'seats'),
     check: () => node(cli, 'check', joined),
@@ -49,7 +47,7 @@ export default async function () {
     inFolder('home'),
   ]);
   const lines = JSON.parse(printed).claims.map(({ origins }) => origins.map(({ line }) => line));
-  assert.deepEqual(lines, [[ROWS / 2 + 1], [ROWS / 2 + 2]]);
+  assert.deepEqual(lines, [[MILLION / 2 + 1], [MILLION / 2 + 2]]);
   show('store why', why);
   show('check', check);
   hold('times as long as check', why.seconds / check.seconds, { most: 3 });

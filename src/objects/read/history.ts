@@ -59,11 +59,16 @@ async function retiredValues(
   return schema.map((field, index): [Field, Value] => [field, values[index]]).filter(([, value]) => value !== null);
 }
 
-/** The input lines, and then those of the files that the run wrote on the way. */
+/** The input lines and the sources that have none, and then the lines that the run wrote on the way. */
 function sourceText(values: readonly Provenance[]): string | null {
-  const listed = (origins: readonly Origin[]): string => [...new Set(origins.map(originText))].join(', ');
-  const inputs = listed(values.flatMap(({ origins }) => origins));
-  const written = listed(values.flatMap(({ steps }) => steps.flatMap(({ via }) => via ?? [])));
+  const steps = values.flatMap((value) => value.steps);
+  const listed = (texts: readonly string[]): string => [...new Set(texts)].join(', ');
+  const inputs = listed(
+    steps.flatMap(({ origin, source, from }) =>
+      origin ? originText(origin) : from.length === 0 ? (source ?? []) : [],
+    ),
+  );
+  const written = listed(steps.flatMap(({ via }) => (via ? originText(via) : [])));
   return inputs && written ? `${inputs}, by way of ${written}` : inputs || written || null;
 }
 

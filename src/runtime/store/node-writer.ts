@@ -102,7 +102,7 @@ export class NodeWriter implements ObjectWriter {
     for (const staging of this.stagings.values()) {
       const staged = await staging.finish();
       const provenance = JSON.stringify(this.recipes.get(staging.ontology.name));
-      const write = {
+      this.writes.push({
         id: this.run.nextWriteId(),
         node: this.node.id,
         ontology: staging.ontology,
@@ -111,8 +111,7 @@ export class NodeWriter implements ObjectWriter {
         mode,
         declassify,
         provenance,
-      };
-      this.writes.push(write);
+      });
     }
     await this.run.settle();
   }

@@ -127,8 +127,8 @@ describe('store why, in random graphs', () => {
       });
     });
     await fc.assert(property, {
-      seed: Number(process.env.SEED ?? 16),
-      numRuns: Number(process.env.RUNS ?? 30),
+      seed: 16,
+      numRuns: 30,
       endOnFailure: true,
     });
     expect(checked).to.be.above(100);

@@ -157,6 +157,13 @@ describe('store why, step by step', () => {
       });
     }
 
+    it('names no line after Script', async () => {
+      const p = whyProject({ ...files, 'swap.mjs': 'export default (row) => ({ c: row.b });' });
+      const odd = node('odd', 'Script', 'both', { file: 'swap.mjs', columns: { c: 'STRING' } });
+      await p.succeeds([...joined(), odd, save('odd')]);
+      await expectUntold(p, 'x', 'c', /^Script cannot tell/);
+    });
+
     it('names no line after a plugin that does not declare it', async () => {
       const start =
         'start: () => (batch) => ({ out: withColumns(batch, input, [0, 2, 1].map((at) => batch.columns[at])) })';
@@ -220,6 +227,7 @@ describe('store why, step by step', () => {
     const queried = await p.claim('x', 'c');
     expect(queried.origins).to.eql([]);
     expect(queried.steps[0].source).to.contain('things.db');
+    expect((await p.history('THING', ['x'])).versions.at(-1).source).to.equal(queried.steps[0].source);
   });
 
   it('credits a value that a merge left alone to the run that brought it', async () => {
