@@ -139,6 +139,7 @@ export async function openUntypedStore(options: StoreOptions = {}): Promise<Stor
     use: (session: ReadSession, view: View, texts: string[]) => Promise<Result>,
   ): Promise<Result> => read(name, (session, view) => use(session, view, keyTextsOf(view.ontology, key)));
 
+  // A result's type follows from the caller's declarations, which are not known here: hence `as never`.
   const store: Store = {
     get: (name, key) =>
       readOne(name, key, async (session, view, texts) => {

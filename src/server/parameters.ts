@@ -39,7 +39,8 @@ export const settingsOf = (url: URL, known: readonly string[]): Settings =>
   settingsIn(pairsOf(url).map(parameterOf), known);
 
 export function limitOf(text?: string): number | undefined {
-  if (text === undefined || /^-?\d+$/.test(text)) return text === undefined ? undefined : Number(text);
+  if (text === undefined) return undefined;
+  if (/^-?\d+$/.test(text)) return Number(text);
   throw new Mistake('bad-limit', `"limit" must be a whole number, not ${quote(text)}`);
 }
 
