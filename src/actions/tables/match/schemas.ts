@@ -46,5 +46,7 @@ export function lineageOfAdded(added: Schema, taken: Schema, derivation: Derivat
     });
   }
   const fields = [...REVIEW.filter((field) => !isTaken(field)), ...added];
-  return Object.fromEntries(fields.map(({ name }) => [name, { ...derivation, untraced: true }]));
+  return Object.fromEntries(
+    fields.map((field) => [field.name, { ...derivation, untraced: field !== SCORE && field !== EVIDENCE }]),
+  );
 }

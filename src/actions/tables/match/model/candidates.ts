@@ -1,14 +1,7 @@
 import { maskFor, withRoom } from './arrays.js';
 import type { Pace } from './pace.js';
-import type { Lists, Records } from './records.js';
+import type { Lists, Pairs, Records } from './records.js';
 import { SearchKeys } from './search-keys.js';
-
-/** Pairs of records. In one list, `lefts` and `rights` are both of that list, and no pair comes twice. */
-export interface Pairs {
-  readonly size: number;
-  readonly lefts: Int32Array;
-  readonly rights: Int32Array;
-}
 
 /** Each record gets its share of about this many candidates, within the bounds below. */
 const CANDIDATES = 300_000;

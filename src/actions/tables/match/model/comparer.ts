@@ -1,8 +1,7 @@
 import { hashOf, maskFor } from './arrays.js';
-import type { Pairs } from './candidates.js';
 import type { ColumnValues } from './column-values.js';
 import type { Pace } from './pace.js';
-import type { Records } from './records.js';
+import type { Pairs, Records } from './records.js';
 import { similarityOf } from './similarity.js';
 import type { Similarity } from './text-similarity.js';
 

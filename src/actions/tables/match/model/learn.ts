@@ -1,11 +1,10 @@
-import type { Pairs } from './candidates.js';
 import { type Comparer, type Comparisons, MISSING } from './comparer.js';
 import { Crowding } from './crowding.js';
 import { sharesIfDifferent, sharesIfSame } from './expectations.js';
 import { Lookalikes } from './lookalikes.js';
 import { Overlaps } from './overlaps.js';
 import type { Pace } from './pace.js';
-import type { Records } from './records.js';
+import type { Pairs, Records } from './records.js';
 import { countAllPairs, sampleStrangers } from './strangers.js';
 import { EQUAL_LEVEL, Tally } from './tally.js';
 import { type Shares, Weights } from './weights.js';

@@ -1,8 +1,8 @@
-import { findCandidates, type Pairs } from './candidates.js';
+import { findCandidates } from './candidates.js';
 import { Comparer, type Comparisons, EQUAL } from './comparer.js';
 import { type Evidence, learn, type Learnt } from './learn.js';
 import type { Pace } from './pace.js';
-import { type Lists, type Records, recordsOf } from './records.js';
+import { type Lists, type Pairs, type Records, recordsOf } from './records.js';
 
 /** Nothing could tell apart two records that are equal in every column, so their score rounds to 1. */
 const OF_IDENTICAL = Math.log(10_000);

@@ -35,6 +35,13 @@ export interface Records {
   readonly groups: Int32Array;
 }
 
+/** Pairs of records. In one list, `lefts` and `rights` are both of that list, and no pair comes twice. */
+export interface Pairs {
+  readonly size: number;
+  readonly lefts: Int32Array;
+  readonly rights: Int32Array;
+}
+
 const hashAt = ({ ofRow, dictionary }: ColumnValues, row: number): number =>
   ofRow[row] < 0 ? 0 : dictionary.hashes[ofRow[row]];
 

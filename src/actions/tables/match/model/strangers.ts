@@ -1,7 +1,6 @@
 import { mix } from './arrays.js';
-import type { Pairs } from './candidates.js';
 import type { Pace } from './pace.js';
-import type { Records } from './records.js';
+import type { Pairs, Records } from './records.js';
 
 export const RANDOM_PAIRS = 30_000;
 
