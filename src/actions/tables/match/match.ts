@@ -103,6 +103,18 @@ export const match = defineAction({
         { name: 'Odyssée', town: 'Strasbourg', title: null, city: null, _score: null },
       ],
     },
+    {
+      title: 'Overrule the model, and give each cinema a lasting number',
+      params: {
+        on: { name: 'title' },
+        key: { left: 'id', right: 'code' },
+        decisions: 'decisions.csv',
+        state: 'cinemas',
+      },
+      files: { 'decisions.csv': 'left,right,same\n7,A,yes\n' },
+      input: { left: [{ id: 7, name: 'Rex' }], right: [{ code: 'A', title: 'Town Hall Cinema' }] },
+      output: [{ id: 7, name: 'Rex', code: 'A', title: 'Town Hall Cinema', _score: 1, entity: 1 }],
+    },
   ],
   async prepare(params, context) {
     const { key, column, partners, explain } = params;
