@@ -10,6 +10,7 @@ const SOURCES = ['a', 'b', 'c'];
 const KEYS = ['k1', 'k2', 'k3'];
 const clearance = ['X', 'Y'];
 const runs = Number(process.env.FINISHLINE_TEST_RUNS ?? 8);
+const seed = Number(process.env.FINISHLINE_TEST_SEED ?? 16);
 
 const hall = (order) =>
   ontology('HALL', 'id', { id: 'STRING', name: { type: 'STRING', sources: ['c'] }, seats: 'INT' }, { sources: order });
@@ -178,6 +179,6 @@ describe('loads, edits, removals and rollbacks in any order', function () {
       for (const { run, objects } of history) expect(await p.objects('HALL', { clearance, asOf: run })).to.eql(objects);
       if (history.length > 0) await readStore(p.home, (session) => expectReadsToAgree(session, model, history));
     };
-    await fc.assert(fc.asyncProperty(stories, holds), { seed: 16, numRuns: runs, endOnFailure: true });
+    await fc.assert(fc.asyncProperty(stories, holds), { seed, numRuns: runs, endOnFailure: true });
   });
 });

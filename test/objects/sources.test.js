@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { claimsOf } from '../../src/objects/read/claims.ts';
+import { listFiles } from '../../src/objects/read/files.ts';
 import { readStore } from '../../src/objects/store/workspace.ts';
 import { editObject } from '../../src/runtime/store/edit.ts';
 import { errorOf, ontology, rejectsTo, storeProject, town } from './support.js';
@@ -168,7 +169,119 @@ describe('objects from several sources', () => {
   });
 });
 
+describe('a marked claim', () => {
+  it("stays out of the message that rejects another source's row", async () => {
+    const p = hallProject();
+    await p.succeeds(p.writing('TOWN', [{ code: 'open' }, { code: 'hush' }]));
+    await p.load('state', [
+      { id: 'a', name: 'Rex', town: 'open' },
+      { id: 'b', name: 'Vox', town: 'open' },
+    ]);
+    await p.load('map', [
+      { id: 'a', town: 'hush', _marking: 'HR' },
+      { id: 'b', town: 'hush', _marking: 'PUBLIC' },
+    ]);
+    await p.succeeds(p.writing('TOWN', [{ code: 'hush' }], { mode: 'remove' }));
+    const rows = ['a', 'b', 'c'].map((id) => ({ id, name: 'New' }));
+    await p.succeeds([...p.nodes('state', rows), rejectsTo('state')]);
+    expect(
+      p.rejected().map(({ _error }) => _error.match(/another source decides it, and that links to (.*?),/)[1]),
+    ).to.eql(['a withheld key', '"hush"']);
+  });
+
+  it('stays out of the message about a rule, for a reader who has only the labels that the object had before', async () => {
+    const p = hallProject();
+    await p.load('state', [{ id: 'a', name: 'Rex', seats: 1, _marking: 'HR' }]);
+    await p.load('map', [{ id: 'a', seats: 98765, _marking: 'LEGAL' }]);
+    const { run } = await p.load('map', [{ id: 'a' }], { mode: 'remove' });
+    p.define(hallWith(['state', 'map'], { seats: { type: 'INT', max: 10 } }));
+    await p.load('state', [{ id: 'a', name: 'Rex' }]);
+    const refusal = async (...clearance) => (await errorOf(p.rollBack(run, { clearance }))).message;
+    expect(await refusal('HR')).to.equal('1 object of HALL would break the rules of "seats"');
+    expect(await refusal('HR', 'LEGAL')).to.include('98765');
+  });
+
+  it('guards the file of another source that brings the object, unchanged, in the run that marks it', async () => {
+    const p = hallProject();
+    await p.ingest('HALL', 'id,name\na,Rex\n', { source: 'map' }, { file: 'first.csv' });
+    await p.succeeds([
+      ...p.ingesting('HALL', 'id,name\na,Rex\nb,Vox\n', { source: 'map' }, { file: 'second.csv' }),
+      ...p.nodes('state', [{ id: 'a', _marking: 'HR' }]),
+    ]);
+    const files = await readStore(p.home, (session) => listFiles(session, []));
+    expect(files.map(({ needs }) => needs)).to.eql([['HR'], ['HR']]);
+  });
+});
+
+describe('store conflicts', () => {
+  it('compares maps by their entries, in whatever order', async () => {
+    const p = storeProject(hallWith(['state', 'map'], { prices: 'MAP<STRING, INT>' }), town);
+    for (const [source, prices] of [
+      ['state', [{ adult: 9, child: 5 }, { adult: 9 }, {}]],
+      ['map', [{ child: 5, adult: 9 }, { adult: 8 }, null]],
+    ]) {
+      const rows = prices.map((one, id) => JSON.stringify({ id: `h${id}`, name: 'Rex', prices: one }));
+      await p.ingest('HALL', rows.join('\n'), { source }, { file: 'in.jsonl' });
+    }
+    expect(JSON.parse((await p.cli(['store', 'conflicts', 'HALL'])).stdout).key).to.equal('h1');
+  });
+});
+
 describe('an edit', () => {
+  it('can be taken back after its object is removed, so that a link which has died does not bar its return', async () => {
+    const p = hallProject();
+    await p.succeeds(p.writing('TOWN', [{ code: 'gone' }]));
+    const rows = ['a', 'b'].map((id) => ({ id, name: 'Rex', _marking: 'HR' }));
+    const clearance = ['HR'];
+    await p.load('map', rows);
+    await p.edit('a', { clearance, set: { town: 'gone', seats: 9 } });
+    await p.load('map', rows, { mode: 'remove' });
+    await p.succeeds(p.writing('TOWN', [{ code: 'gone' }], { mode: 'remove' }));
+    expect((await p.fails(p.nodes('map', rows))).message).to.include('an edit or another source decides it');
+    for (const [id, request] of [
+      ['a', { unset: ['town'] }],
+      ['a', { clearance, set: { town: null } }],
+      ['b', { clearance, unset: ['town'] }],
+    ]) {
+      expect((await errorOf(p.edit(id, request))).code).to.equal('unknown-object');
+    }
+    await p.edit('a', { clearance, unset: ['town'] });
+    expect(await p.halls({ clearance })).to.eql([]);
+    await p.load('map', rows);
+    expect(await p.halls({ clearance })).to.eql(['a Rex 9 HR', 'b Rex HR']);
+  });
+
+  it('can be taken back after its object has lost the property, by becoming of a more general ontology', async () => {
+    const p = hallProject();
+    p.define(ontology('ARENA', undefined, { gates: 'INT' }, { extends: 'HALL' }));
+    const arena = (mode) => p.succeeds(p.writing('ARENA', [{ id: 'a', gates: 2 }], { source: 'state', mode }));
+    await p.load('map', [{ id: 'a', name: 'Rex' }]);
+    await arena('upsert');
+    await p.edit('a', { set: { gates: 3 } });
+    await arena('remove');
+    expect((await errorOf(p.edit('a', { set: { gates: 4 } }))).code).to.equal('unknown-property');
+    await p.edit('a', { unset: ['gates'] });
+    await arena('upsert');
+    expect((await p.objects('ARENA'))[0].gates).to.equal(2);
+  });
+
+  it('keeps its property from being dropped, also where it is NULL, and the refusal says who holds values', async () => {
+    const p = hallProject();
+    await p.load('map', [{ id: 'a', name: 'Rex', seats: 7 }]);
+    await p.edit('a', { set: { seats: null } });
+    const dropping = async () => {
+      p.define(
+        ontology('HALL', 'id', { id: 'STRING', name: 'STRING', town: properties.town }, { sources: ['state', 'map'] }),
+      );
+      const { hint } = await p.fails(p.nodes('state', [{ id: 'a' }]));
+      p.define(hallWith(['state', 'map']));
+      return [hint.includes('that has it (map)'), hint.includes('--unset')];
+    };
+    expect(await dropping()).to.eql([true, true]);
+    await p.load('map', [{ id: 'a', name: 'Rex' }]);
+    expect(await dropping()).to.eql([false, true]);
+  });
+
   it('is refused with its cause, and changes nothing', async () => {
     const p = hallProject();
     await p.succeeds(p.writing('TOWN', [{ code: 'hush', _marking: 'SECRET' }]));

@@ -117,7 +117,9 @@ export async function conflictsOf(
   const [key, values] = [columnsSql(hierarchy.key), columnsSql(hierarchy.properties)];
   const claims = `(FROM ${standingSql(hierarchy)} WHERE source <> '${EDIT_SOURCE}')`;
   const contested = `(SELECT ${key} FROM ${claims} GROUP BY ALL HAVING count(*) > 1)`;
-  const flags = compared.map(({ column }) => `coalesce(min(${column}) IS DISTINCT FROM max(${column}), false)`);
+  const flags = compared
+    .map(({ column, type }) => (type.kind === 'MAP' ? `list_sort(map_entries(${column}))` : column))
+    .map((value) => `min(${value}) IS DISTINCT FROM max(${value})`);
   await database.run(`
     CREATE OR REPLACE TEMP TABLE disputed AS SELECT object.*, flags FROM ${currentSql(hierarchy)} object JOIN (
       SELECT ${key}, [${flags.join(', ')}]::BOOLEAN[] AS flags FROM ${claims} claim

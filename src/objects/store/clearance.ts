@@ -10,6 +10,12 @@ export const isCleared = (marking: string, clearance: Clearance): boolean =>
 
 export const sqlList = (texts: readonly string[]): string => `(${texts.map(sqlText).join(', ')})`;
 
+/** The marking that has every label of a list of markings. */
+export function combinedSql(markings: string): string {
+  const labels = `list_filter(string_split(array_to_string(${markings}, ','), ','), lambda label: label <> '${PUBLIC}')`;
+  return `coalesce(nullif(array_to_string(list_sort(list_distinct(${labels})), ','), ''), '${PUBLIC}')`;
+}
+
 /** Whether the marking `held` has every label of the marking `needed`. */
 export const coversSql = (held: string, needed: string): string =>
   `CASE WHEN ${needed} = '${PUBLIC}' THEN true ELSE list_has_all(string_split(${held}, ','), string_split(${needed}, ',')) END`;

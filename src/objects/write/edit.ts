@@ -13,10 +13,10 @@ import { keyFilterOf } from '../read/key-filter.js';
 import { type Clearance, clearedSql, sqlList } from '../store/clearance.js';
 import { fromColumn } from '../store/format.js';
 import {
-  currentSql,
   type Hierarchy,
   hierarchyOf,
   isMemberSql,
+  latestSql,
   propertiesOf,
   type PropertyColumn,
   sameKeySql,
@@ -51,10 +51,13 @@ type Values = ReadonlyMap<PropertyColumn, Value | undefined>;
 
 const badEdit = (message: string, hint?: string): Mistake => new Mistake('bad-edit', message, { hint });
 
-function valuesOf(hierarchy: Hierarchy, ontology: Ontology, { set = {}, setTexts = {}, unset = [] }: Edit): Values {
-  const properties = propertiesOf(hierarchy, ontology);
+/** `editedAs` is what the object was when it was edited. Such edits can be taken back, though it has lost those properties. */
+function valuesOf(hierarchy: Hierarchy, ontology: Ontology, editedAs: Ontology, edit: Edit): Values {
+  const { set = {}, setTexts = {}, unset = [] } = edit;
+  const own = propertiesOf(hierarchy, ontology);
   const values = new Map<PropertyColumn, Value | undefined>();
   function add(name: string, read?: (property: PropertyColumn) => Value): void {
+    const properties = read ? own : [...new Set([...own, ...propertiesOf(hierarchy, editedAs)])];
     const property = properties[findField(properties, name)];
     if (!property) {
       const hint = nameHint(name, namesOf(properties), 'properties');
@@ -79,6 +82,10 @@ function valuesOf(hierarchy: Hierarchy, ontology: Ontology, { set = {}, setTexts
   if (values.size === 0) throw badEdit('the edit names no property');
   return values;
 }
+
+/** Joins the object `given` with its edits so far, as `old`. */
+const withEditsSql = (hierarchy: Hierarchy): string =>
+  `LEFT JOIN (FROM ${standingSql(hierarchy)} WHERE source = '${EDIT_SOURCE}') old ON ${sameKeySql(hierarchy, 'given', 'old')}`;
 
 /** The object's edits with these among them, unless that is what they are already. They carry the object's labels. */
 function editedSql(hierarchy: Hierarchy, ontology: Ontology, values: Values): string {
@@ -108,8 +115,7 @@ function editedSql(hierarchy: Hierarchy, ontology: Ontology, values: Values): st
     (property) => `${from(property)} IS DISTINCT FROM old.${fromColumn(property.column)}`,
   );
   return `
-    SELECT ${columns} FROM edited given
-    LEFT JOIN (FROM ${standingSql(hierarchy)} WHERE source = '${EDIT_SOURCE}') old ON ${sameKeySql(hierarchy, 'given', 'old')}
+    SELECT ${columns} FROM edited given ${withEditsSql(hierarchy)}
     WHERE ${differences.join(' OR ')}`;
 }
 
@@ -134,6 +140,8 @@ async function refuseBrokenLinks(
   }
 }
 
+type Found = [ontology: string, version: number, isRemoved: boolean, editedAs: string | null];
+
 export interface PlannedEdit {
   /** Absent where the object's edits are like that already. */
   readonly commit?: Commit;
@@ -155,17 +163,22 @@ export async function planEdit(
   const hierarchy = hierarchyOf(catalog, asked);
   const filter = keyFilterOf(hierarchy, key);
   await database.run(
-    `CREATE OR REPLACE TEMP TABLE edited AS FROM ${currentSql(hierarchy)}
+    `CREATE OR REPLACE TEMP TABLE edited AS FROM ${latestSql(hierarchy)}
       WHERE ${filter.sql} AND ${isMemberSql(hierarchy, asked.name)} AND ${clearedSql(clearance)}`,
     filter.parameters,
   );
-  const [found] = (await database.rows('SELECT ontology, since FROM edited')) as [string, number][];
+  const [found] = (await database.rows(`
+    SELECT given.ontology, given.since, given.removed, old.ontology FROM edited given ${withEditsSql(hierarchy)}`)) as Found[];
   if (!found) throw noSuchObject(asked, key);
-  const [ontology, version] = [requireStored(catalog.ontologies, found[0]), found[1]];
+  const [stored, version, isRemoved, editedAs] = found;
+  // The edits of a removed object can be taken back, or one that no longer fits would bar its return.
+  const setsValues = Object.keys({ ...edit.set, ...edit.setTexts }).length > 0;
+  if (isRemoved && (editedAs === null || setsValues)) throw noSuchObject(asked, key);
+  const ontology = requireStored(catalog.ontologies, stored);
   if (edit.version !== undefined && edit.version !== version) {
     throw new Failure('version-mismatch', 'the object has changed since it was read', { hint: 'look at it again' });
   }
-  const values = valuesOf(hierarchy, ontology, edit);
+  const values = valuesOf(hierarchy, ontology, requireStored(catalog.ontologies, editedAs ?? stored), edit);
   for (const [{ column, type }, value = null] of values) {
     const parameter: TypedValue = { type, value };
     await database.run(`UPDATE edited SET ${column} = $1::${sqlType(type)}`, [parameter]);

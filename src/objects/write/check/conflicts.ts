@@ -1,5 +1,5 @@
 import { type Connection, sqlText } from '../../../engine/index.js';
-import { membersOf } from '../../ontology/ontology.js';
+import { membersOf, PUBLIC } from '../../ontology/ontology.js';
 import { takesPartialRows } from '../../ontology/validate.js';
 import { coversSql, isLowerSql, sqlList } from '../../store/clearance.js';
 import {
@@ -12,7 +12,9 @@ import {
   propertiesOf,
   unionSql,
 } from '../../store/hierarchy.js';
-import { isStagedSet, type StagedSet, type WriteChangeSet } from '../plan/diff.js';
+import { fromColumn } from '../../store/format.js';
+import type { Session } from '../../store/session.js';
+import { isStagedSet, type StagedSet, type WriteChangeSet, withSavedResolutions } from '../plan/diff.js';
 import { claimColumn } from '../plan/resolve.js';
 import { acceptedSql, incomingSql, type StagedWrite, writesTo } from '../plan/staged-write.js';
 import { danglingSql, type Link, linksOf, pointsAtSql, targetOf } from './links.js';
@@ -125,6 +127,9 @@ function rejectedKeysSql(hierarchy: Hierarchy, writes: readonly StagedWrite[]): 
   return unionSql([...rows, `SELECT ${key}, '' AS origin FROM ${latestSql(hierarchy)} WHERE false`]);
 }
 
+/** For the row `claim` of a change set: whether the object's link is the claim's own, and not an edit or another source's. */
+const isClaimedSql = ({ column }: Link): string => `claim.${column} IS NOT DISTINCT FROM claim.${claimColumn(column)}`;
+
 function rejectDangling(
   database: Connection,
   set: StagedSet,
@@ -138,11 +143,16 @@ function rejectDangling(
     sets.filter(isStagedSet).map(({ write }) => write),
   );
   const reason = `coalesce('whose own row at ' || origin || ' is a bad row', 'and no ' || ${linked} || ' has that key')`;
-  const error = messageSql`property "${property}" of ${ontology}: it links to ${quotedSql('target')}, ${reason}`;
+  // Rejects carry only their row's labels, so a value that comes from the store is shown only if it needs none.
+  const isBrought = `${isClaimedSql(link)} AND ${fromColumn(link.column)} IS NULL`;
+  const isShown = `${isBrought} OR marking = '${PUBLIC}' AND coalesce(old_marking, marking) = '${PUBLIC}'`;
+  const subject = `if(${isClaimedSql(link)}, 'it', 'with this row an edit or another source decides it, and that')`;
+  const named = `if(${isShown}, ${quotedSql('target')}, 'a withheld key')`;
+  const error = messageSql`property "${property}" of ${ontology}: ${subject} links to ${named}, ${reason}`;
   return database.run(`
     ${REJECT} SELECT ${set.write.id}, ordinal, file, line, min(${error}), ${property}
-    FROM ${danglingSql(set.hierarchy, set.sql, link, sets)} dangling
-    LEFT JOIN ${rejected} rejected ON ${pointsAtSql(link, target, 'dangling', 'rejected')} GROUP BY ordinal, file, line`);
+    FROM ${danglingSql(set.hierarchy, set.sql, link, sets)} claim
+    LEFT JOIN ${rejected} rejected ON ${pointsAtSql(link, target, 'claim', 'rejected')} GROUP BY ordinal, file, line`);
 }
 
 /** The sets of each source in each hierarchy. */
@@ -151,14 +161,17 @@ function groupsOf(sets: readonly StagedSet[]): StagedSet[][] {
   return [...new Set(sets.map(nameOf))].map((name) => sets.filter((set) => nameOf(set) === name));
 }
 
-/** Adds to `rejections` the rows that are valid alone, but conflict with other rows or with the store. */
+/**
+ * Adds to `rejections` the rows that are valid alone, but conflict with other rows or with the store. Gives the sets, of
+ * which the mixed ones are saved without those rows.
+ */
 export async function rejectConflicts(
-  database: Connection,
+  session: Session,
   diffed: readonly WriteChangeSet[],
   canCheck: (link: Link) => boolean,
-): Promise<void> {
-  const sets = withoutRejections(diffed);
-  const staged = sets.filter(isStagedSet);
+): Promise<WriteChangeSet[]> {
+  const { database } = session;
+  const staged = withoutRejections(diffed).filter(isStagedSet);
   for (const sameSource of groupsOf(staged)) {
     await rejectRepeatedKeys(
       database,
@@ -166,24 +179,37 @@ export async function rejectConflicts(
       sameSource.map(({ write }) => write),
     );
   }
-  const mixed = staged.filter(({ isMixed }) => isMixed);
   for (const set of staged.filter(({ isMixed }) => !isMixed)) await rejectFaults(database, set);
-  const rejectLinks = async (among: readonly StagedSet[], isOwn: boolean): Promise<number> => {
-    let rejected = 0;
-    for (const set of among) {
-      for (const link of linksOf(propertiesOf(set.hierarchy, set.write.ontology)).filter(canCheck)) {
-        const brought = `(FROM ${set.sql} WHERE ${link.column} IS NOT DISTINCT FROM ${claimColumn(link.column)})`;
-        rejected += await rejectDangling(database, isOwn && set.isMixed ? { ...set, sql: brought } : set, link, sets);
-      }
+  let saved = await withSavedResolutions(session, diffed);
+  /** Runs a check on each staged set, and gives how many rows went. */
+  async function rejectBy(check: (set: StagedSet, sets: WriteChangeSet[]) => Promise<number>): Promise<number> {
+    let total = 0;
+    for (const index of saved.keys()) {
+      const sets = withoutRejections(saved);
+      const set = sets[index];
+      const rejected = isStagedSet(set) ? await check(set, sets) : 0;
+      if (rejected > 0 && set.isMixed) saved = await withSavedResolutions(session, diffed);
+      total += rejected;
     }
-    return rejected;
-  };
+    return total;
+  }
+  const rejectLinks = (holds: 'own' | 'any'): Promise<number> =>
+    rejectBy(async (set, sets) => {
+      if (holds === 'any' && !set.isMixed) return 0;
+      let rejected = 0;
+      for (const link of linksOf(propertiesOf(set.hierarchy, set.write.ontology)).filter(canCheck)) {
+        const rows = set.isMixed ? acceptedSql(set.sql, set.write) : set.sql;
+        const sql = holds === 'own' && set.isMixed ? `(FROM ${rows} claim WHERE ${isClaimedSql(link)})` : rows;
+        rejected += await rejectDangling(database, { ...set, sql }, link, sets);
+      }
+      return rejected;
+    });
   // Rejecting a row breaks the links to it, and takes its values from other sources' rows, so repeat until no more go.
   for (let rejected = 1; rejected > 0;) {
-    rejected = 0;
-    for (const set of mixed) rejected += await rejectFaults(database, set);
-    rejected += await rejectLinks(staged, true);
+    rejected = await rejectBy(async (set) => (set.isMixed ? rejectFaults(database, set) : 0));
+    rejected += await rejectLinks('own');
     // The row that brings a broken link goes first. Only then is one to blame that lets another source's count.
-    rejected ||= await rejectLinks(mixed, false);
+    rejected ||= await rejectLinks('any');
   }
+  return saved;
 }

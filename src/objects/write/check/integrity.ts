@@ -1,10 +1,10 @@
 import { Failure, quote } from '../../../core/diagnostics/problems.js';
 import { STRING } from '../../../core/values/types.js';
-import { findOntology, type Ontology, type Property, PUBLIC } from '../../ontology/ontology.js';
+import { findOntology, type Ontology, type Property } from '../../ontology/ontology.js';
 import { hasValueRules, ruleOf } from '../../ontology/rules.js';
 import { applyRule } from '../../ontology/validate.js';
 import type { Catalog } from '../../store/catalog.js';
-import { type Clearance, clearedSql, isCleared } from '../../store/clearance.js';
+import { type Clearance, clearedSql, combinedSql, isCleared } from '../../store/clearance.js';
 import {
   columnsSql,
   hierarchiesOf,
@@ -128,7 +128,7 @@ export async function checkIntegrity(session: Session, outcome: Outcome): Promis
 
 /** The objects that a set adds or changes. Each has the labels that it had before too, for the sake of messages. */
 const changedObjectsSql = (set: CountedChangeSet): string =>
-  `(SELECT * REPLACE (if(coalesce(old_marking, '${PUBLIC}') = '${PUBLIC}', marking, old_marking) AS marking)
+  `(SELECT * REPLACE (${combinedSql('[marking, old_marking]')} AS marking)
     FROM ${newVersionsSql(set)} WHERE change <> 'removed')`;
 
 /** How the objects of a set break a rule, if they do. A claim that was outranked may be older than the rule. */

@@ -7,7 +7,7 @@ import type { Session } from '../../store/session.js';
 import type { ChangeSet } from './change-set.js';
 import { broughtClaimsSql, contestedSql, leftOutClaimsSql, removedClaimsSql } from './claims.js';
 import { type Migration, planMigration } from './migration.js';
-import { contextOf, hasOnly, mixedClaimsSql, soleClaimsSql } from './resolve.js';
+import { contextOf, hasOnly, resolutionSql, soleClaimsSql } from './resolve.js';
 import { acceptedSql, type StagedWrite, writesTo } from './staged-write.js';
 
 /** A change set, and the write that it comes from. One that follows from a new order of trust has none. */
@@ -15,6 +15,8 @@ export interface WriteChangeSet extends ChangeSet {
   readonly write?: StagedWrite;
   /** Each of its rows is a staged one, which can be rejected. The claims that `replace` withdraws are not. */
   readonly isStaged: boolean;
+  /** Of a mixed set: the query that it shares with the others of its hierarchy, and its part of that. */
+  readonly resolution?: { readonly query: string; readonly part: number };
 }
 
 export type StagedSet = WriteChangeSet & { readonly write: StagedWrite };
@@ -22,6 +24,8 @@ export type StagedSet = WriteChangeSet & { readonly write: StagedWrite };
 export const isStagedSet = (set: WriteChangeSet): set is StagedSet => set.isStaged;
 
 type ClaimSet = Omit<WriteChangeSet, 'isMixed'>;
+
+const partSql = (relation: string, part: number): string => `(FROM ${relation} WHERE part = ${part})`;
 
 /** Whether the stored objects were worked out by another order than the one that now holds. */
 function hasNewTrust({ catalog: stored }: Session, { members }: Hierarchy): boolean {
@@ -93,8 +97,27 @@ async function changeSetsOf(
   );
   // A rejected row must not count towards the object of another.
   const claims = sets.map(({ sql, write, isStaged }) => (write && isStaged ? acceptedSql(sql, write) : sql));
-  const resolved = mixedClaimsSql(hierarchy, claims, context);
-  return sets.map((set, index) => ({ ...set, isMixed: true, sql: resolved[index] }));
+  const query = resolutionSql(hierarchy, claims, context);
+  return sets.map((set, part) => ({
+    ...set,
+    isMixed: true,
+    sql: partSql(`(${query})`, part),
+    resolution: { query, part },
+  }));
+}
+
+/** The sets, with the mixed ones worked out into files. Those are out of date once another of their rows is rejected. */
+export async function withSavedResolutions(
+  session: Session,
+  sets: readonly WriteChangeSet[],
+): Promise<WriteChangeSet[]> {
+  const saved = new Map<string, string>();
+  for (const query of new Set(sets.flatMap(({ resolution }) => resolution?.query ?? []))) {
+    saved.set(query, (await session.save(query)).sql);
+  }
+  return sets.map((set) =>
+    set.resolution ? { ...set, sql: partSql(saved.get(set.resolution.query) as string, set.resolution.part) } : set,
+  );
 }
 
 /** Finds what the staged rows add, change and remove. */

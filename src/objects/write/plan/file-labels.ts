@@ -25,8 +25,11 @@ export async function labelledFiles(
   if (files.length === 0) return [];
   const flawed = files.filter(({ hasRejects }) => hasRejects).map(({ name }) => name);
   const hierarchy = hierarchyOf(plan.migration.catalog, write.ontology);
-  const marked = `(SELECT marking, ${columnsSql(hierarchy.key)} FROM ${latestSql(hierarchy)} WHERE marking <> '${PUBLIC}') old`;
-  const written = plan.sets.filter((set) => set.write === write && set.isStaged);
+  const sets = plan.sets.filter((set) => set.hierarchy.root === hierarchy.root);
+  // Another source may mark an object in this very run.
+  const versions = [latestSql(hierarchy), ...sets.filter(({ isMixed }) => isMixed).map(({ sql }) => sql)];
+  const marked = `${unionSql(versions.map((sql) => `SELECT marking, ${columnsSql(hierarchy.key)} FROM ${sql} WHERE marking <> '${PUBLIC}'`))} old`;
+  const written = sets.filter((set) => set.write === write && set.isStaged);
   const known = await database.rows(`
     SELECT file, list(DISTINCT marking) FROM ${unionSql([
       `SELECT file, old.marking FROM ${marked} JOIN ${incomingSql(hierarchy, write)} new ON ${sameKeySql(hierarchy, 'new', 'old')}`,

@@ -87,9 +87,25 @@ function successorOf({ property }: StoredColumn, { properties }: Ontology, layou
   return properties.find((candidate) => sourceOf(candidate) === property);
 }
 
-function lossOf(ontology: string, { property, type }: StoredColumn, values: number, next?: Property): Failure {
-  const objects = `${values} stored ${values === 1 ? 'object' : 'objects'} of ${ontology}`;
-  const emptying = `keep "${property}" for one more run that writes every object without it, and then remove it`;
+/** How many objects have a value in a column, and the sources whose claims those are. */
+type Holders = [objects: number, sources: string[]];
+
+function lossOf(
+  { name, sources: listed }: Ontology,
+  { property, type }: StoredColumn,
+  [count, sources]: Holders,
+  next?: Property,
+): Failure {
+  const objects = `${counted(count, 'stored object')} of ${name}`;
+  const loaded = sources.filter((source) => source !== EDIT_SOURCE);
+  const writers = listed ? `of each source that has it (${loaded.join(', ')}) ` : '';
+  const steps = [
+    ...(loaded.length > 0 ? [`keep "${property}" for one more run ${writers}that writes every object without it`] : []),
+    ...(sources.includes(EDIT_SOURCE)
+      ? ['take its edits back with `store edit --unset`, also of removed objects']
+      : []),
+  ];
+  const emptying = `${steps.join(', ')}, and then remove it`;
   if (!next) {
     const hint = `if it was renamed, give the new property "renamedFrom": "${property}"; to drop its values, ${emptying}`;
     return refusal(`the property "${property}" is gone, but has a value in ${objects}`, hint);
@@ -122,11 +138,11 @@ async function carryColumns(session: Session, ontology: Ontology, stored: Layout
     }
     columns.push({ ...column, retired: true });
     if (column.retired) continue;
-    const values = await countOf(
-      session,
-      `(SELECT DISTINCT ${keyColumnsOf(session, ontology, stored)} FROM store.${table} WHERE ${IS_STANDING} AND ${column.column} IS NOT NULL)`,
-    );
-    if (values > 0) throw lossOf(ontology.name, column, values, next);
+    const isEdited = `source = '${EDIT_SOURCE}' AND ${fromColumn(column.column)} IS NOT NULL`;
+    const [holders] = (await session.database.rows(`
+      SELECT count(DISTINCT (${keyColumnsOf(session, ontology, stored)})), list(DISTINCT source ORDER BY source)
+      FROM store.${table} WHERE ${IS_STANDING} AND (${column.column} IS NOT NULL OR ${isEdited})`)) as Holders[];
+    if (holders[0] > 0) throw lossOf(ontology, column, holders, next);
     phrases.push(`"${column.property}" is dropped`);
   }
   return { layout: { table, columns }, statements, phrases };

@@ -1,8 +1,8 @@
 // From changed claims, as `claims.ts` gives them, to change sets: what their objects become.
 import { sqlText } from '../../../engine/index.js';
-import { type Ontology, PUBLIC } from '../../ontology/ontology.js';
+import type { Ontology } from '../../ontology/ontology.js';
 import { EDIT_SOURCE, trustOrderOf } from '../../ontology/sources.js';
-import { sqlList } from '../../store/clearance.js';
+import { combinedSql, sqlList } from '../../store/clearance.js';
 import { fromColumn } from '../../store/format.js';
 import {
   columnsSql,
@@ -73,13 +73,12 @@ function objectsSql(hierarchy: Hierarchy, claims: string): string {
     members.length === 1
       ? 'ontology'
       : `arg_max(ontology, (${depth}, ontology)) FILTER (NOT ${IS_EDIT}) OVER (PARTITION BY ${columnsSql(key)})`;
-  const labels = `string_split(string_agg(marking, ',') FILTER (marking <> '${PUBLIC}'), ',')`;
   const values = properties
     .filter((one) => !key.includes(one))
     .map((one) => `${winnerSql(hierarchy, one)} AS ${one.column}`);
   return `(
     SELECT ${[columnsSql(key), ...values].join(', ')}, any_value(class) AS ontology,
-      coalesce(nullif(array_to_string(list_sort(list_distinct(${labels})), ','), ''), '${PUBLIC}') AS marking,
+      if(min(marking) = max(marking), min(marking), ${combinedSql("[string_agg(marking, ',')]")}) AS marking,
       ${members.length === 1 ? '[any_value(class)]' : `list(ontology) FILTER (NOT ${IS_EDIT})`} AS claimed_as
     FROM (SELECT *, ${classOf} AS class FROM ${claims}) GROUP BY ${columnsSql(key)} HAVING bool_or(NOT ${IS_EDIT}))`;
 }
@@ -92,8 +91,11 @@ export async function contextOf(session: Session, hierarchy: Hierarchy, claims: 
   return (await session.save(query)).sql;
 }
 
-/** A change set for each of `claims`, which are all that a run changes in the hierarchy. `context` is their `contextOf`. */
-export function mixedClaimsSql(hierarchy: Hierarchy, claims: readonly string[], context: string): string[] {
+/**
+ * One query for the change sets of `claims`, which are all that a run changes in the hierarchy. Its column `part` is the
+ * index in `claims`. `context` is their `contextOf`.
+ */
+export function resolutionSql(hierarchy: Hierarchy, claims: readonly string[], context: string): string {
   const { key, properties } = hierarchy;
   const columns = `source, ontology, marking, ${columnsSql(properties)}, ${fromColumnsSql(properties)}`;
   const standing = `(
@@ -105,7 +107,7 @@ export function mixedClaimsSql(hierarchy: Hierarchy, claims: readonly string[], 
     ['ontology', 'marking', ...others.map(({ column }) => column)]
       .map((column) => `new.${column} IS NOT DISTINCT FROM ${alias}.${column}`)
       .join(' AND ');
-  const all = `
+  return `
     WITH changed AS ${unionSql(claims.map((sql, part) => `SELECT ${part} AS part, * FROM ${sql}`))}
     SELECT part, ${claimPartSql(hierarchy)}, ${properties.map((one) => `${key.includes(one) ? 'claim' : 'new'}.${one.column}`).join(', ')},
       coalesce(new.ontology, old.ontology) AS ontology, coalesce(new.marking, old.marking) AS marking,
@@ -116,13 +118,11 @@ export function mixedClaimsSql(hierarchy: Hierarchy, claims: readonly string[], 
       change <> 'unchanged' AND NOT is_repeat AND claim.ontology IS NOT NULL AND NOT claim.${IS_EDIT} AND ${isLike('claim')} AS is_version
     FROM changed claim LEFT JOIN ${objectsSql(hierarchy, standing)} new ON ${sameKeySql(hierarchy, 'claim', 'new')}
     LEFT JOIN (FROM ${context} WHERE until IS NULL) old ON ${sameKeySql(hierarchy, 'claim', 'old')}`;
-  return claims.map((_, part) => `(FROM (${all}) WHERE part = ${part})`);
 }
 
 /** The change set of claims that are all there is to a run, such as an edit. Nothing if there are none. */
 export async function resolvedSql(session: Session, hierarchy: Hierarchy, query: string): Promise<string | undefined> {
   const { sql, rows } = await session.save(query);
   if (rows === 0) return undefined;
-  const [set] = mixedClaimsSql(hierarchy, [sql], await contextOf(session, hierarchy, [sql]));
-  return (await session.save(`FROM ${set}`)).sql;
+  return (await session.save(resolutionSql(hierarchy, [sql], await contextOf(session, hierarchy, [sql])))).sql;
 }

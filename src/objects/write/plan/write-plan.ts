@@ -82,15 +82,13 @@ export async function planWrites(
 ): Promise<WritePlan> {
   const { database } = session;
   const { migration, sets: diffed } = await diffWithStore(session, writes, options.defined);
-  await rejectConflicts(database, diffed, options.canCheck);
+  const checked = await rejectConflicts(session, diffed, options.canCheck);
   const counted = await database.rows('SELECT write_id, count(*) FROM rejections GROUP BY write_id');
   const rejected = new Map(counted as [number, number][]);
   const sets: (WriteChangeSet & CountedChangeSet)[] = [];
-  for (const set of diffed) {
+  for (const set of checked) {
     const [kept] = set.write && rejected.has(set.write.id) ? withoutRejections([set]) : [set];
-    // What is worked out from several claims is read many times from here on.
-    const { sql } = set.isMixed ? await session.save(`FROM ${kept.sql}`) : kept;
-    sets.push(await countChanges(database, { ...kept, sql }));
+    sets.push(await countChanges(database, kept));
   }
   const plans: StorePlan[] = [];
   for (const ontology of new Set([
