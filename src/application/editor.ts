@@ -1,17 +1,19 @@
 import { findField } from '../core/diagnostics/names.js';
 import { BadValue, Mistake, Problem, quote } from '../core/diagnostics/problems.js';
-import { fromJson, jsonOf, toJson } from '../core/json/index.js';
+import { fromJson, toJson } from '../core/json/index.js';
 import { textOf } from '../core/values/text.js';
 import { arrayOf } from '../core/values/types.js';
 import type { Json, Value } from '../core/values/values.js';
 import { elementOf, type Property } from '../objects/ontology/ontology.js';
 import { type FoundObject, requireObject } from '../objects/read/find.js';
-import { keyAsLinkSql } from '../objects/read/hidden-links.js';
+import { hiddenTargetsOf, keyAsLinkSql, targetsOf } from '../objects/read/hidden-links.js';
 import { objectsSql, requireColumn, type View, viewOf } from '../objects/read/view.js';
 import type { Clearance } from '../objects/store/clearance.js';
 import type { LiveStore } from '../objects/store/live-store.js';
 import { createQueue } from '../objects/store/queue.js';
 import { type ReadSession, rowsOf } from '../objects/store/session.js';
+import { recover } from '../runtime/commit/index.js';
+import { connectorLoader } from '../runtime/services/connectors.js';
 import { editObject } from '../runtime/store/edit.js';
 
 export interface Edit {
@@ -31,16 +33,13 @@ export interface ShownObject {
   readonly object: FoundObject;
 }
 
-const elementsOf = ({ type }: Property, value: Value): readonly Value[] =>
-  (type.kind === 'ARRAY' ? ((value ?? []) as Value[]) : [value]).filter((element) => element !== null);
-
 /** A hidden target gets the same words as a missing one. */
 async function requireTargets(session: ReadSession, link: Property, value: Value, clearance: Clearance): Promise<void> {
   const target = await viewOf(session, link.link as string, clearance);
   const type = elementOf(link.type);
   const query = `FROM (SELECT unnest($1) AS wanted) ANTI JOIN ${objectsSql(target)} ON wanted = ${keyAsLinkSql(link, target.hierarchy)}
     ORDER BY wanted LIMIT 1`;
-  const parameters = [{ type: arrayOf(type), value: elementsOf(link, value) }];
+  const parameters = [{ type: arrayOf(type), value: targetsOf(link, value) }];
   const [missing] = await rowsOf(session.database.batches(query, { parameters, schema: [{ name: 'key', type }] }));
   if (!missing) return;
   const key = quote(textOf(type)(missing[0]));
@@ -49,9 +48,7 @@ async function requireTargets(session: ReadSession, link: Property, value: Value
 
 /** An editor who sends back what was shown must not thereby delete the links that were not. */
 function withHiddenLinks(link: Property, given: Value, shown: Value, stored: Value): Value {
-  const keyText = jsonOf(elementOf(link.type));
-  const seen = new Set(elementsOf(link, shown).map(keyText));
-  const hidden = elementsOf(link, stored).filter((key) => !seen.has(keyText(key)));
+  const hidden = hiddenTargetsOf(link, stored, shown);
   if (hidden.length === 0) return given;
   return link.type.kind === 'ARRAY' ? [...((given ?? []) as Value[]), ...hidden] : (given ?? stored);
 }
@@ -115,7 +112,13 @@ export function createEditor(store: LiveStore): (edit: Edit) => Promise<ShownObj
   }
   return (edit) =>
     queue(async () => {
-      await commit(edit);
+      await commit(edit).catch(async (error: unknown) => {
+        if (!(error instanceof Problem && error.code === 'commit-pending')) throw error;
+        // A run was killed in its commit. Every command completes those as it starts, but this one started earlier.
+        const { builtins } = await import('../builtins.js');
+        await recover(store.home, connectorLoader(builtins()));
+        await commit(edit);
+      });
       return store.read(async (session) => {
         const view = await viewOf(session, edit.ontology, edit.clearance);
         return { view, object: await requireObject(session, view, edit.key) };

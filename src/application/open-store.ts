@@ -61,6 +61,7 @@ const plainVersion = ({
   time,
   ontology,
   source,
+  undoes,
   editor,
   reason,
   schema,
@@ -71,6 +72,7 @@ const plainVersion = ({
   time: formatIsoTimestamp(time),
   ontology,
   source,
+  ...(undoes !== undefined && { undoes }),
   ...(editor !== undefined && { editor, reason }),
   object: change === 'removed' ? null : plainObject(schema, values),
 });

@@ -59,7 +59,8 @@ type AllOf<Found> = {
 /** All the filters of an object must hold, and of an array any one object. */
 export type Where<Found> = AllOf<Found> | readonly AllOf<Found>[];
 
-type OrderBy<Found> = `${keyof Found & string}${'' | '.asc' | '.desc'}${'' | '.nullsfirst' | '.nullslast'}`;
+type OrderBy<Found> =
+  `${keyof Found & string}${'' | `->${string}`}${'' | '.asc' | '.desc'}${'' | '.nullsfirst' | '.nullslast'}`;
 
 export interface ObjectCriteria<Found> {
   readonly where?: Where<Found>;
@@ -95,6 +96,8 @@ export interface ObjectVersion<Found> extends Omit<Happening, 'change'> {
   readonly ontology: string;
   /** The input lines that its run brought, as `file:line`. */
   readonly source: string | null;
+  /** The run that a rollback took back. */
+  readonly undoes?: string;
   /** Of a correction. */
   readonly editor?: string;
   readonly reason?: string;

@@ -93,7 +93,7 @@ export function commonSchemasOf(typeNames: readonly string[]): Record<string, ob
     Problem: record({ type: TEXT, title: TEXT, status: INTEGER, detail: TEXT, code: TEXT }, { hint: TEXT }),
     Ontologies: record({ ontologies: listOf(ontology) }),
     History: record({
-      versions: listOf(record({ ...happening, source: TEXT_OR_NULL }, { editor: TEXT, reason: TEXT })),
+      versions: listOf(record({ ...happening, source: TEXT_OR_NULL }, { undoes: TEXT, editor: TEXT, reason: TEXT })),
     }),
     ChangePage: record({ changes: listOf(record({ ...happening, key: {} })), next: NEXT }),
     Links: record({ links: listOf(record({ ...link, objects: listOf(record({ title: TEXT, url: TEXT })) })) }),

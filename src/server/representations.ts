@@ -5,7 +5,8 @@ import { Mistake, quote } from '../core/diagnostics/problems.js';
 import { featureWriterOf } from '../core/json/geojson.js';
 import { jsonOf, jsonString } from '../core/json/index.js';
 import { formatIsoTimestamp } from '../core/time/calendar.js';
-import { type Schema, structOf } from '../core/values/types.js';
+import { bufferOf } from '../core/values/scalar-text.js';
+import { type Schema, STRING, structOf } from '../core/values/types.js';
 import type { Value } from '../core/values/values.js';
 import { geometryIndex } from '../objects/export/geojson.js';
 import { objectSchema } from '../objects/ontology/ontology.js';
@@ -61,9 +62,20 @@ export const entityTagOf = ({ version }: FoundObject, json: string): string =>
 export const jsonWith = (plain: object, members: Readonly<Record<string, string>>): string =>
   `{${[JSON.stringify(plain).slice(1, -1), ...Object.entries(members).map(([name, json]) => `${jsonString(name)}:${json}`)].filter(Boolean).join()}}`;
 
-export const versionJson = ({ change, run, time, ontology, source, editor, reason, schema, values }: Version): string =>
+export const versionJson = ({
+  change,
+  run,
+  time,
+  ontology,
+  source,
+  undoes,
+  editor,
+  reason,
+  schema,
+  values,
+}: Version): string =>
   jsonWith(
-    { change, run, time: formatIsoTimestamp(time), ontology, source, editor, reason },
+    { change, run, time: formatIsoTimestamp(time), ontology, source, undoes, editor, reason },
     { object: change === 'removed' ? 'null' : objectJson(schema, values) },
   );
 
@@ -84,12 +96,27 @@ export interface Presentation {
   readonly encodeCsv: CsvEncoder;
 }
 
-const batchOf = (schema: Schema, objects: readonly FoundObject[]): Batch =>
+const batchOf = (schema: Schema, objects: readonly Pick<FoundObject, 'values'>[]): Batch =>
   batchOfRows(
     schema,
     objects.map(({ values }) => values),
     consecutiveOrigins('objects', 1, objects.length),
   );
+
+/** Bytes are base64, as in JSON, since CSV would take only those that are text. */
+function csvOf(schema: Schema, objects: readonly FoundObject[], encodeCsv: CsvEncoder): Promise<Buffer> {
+  const isBytes = schema.map(({ type }) => type.kind === 'BINARY');
+  const fields = schema.map((field, index) => (isBytes[index] ? { ...field, type: STRING } : field));
+  const cellOf = (value: Value, index: number): Value =>
+    isBytes[index] && value !== null ? bufferOf(value as Uint8Array).toString('base64') : value;
+  return encodeCsv(
+    fields,
+    batchOf(
+      fields,
+      objects.map(({ values }) => ({ values: values.map(cellOf) })),
+    ),
+  );
+}
 
 const featuresOf = (schema: Schema, objects: readonly FoundObject[], geometry?: string): string[] =>
   featureWriterOf(schema, geometryIndex(schema, geometry))(batchOf(schema, objects));
@@ -104,7 +131,7 @@ export async function objectResponse(
   object: FoundObject,
   { format, geometry, encodeCsv }: Presentation,
 ): Promise<Response> {
-  if (format === 'csv') return respond(await encodeCsv(schema, batchOf(schema, [object])), format, {});
+  if (format === 'csv') return respond(await csvOf(schema, [object], encodeCsv), format, {});
   if (format === 'geojson') return respond(featuresOf(schema, [object], geometry)[0], format, {});
   const json = objectJson(schema, object.values);
   return respond(json, format, { etag: entityTagOf(object, json) });
@@ -119,7 +146,7 @@ export async function pageResponse(
     ...(next !== null && { link: `<${next}>; rel="next"` }),
     ...(total !== undefined && { 'x-total-count': String(total) }),
   };
-  if (format === 'csv') return respond(await encodeCsv(schema, batchOf(schema, objects)), format, headers);
+  if (format === 'csv') return respond(await csvOf(schema, objects, encodeCsv), format, headers);
   const write = jsonOf(structOf(schema));
   const start =
     format === 'json'

@@ -85,6 +85,25 @@ describe('serve: editing', () => {
     expect([...seen].filter((seats) => seats > 10 && seats < 15)).to.have.length.above(1);
   });
 
+  it('completes the commit of a killed run that stands in its way', async () => {
+    p.write(
+      'kill.mjs',
+      `import fs from 'node:fs/promises';
+      const { rename } = fs;
+      fs.rename = (from, to) => (to.endsWith('out.csv') ? process.kill(process.pid, 'SIGKILL') : rename(from, to));
+      export default () => ({});`,
+    );
+    const nodes = [
+      ...p.writing('CITY', [{ code: 'ams' }]),
+      { id: 'kill', action: 'Script', from: 'save_rows', params: { file: 'kill.mjs' } },
+      { id: 'out', action: 'writeCSV', from: 'kill', params: { path: 'out.csv' } },
+    ];
+    await p.cli(['run', p.write('killed.json', { nodes })]);
+    expect(p.exists('out.csv')).to.equal(false);
+    expect((await server.patch(PATH, { set: { seats: 5 }, reason: 'after a kill' })).status).to.equal(200);
+    expect([p.read('out.csv'), (await server.ask('/objects/CITY/ams')).status]).to.eql(['code\nams\n', 200]);
+  });
+
   it('has nothing left of an object that is forgotten, nor changes from before a prune', async () => {
     await server.json(PATH);
     expect((await p.cli(['store', 'forget', 'HALL', 'node/3'])).code).to.equal(0);

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { ontology, storeProject } from '../objects/support.js';
 import { load, loadedProject, objects, problemOf, serve } from './support.js';
 
 describe('serve: reading', () => {
@@ -157,5 +158,25 @@ describe('serve: reading', () => {
     expect(later.changes.map(({ change, object }) => [change, object.name])).to.eql([['changed', 'Later']]);
     const { versions } = await server.json('/objects/CITY/brief/history');
     expect(versions.map(({ change }) => change)).to.eql(['added', 'removed']);
+  });
+});
+
+describe('serve: bytes and times', () => {
+  let server;
+  before(async () => {
+    const p = storeProject(ontology('SCAN', 'id', { id: 'INT', image: 'BINARY', taken: 'TIMESTAMP' }));
+    await load(p, { SCAN: ['{"id":1,"image":"/+8=","taken":"2024-02-29T12:30:00Z"}', '{"id":2}'] });
+    server = await serve(p);
+  });
+  after(() => server.stop());
+
+  it('writes bytes that are no text as base64 in CSV', async () => {
+    for (const path of ['/objects/SCAN', '/objects/SCAN/1'])
+      expect(await (await server.ask(`${path}?format=csv`)).text()).to.include('1,/+8=,');
+  });
+
+  it('finds a time as it shows it, or with a space', async () => {
+    for (const search of ['2024-02-29T12:30:00Z', '2024-02-29 12:30'])
+      expect((await server.json(`/objects/SCAN?search=${search}`)).objects, search).to.have.length(1);
   });
 });

@@ -27,7 +27,7 @@ export interface ChangedObject {
   readonly change: Change;
   readonly run: string;
   readonly time: bigint;
-  /** The object's own, whose `objectSchema` its values have. Those of a removed one are NULL, but for the key. */
+  /** The object's own, whose `objectSchema` its values have. Of a removed one only the key counts. */
   readonly ontology: Ontology;
   readonly object: FoundObject;
 }
@@ -49,25 +49,32 @@ function afterPlaceSql(view: View, [run, ontology, key]: Place, bindings: Bindin
   return afterSql([RUN, ...keyTermsOf(view)], [run, ...parts], bindings);
 }
 
-/** The first changes to the objects of exactly this ontology. */
+/** The first changes to the objects of exactly this ontology. One that has left `scope` for it counts as removed. */
 async function changesIn(
   session: ReadSession,
   ontology: Ontology,
+  scope: Ontology,
   { from, to, after, limit }: { from: number; to: number; after?: Place; limit: number },
   clearance: Clearance,
 ): Promise<Omit<ChangedObject, 'run' | 'time'>[]> {
   const view = await viewOf(session, ontology.name, clearance);
-  const family = await viewOf(session, rootOf(ontology), clearance);
+  const { versions } = await viewOf(session, scope.name, clearance);
+  const isInScope = ontology.ancestry.includes(scope.name);
   const bindings = new Bindings();
-  const wasThere = `EXISTS (FROM ${family.versions} earlier WHERE earlier.since <= ${from} AND earlier.until > ${from}
+  const wasThere = `EXISTS (FROM ${versions} earlier WHERE earlier.since <= ${from} AND earlier.until > ${from}
     AND NOT earlier.removed AND ${sameKeySql(view.hierarchy, 'earlier', 'later')})`;
-  const change = `CASE WHEN ${wasThere} THEN if(removed, 'removed', 'changed') WHEN NOT removed THEN 'added' END`;
+  const isGone = isInScope ? 'removed' : 'true';
+  const change = `CASE WHEN ${wasThere} THEN if(${isGone}, 'removed', 'changed') WHEN NOT ${isGone} THEN 'added' END`;
   const relation = `(SELECT *, ${change} AS change FROM ${versionsAfterSql(view, to)} later
     WHERE since > ${from} AND ontology = ${sqlText(ontology.name)} AND ${after ? afterPlaceSql(view, after, bindings) : 'true'})`;
   const rest = `WHERE change IS NOT NULL ORDER BY ${orderSql([RUN, ...keyTermsOf(view)])} LIMIT ${limit}`;
   const terms = [{ sql: 'change', type: STRING }];
   const found = await readObjects(session, view, { relation, terms, rest }, bindings.values);
-  return found.map(({ object, sortedBy: [kind] }) => ({ change: kind as Change, ontology, object }));
+  return found.map(({ object, sortedBy: [kind] }) => ({
+    change: kind as Change,
+    ontology: isInScope ? ontology : scope,
+    object,
+  }));
 }
 
 /**
@@ -84,29 +91,30 @@ export async function changesSince(
   const limit = pageSizeOf(request.limit);
   const from = since === undefined ? 0 : (await requireRun(session, since)).number;
   if (since !== undefined) refusePruned(catalog, from, `what has changed since run ${since}`);
-  const chosen =
-    name === undefined
-      ? catalog.ontologies
-      : membersOf(catalog.ontologies, requireStored(catalog.ontologies, name).name);
+  const asked = name === undefined ? undefined : requireStored(catalog.ontologies, name);
+  const chosen = asked ? membersOf(catalog.ontologies, rootOf(asked)) : catalog.ontologies;
   const listing: Listing = { request: [since, name], types: [INT, STRING, arrayOf(STRING)] };
   const cursor = request.cursor === undefined ? undefined : parseCursor(request.cursor, listing, catalog);
   const range = { from, to: cursor?.run ?? catalog.last, after: cursor?.values as Place | undefined, limit: limit + 1 };
   const found: Omit<ChangedObject, 'run' | 'time'>[] = [];
   for (const ontology of chosen.toSorted((left, right) => (left.name < right.name ? -1 : 1))) {
-    found.push(...(await changesIn(session, ontology, range, clearance)));
+    const scope = asked ?? requireStored(catalog.ontologies, rootOf(ontology));
+    found.push(...(await changesIn(session, ontology, scope, range, clearance)));
   }
   const page = found.sort((left, right) => left.object.version - right.object.version).slice(0, limit);
   const last = page.at(-1)?.object;
   if (!last) return { changes: [], next: null };
+  // A run from before a prune would be refused as the next `since`.
+  const numberOf = ({ version }: FoundObject): number => Math.max(version, catalog.horizon?.number ?? 0);
   const runs = await database.rows(
-    `SELECT number, run, time FROM store.runs WHERE number IN (${page.map(({ object }) => object.version).join()})`,
+    `SELECT number, run, time FROM store.runs WHERE number IN (${page.map(({ object }) => numberOf(object)).join()})`,
   );
   const runOf = new Map(runs.map(([number, run, time]) => [number, { run: run as string, time: time as bigint }]));
   const place: Place = [last.version, last.ontology, last.key];
   return {
     changes: page.map((each) => ({
       ...each,
-      ...(runOf.get(each.object.version) as Pick<ChangedObject, 'run' | 'time'>),
+      ...(runOf.get(numberOf(each.object)) as Pick<ChangedObject, 'run' | 'time'>),
     })),
     next: found.length > limit ? cursorText({ run: range.to, values: place }, listing) : null,
   };

@@ -1,5 +1,4 @@
-import { findField, nameHint, namesOf } from '../../core/diagnostics/names.js';
-import { Mistake, quote } from '../../core/diagnostics/problems.js';
+import { findField } from '../../core/diagnostics/names.js';
 import { arrayOf, BOOLEAN, INT, STRING, TIMESTAMP } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
 import { type Ontology, requireStored } from '../ontology/ontology.js';
@@ -16,6 +15,7 @@ import {
 } from '../store/hierarchy.js';
 import { type ReadSession, rowsOf } from '../store/session.js';
 import { keyFilterOf } from './key-filter.js';
+import { unknownProperty } from './unknown-property.js';
 
 /** A version, a claim or both, as `store/format.ts` describes them. */
 export interface StoredRow {
@@ -174,12 +174,7 @@ export async function claimsOf(
   const ontology = own?.ancestry.includes(asked.name) ? own : undefined;
   const properties = propertiesOf(hierarchy, ontology ?? asked);
   const property = properties[findField(properties, propertyName)];
-  if (!property) {
-    const hint = nameHint(propertyName, namesOf(properties), 'properties');
-    throw new Mistake('unknown-property', `${(ontology ?? asked).name} has no property ${quote(propertyName)}`, {
-      hint,
-    });
-  }
+  if (!property) throw unknownProperty((ontology ?? asked).name, propertyName, properties);
   if (!latest || !ontology) return undefined;
   const index = hierarchy.properties.indexOf(property);
   const ranked = rankedClaims(standingAfter(rows), ontology, property, index);

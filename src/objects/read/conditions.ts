@@ -1,13 +1,9 @@
-import { findField, nameHint, namesOf } from '../../core/diagnostics/names.js';
-import { BadValue, Mistake, quote } from '../../core/diagnostics/problems.js';
-import { fromJson } from '../../core/json/index.js';
-import { scalarParserOf } from '../../core/values/scalar-parse.js';
-import { arrayOf, type DataType, DOUBLE, formatType, STRING } from '../../core/values/types.js';
-import type { Value } from '../../core/values/values.js';
-import { distinctNames, sqlName } from '../../engine/index.js';
+import { type Mistake, quote } from '../../core/diagnostics/problems.js';
+import { arrayOf, type DataType, formatType, STRING } from '../../core/values/types.js';
 import type { Bindings } from './bindings.js';
+import { badFilter, type Operand, type OperandName, requireOperand, valueOf } from './operand.js';
 import { collated } from './order.js';
-import { requireColumn, type View } from './view.js';
+import type { View } from './view.js';
 
 /** PostgREST's names. `cs`, `cd` and `ov` are for arrays: contains, is contained in, overlaps. */
 export const OPERATORS = [
@@ -18,10 +14,7 @@ export type Operator = (typeof OPERATORS)[number];
 
 export const LIST_OPERATORS: readonly Operator[] = ['in', 'cs', 'cd', 'ov'];
 
-export interface Comparison {
-  readonly property: string;
-  /** The way into a STRUCT, a MAP or a GEOPOINT. */
-  readonly path?: readonly string[];
+export interface Comparison extends OperandName {
   readonly operator: Operator;
   /** As text. One, unless the operator takes a list. `is` takes `null`, `not_null`, `true` or `false`. */
   readonly values: readonly string[];
@@ -36,39 +29,9 @@ export type Condition =
 
 export const MOST_COMPARISONS = 200;
 
-interface Operand {
-  readonly name: string;
-  readonly type: DataType;
-  readonly sql: string;
-}
-
 const SIGNS = { eq: '=', neq: '<>', isdistinct: 'IS DISTINCT FROM', gt: '>', gte: '>=', lt: '<', lte: '<=' };
-const POINT_FIELDS = ['lat', 'lon'].map((name) => ({ name, type: DOUBLE }));
 
 const isSingle = ({ kind }: DataType): boolean => !['ARRAY', 'MAP', 'STRUCT', 'JSON'].includes(kind);
-
-const badFilter = ({ name }: Operand, fault: string, hint?: string): Mistake =>
-  new Mistake('bad-filter', `the filter on ${quote(name)}: ${fault}`, { hint });
-
-function valueOf(operand: Operand, type: DataType, text: string): Value {
-  try {
-    return type.kind === 'BINARY' ? fromJson(type)(text) : scalarParserOf(type, true)(text);
-  } catch (error) {
-    throw error instanceof BadValue ? badFilter(operand, error.message) : error;
-  }
-}
-
-function partOf(whole: Operand, step: string, bindings: Bindings): Operand {
-  const { type, sql } = whole;
-  const name = `${whole.name}->${step}`;
-  if (type.kind === 'MAP') {
-    return { name, type: type.value, sql: `${sql}[${bindings.add(type.key, valueOf(whole, type.key, step))}]` };
-  }
-  const fields = type.kind === 'STRUCT' ? type.fields : type.kind === 'GEOPOINT' ? POINT_FIELDS : [];
-  const index = findField(fields, step);
-  if (index < 0) throw badFilter(whole, `it has no field ${quote(step)}`, nameHint(step, namesOf(fields), 'fields'));
-  return { name, type: fields[index].type, sql: `(${sql}).${sqlName(distinctNames(namesOf(fields))[index])}` };
-}
 
 /** `*` and `%` stand for any text and `_` for one character, unless a backslash is before them. */
 function regexOfLike(pattern: string): string {
@@ -89,8 +52,8 @@ function isSql(operand: Operand, word: string): string {
 }
 
 function comparisonSql(view: View, comparison: Comparison, bindings: Bindings): string {
-  const { property, path = [], operator, values } = comparison;
-  const operand = path.reduce<Operand>((whole, step) => partOf(whole, step, bindings), requireColumn(view, property));
+  const { operator, values } = comparison;
+  const operand = requireOperand(view, comparison, bindings);
   const { type, sql } = operand;
   const misfit = (hint: string): Mistake => badFilter(operand, `"${operator}" is not for ${formatType(type)}`, hint);
   const nested = type.kind === 'ARRAY' ? 'use cs, cd or ov, as in cs.{a,b}' : 'use "is", or name a part with ->';

@@ -1,6 +1,5 @@
 import { rowOf } from '../../core/batch/batch.js';
-import { findField, nameHint, namesOf } from '../../core/diagnostics/names.js';
-import { Mistake, quote } from '../../core/diagnostics/problems.js';
+import { findField } from '../../core/diagnostics/names.js';
 import { arrayOf, BOOLEAN, type DataType, INT, STRING } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
 import { requireStored } from '../ontology/ontology.js';
@@ -20,6 +19,7 @@ import {
 import { countOf, type ReadSession } from '../store/session.js';
 import { rankedClaims } from './claims.js';
 import { type ObjectName, objectNameOf } from './object-name.js';
+import { unknownProperty } from './unknown-property.js';
 
 export interface Conflict extends ObjectName {
   readonly property: string;
@@ -46,9 +46,7 @@ function comparedProperties({ properties, key, members }: Hierarchy, name: strin
   if (wanted === undefined) return own.filter((property) => !key.includes(property));
   const found = own[findField(own, wanted)];
   if (found) return own.filter((property) => property.name === found.name);
-  throw new Mistake('unknown-property', `${name} has no property ${quote(wanted)}`, {
-    hint: nameHint(wanted, namesOf(own), 'properties'),
-  });
+  throw unknownProperty(name, wanted, own);
 }
 
 /** The table `conflicting` has an object's rows together: first the object, then its claims. */

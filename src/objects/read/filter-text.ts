@@ -2,6 +2,7 @@
 import { nameHint } from '../../core/diagnostics/names.js';
 import { Mistake, quote } from '../../core/diagnostics/problems.js';
 import { type Comparison, type Condition, LIST_OPERATORS, type Operator, OPERATORS } from './conditions.js';
+import type { OperandName } from './operand.js';
 import type { Order } from './order.js';
 
 const DEEPEST_GROUP = 16;
@@ -40,7 +41,7 @@ function itemsOf(name: string, text: string, [open, close]: string): string[] {
 }
 
 /** A property's own name wins over what the name could also mean. */
-function operandOf(name: string, properties: readonly string[]): Pick<Comparison, 'property' | 'path'> {
+function operandOf(name: string, properties: readonly string[]): OperandName {
   if (properties.includes(name)) return { property: name };
   const [property, ...path] = splitOutside(name, '->').map((step) => unquoted(step.replace(/^>/, '')));
   return { property, path };
@@ -93,7 +94,9 @@ export function parseFilter(name: string, text: string, properties: readonly str
 export function parseOrder(text: string, properties: readonly string[]): Order[] {
   return (properties.includes(text) ? [text] : splitOutside(text, ',')).map((term) => {
     if (properties.includes(term)) return { property: term };
-    const [, name, direction, nulls] = /^(.*?)(?:\.(asc|desc))?(?:\.nulls(first|last))?$/s.exec(term) as string[];
-    return { property: unquoted(name), descending: direction === 'desc', nullsFirst: nulls === 'first' };
+    const [, name, direction, nulls] = /^(.*?)(?:\.(asc|desc))?(?:\.nulls(first|last))?$/s.exec(
+      term.trim(),
+    ) as string[];
+    return { ...operandOf(name, properties), descending: direction === 'desc', nullsFirst: nulls === 'first' };
   });
 }

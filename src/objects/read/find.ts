@@ -6,13 +6,13 @@ import type { TypedValue } from '../../engine/index.js';
 import { keyIndexes, type Ontology } from '../ontology/ontology.js';
 import type { Clearance } from '../store/clearance.js';
 import { countOf, type ReadSession, rowsOf } from '../store/session.js';
-import { shownText } from '../store/shown-text.js';
 import { Bindings } from './bindings.js';
 import { type Bounds, boundsSql } from './bounds.js';
 import { comparisonsOf, type Condition, conditionSql, MOST_COMPARISONS } from './conditions.js';
 import { cursorText, type Listing, parseCursor } from './cursor.js';
 import { hideLinks, withHiddenKeysSql } from './hidden-links.js';
 import { keyFilterOf } from './key-filter.js';
+import { titleOf } from './object-name.js';
 import { afterSql, type Order, orderSql, reversed, type Term, termsOf } from './order.js';
 import { searchedSql } from './search.js';
 import { objectsSql, versionsAfterSql, type View, viewOf } from './view.js';
@@ -123,7 +123,7 @@ export async function readObjects(
   return rows.map((values) => {
     const [own, version, ...sortedBy] = values.splice(schema.length) as [string, number, ...Value[]];
     const key = keyAt.map((index) => textOf(schema[index].type)(values[index]));
-    const title = (titleAt >= 0 && shownText(schema[titleAt].type, values[titleAt])) || key.join(', ');
+    const title = titleOf(schema, values, titleAt, key);
     return { object: { key, title, ontology: own, version, values }, sortedBy };
   });
 }
@@ -146,10 +146,9 @@ export async function pageOf(
   const limit = pageSizeOf(request.limit);
   if (!Number.isSafeInteger(offset) || offset < 0)
     throw new Mistake('bad-limit', '"offset" must be a whole number from 0');
-  const terms = termsOf(view, order);
   const listing: Listing = {
     request: [ontology.name, where, search, bounds, bounds && geometry, order],
-    types: terms.map(({ type }) => type),
+    types: termsOf(view, order, new Bindings()).map(({ type }) => type),
   };
   const cursor = request.cursor === undefined ? undefined : parseCursor(request.cursor, listing, session.catalog);
   const run = cursor?.run ?? session.catalog.last;
@@ -158,6 +157,8 @@ export async function pageOf(
   const matches = await matchesSql(session, view, objects, request, bindings);
   const total = request.count ? await countOf(session, matches, bindings.values) : undefined;
 
+  // After the count, which would refuse bindings that it does not use.
+  const terms = termsOf(view, order, bindings);
   let relation = cursor ? `(FROM ${matches} WHERE ${afterSql(terms, cursor.values, bindings)})` : matches;
   // One more than asked for tells whether a page follows.
   let window = `LIMIT ${limit + 1} OFFSET ${offset}`;

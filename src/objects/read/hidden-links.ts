@@ -87,7 +87,7 @@ export async function shownLinks(
 ): Promise<Value[]> {
   const type = elementOf(link.type);
   const isArray = link.type.kind === 'ARRAY';
-  const targets = values.flatMap((value) => (value === null ? [] : isArray ? (value as Value[]) : [value]));
+  const targets = values.flatMap((value) => targetsOf(link, value));
   if (targets.length === 0) return [...values];
   const rows = await rowsOf(
     database.batches(`FROM (${link.hiddenKeys}) WHERE hidden IN (SELECT unnest($1))`, {
@@ -102,6 +102,17 @@ export async function shownLinks(
     if (isArray && value !== null) return (value as Value[]).filter(isShown);
     return isShown(value) ? value : null;
   });
+}
+
+/** The keys in a value of a link. */
+export const targetsOf = ({ type }: Property, value: Value): Value[] =>
+  (type.kind === 'ARRAY' ? ((value ?? []) as Value[]) : [value]).filter((target) => target !== null);
+
+/** The keys that a link holds and does not show. */
+export function hiddenTargetsOf(link: Property, stored: Value, shown: Value): Value[] {
+  const keyText = jsonOf(elementOf(link.type));
+  const seen = new Set(targetsOf(link, shown).map(keyText));
+  return targetsOf(link, stored).filter((target) => !seen.has(keyText(target)));
 }
 
 /** Takes the links to hidden objects out of rows, in place. */

@@ -16,6 +16,10 @@ export interface ObjectName {
   readonly title: string;
 }
 
+/** `index` is that of the title among the fields, or negative. */
+export const titleOf = (fields: Schema, values: readonly Value[], index: number, key: readonly string[]): string =>
+  (index >= 0 && shownText(fields[index].type, values[index])) || key.join(', ');
+
 /** `values` are those of the hierarchy's properties. */
 export function objectNameOf(
   { properties, key: keyFields }: Hierarchy,
@@ -27,6 +31,6 @@ export function objectNameOf(
   const titleAt = properties.findIndex(
     ({ name, declaredBy }) => name === ontology.title && ontology.ancestry.includes(declaredBy),
   );
-  const title = (titleAt >= 0 && shownText(properties[titleAt].type, values[titleAt])) || keyTexts.join(', ');
+  const title = titleOf(properties, values, titleAt, keyTexts);
   return { ontology: ontology.name, key, keyFields, keyTexts, title };
 }

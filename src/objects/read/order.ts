@@ -2,10 +2,10 @@ import { Mistake } from '../../core/diagnostics/problems.js';
 import { type DataType, STRING } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
 import type { Bindings } from './bindings.js';
-import { requireColumn, type View } from './view.js';
+import { type OperandName, requireOperand } from './operand.js';
+import type { View } from './view.js';
 
-export interface Order {
-  readonly property: string;
+export interface Order extends OperandName {
   readonly descending?: boolean;
   /** By default NULL comes last, either way. */
   readonly nullsFirst?: boolean;
@@ -34,10 +34,10 @@ export const keyTermsOf = ({ hierarchy }: View, descending?: boolean): Term[] =>
   hierarchy.key.map(({ column, type }) => ({ sql: column, type, descending }));
 
 /** The key comes last, so that no two objects tie. */
-export function termsOf(view: View, orders: readonly Order[]): Term[] {
+export function termsOf(view: View, orders: readonly Order[], bindings: Bindings): Term[] {
   if (orders.length > MOST_ORDERS) throw new Mistake('bad-order', `an order has at most ${MOST_ORDERS} properties`);
-  const terms = orders.map(({ property, descending, nullsFirst }): Term => {
-    const { sql, type } = requireColumn(view, property);
+  const terms = orders.map(({ descending, nullsFirst, ...name }): Term => {
+    const { sql, type } = requireOperand(view, name, bindings);
     if (OWN_ORDER.includes(type.kind)) return { sql, type, descending, nullsFirst };
     return {
       sql: `left(${sql}::VARCHAR, ${SORTED_CHARACTERS})`,

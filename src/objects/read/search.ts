@@ -83,8 +83,10 @@ function textSql(sql: string, type: DataType, withNumbers: boolean, depth = 0): 
     case 'DOUBLE':
     case 'DECIMAL':
     case 'DATE':
-    case 'TIMESTAMP':
       return withNumbers ? `${sql}::VARCHAR` : undefined;
+    case 'TIMESTAMP':
+      // As JSON shows it. With a space for the T it is two words, which are found too.
+      return withNumbers ? `(replace(${sql}::VARCHAR, ' ', 'T') || 'Z')` : undefined;
     case 'ARRAY':
       return eachOf(sql, type.element);
     case 'MAP':

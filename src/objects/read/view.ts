@@ -1,11 +1,11 @@
-import { findField, nameHint, namesOf } from '../../core/diagnostics/names.js';
-import { Mistake, quote } from '../../core/diagnostics/problems.js';
+import { findField } from '../../core/diagnostics/names.js';
 import { type DataType, type Schema, STRING } from '../../core/values/types.js';
 import { MARKING_COLUMN, objectSchema, type Ontology, requireStored } from '../ontology/ontology.js';
 import { type Clearance, clearedSql } from '../store/clearance.js';
 import { type Hierarchy, hierarchyOf, isMemberSql, propertiesOf, sameKeySql, versionsSql } from '../store/hierarchy.js';
 import type { ReadSession } from '../store/session.js';
 import { type GuardedLink, guardedLinksOf, shownLinkSql } from './hidden-links.js';
+import { unknownProperty } from './unknown-property.js';
 
 /** A property, or the marking. */
 export interface ViewColumn {
@@ -27,6 +27,8 @@ export interface View {
   readonly guardedLinks: readonly GuardedLink[];
   /** A relation of the versions, removals too, whose own marking is within the clearance. */
   readonly versions: string;
+  /** The same for the whole hierarchy, in which an object may move from one ontology to another. */
+  readonly familyVersions: string;
 }
 
 export async function viewOf(session: ReadSession, name: string, clearance: Clearance): Promise<View> {
@@ -43,29 +45,27 @@ export async function viewOf(session: ReadSession, name: string, clearance: Clea
   });
   columns.push({ name: MARKING_COLUMN, type: STRING, column: 'marking', sql: 'marking' });
   const conditions = [
-    isMemberSql(hierarchy, ontology.name),
     clearedSql(clearance),
     ...guarded.filter(isIn(hierarchy.key)).map(({ column, hiddenKeys }) => `${column} NOT IN (${hiddenKeys})`),
   ];
-  const versions = `(FROM ${versionsSql(hierarchy)} WHERE ${conditions.join(' AND ')})`;
-  return { ontology, hierarchy, schema: objectSchema(ontology), columns, guardedLinks, versions };
+  const familyVersions = `(FROM ${versionsSql(hierarchy)} WHERE ${conditions.join(' AND ')})`;
+  const versions = `(FROM ${familyVersions} WHERE ${isMemberSql(hierarchy, ontology.name)})`;
+  return { ontology, hierarchy, schema: objectSchema(ontology), columns, guardedLinks, versions, familyVersions };
 }
 
 export const objectsSql = ({ versions }: View): string => `(FROM ${versions} WHERE until IS NULL AND NOT removed)`;
 
 /** The version that each key had after the run of this number, unless the key has been hidden since. */
-export function versionsAfterSql({ hierarchy, versions }: View, run: number): string {
+export function versionsAfterSql({ hierarchy, versions, familyVersions }: View, run: number): string {
   const latest = `FROM ${versions} WHERE until IS NULL`;
   if (run === hierarchy.catalog.last) return `(${latest})`;
   return `(${latest} AND since <= ${run}
     UNION ALL FROM (FROM ${versions} WHERE since <= ${run} AND until > ${run}) past
-    SEMI JOIN (${latest} AND since > ${run}) present ON ${sameKeySql(hierarchy, 'past', 'present')})`;
+    SEMI JOIN (FROM ${familyVersions} WHERE until IS NULL AND since > ${run}) present ON ${sameKeySql(hierarchy, 'past', 'present')})`;
 }
 
 export function requireColumn({ ontology, columns }: View, name: string): ViewColumn {
   const column = columns[findField(columns, name)];
   if (column) return column;
-  throw new Mistake('unknown-property', `${ontology.name} has no property ${quote(name)}`, {
-    hint: nameHint(name, namesOf(columns), 'properties'),
-  });
+  throw unknownProperty(ontology.name, name, columns);
 }

@@ -4,6 +4,7 @@ import type { Clearance } from '../store/clearance.js';
 import { countOf, type ReadSession } from '../store/session.js';
 import { noSuchObject } from './find.js';
 import { hideLinks } from './hidden-links.js';
+import { hiddenTracesOf } from './hidden-traces.js';
 import { historyOf, type Version } from './history.js';
 import { keyFilterOf } from './key-filter.js';
 import { viewOf } from './view.js';
@@ -21,6 +22,7 @@ export async function visibleHistoryOf(
   const view = await viewOf(session, name, clearance);
   const { sql, parameters } = keyFilterOf(view.hierarchy, key);
   const isKnown = (await countOf(session, `${view.versions} WHERE ${sql}`, parameters)) > 0;
+  const { inReasons } = await hiddenTracesOf(session, view.hierarchy, key, clearance);
   const shown: Version[] = [];
   for (const version of isKnown ? (await historyOf(session, name, key, clearance)).versions : []) {
     const own = await viewOf(session, version.ontology, clearance);
@@ -32,7 +34,8 @@ export async function visibleHistoryOf(
     const wasThere = before !== undefined && before.change !== 'removed';
     const change =
       version.change === 'removed' || version.change === 'written' ? version.change : wasThere ? 'changed' : 'added';
-    const next: Version = { ...version, change, schema, values };
+    const reason = inReasons.includes(version.run) ? undefined : version.reason;
+    const next: Version = { ...version, change, reason, schema, values };
     if (wasThere ? contentOf(before) !== contentOf(next) : change !== 'removed') shown.push(next);
   }
   if (shown.length === 0) throw noSuchObject(view.ontology, key);

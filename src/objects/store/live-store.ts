@@ -5,7 +5,7 @@ import { type Connection, type Database, isOutOfMemory, openDatabase } from '../
 import { emptyCatalog } from './catalog.js';
 import { databaseFileOf } from './format.js';
 import { markServed } from './locks.js';
-import { type Attachment, attachForReading, type ReadSession } from './session.js';
+import { type Attachment, attachForReading, hasLog, type ReadSession } from './session.js';
 
 /** Node has four threads for DuckDB's calls, so more would only wait there, with their time running. */
 const READS_AT_ONCE = 4;
@@ -24,6 +24,8 @@ interface Visit {
   readonly attachment: Attachment;
   readonly freeConnections: Connection[];
   readonly watch: NodeJS.Timeout;
+  /** A file with a log cannot be copied, so a writer could not get past a program that blocked while it held one. */
+  readonly endsWithItsReads: boolean;
   reads: number;
   lastRead: number;
 }
@@ -64,8 +66,7 @@ export class LiveStore {
           () => visit.freeConnections.push(database),
         );
       } finally {
-        visit.lastRead = performance.now();
-        if (--visit.reads === 0 && visit !== this.current) this.leave(visit);
+        await this.endRead(visit);
       }
     } finally {
       this.passTurn();
@@ -105,6 +106,15 @@ export class LiveStore {
     }
   }
 
+  private async endRead(visit: Visit): Promise<void> {
+    visit.lastRead = performance.now();
+    if (--visit.reads > 0) return;
+    if (visit !== this.current) this.leave(visit);
+    if (!visit.endsWithItsReads) return;
+    this.retire(visit);
+    await this.leaving;
+  }
+
   private async open(): Promise<void> {
     const database = await openDatabase(':memory:', { memoryLimit: MEMORY_BYTES });
     try {
@@ -112,7 +122,16 @@ export class LiveStore {
       if (exists) this.unmark ??= await markServed(this.home);
       const attachment = exists ? await attachForReading(database, this.home) : noStore(this.home);
       const watch = setInterval(() => void this.check(visit), WATCH_MILLISECONDS).unref();
-      const visit: Visit = { database, attachment, freeConnections: [], watch, reads: 0, lastRead: performance.now() };
+      const endsWithItsReads = hasLog(databaseFileOf(this.home));
+      const visit: Visit = {
+        database,
+        attachment,
+        freeConnections: [],
+        watch,
+        endsWithItsReads,
+        reads: 0,
+        lastRead: performance.now(),
+      };
       this.current = visit;
     } catch (error) {
       database.close();

@@ -156,7 +156,7 @@ function writeInPlace(
 const draftOf = (home: string): string => path.join(storeFolderOf(home), 'next.duckdb');
 
 /** A log is left only by a writer that was killed. The file is not whole without it. */
-const hasLog = (file: string): boolean => existsSync(`${file}.wal`);
+export const hasLog = (file: string): boolean => existsSync(`${file}.wal`);
 
 async function removeDraft(home: string): Promise<void> {
   for (const file of [draftOf(home), `${draftOf(home)}.wal`]) await fs.rm(file, { force: true });

@@ -122,6 +122,18 @@ describe('finding objects', () => {
     expect(await titles('name.desc')).to.eql(['Zug', 'Suva', 'Évry 100%', 'Essen, (Ruhr)', 'apia', 'g']);
   });
 
+  it('sorts by a part of a value, in pages that are counted', async () => {
+    for (const [text, codes] of Object.entries({
+      'at->lat.desc': 'aedbgf',
+      'taxes->vat, hall->floors': 'badefg',
+    })) {
+      const request = { order: parseOrder(text, []), limit: 1, count: true };
+      const first = await find(request);
+      const rest = await find({ ...request, limit: 9, cursor: first.next });
+      expect([codesOf([...first.objects, ...rest.objects]), rest.total], text).to.eql([codes, 6]);
+    }
+  });
+
   it('gives the same order by cursor and by offset as all at once', () => {
     const property = fc.constantFrom(...Object.keys(town.properties));
     const order = fc.array(fc.record({ property, descending: fc.boolean(), nullsFirst: fc.boolean() }), {

@@ -121,6 +121,20 @@ describe('sharing the store between readers and writers', () => {
     expect(await names()).to.equal('222');
   });
 
+  it("commits past a killed reader, and past a blocked one who has read a killed writer's log", async () => {
+    const killReader = await stuckIn('readingStore(database, home, stop)');
+    await killReader();
+    const killWriter = await stuckIn(
+      `writingStore(database, home, () => database.run("UPDATE store.versions_1 SET c2 = '2'").then(stop))`,
+    );
+    await killWriter();
+    expect(await names()).to.equal('222');
+    const { status } = spawnSync(process.execPath, [cliFile, 'run', graphOf('3'), '--home', p.home], {
+      timeout: 30_000,
+    });
+    expect([status, await names()]).to.eql([0, '333']);
+  });
+
   it('finds a store that is created, removed or restored while it is open', async () => {
     const folder = storeFolderOf(p.home);
     await names();
