@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import { withDatabase } from '../../src/engine/index.ts';
 import { databaseFileOf, keptFileOf } from '../../src/objects/store/format.ts';
 import { listFiles, listRuns, readStore } from '../../src/objects/read/index.ts';
+import { whyOf } from '../../src/objects/read/why.ts';
 import { everyTypeRows } from './every-type.js';
 import { released } from './released.js';
 import { countsOf, errorOf, town } from './support.js';
@@ -65,6 +66,44 @@ describe('a store of format 1', () => {
     expect(countsOf(await p.ingest('THING', everyTypeRows, {}, { file: 'in.jsonl' }))).to.eql([0, 0, 3, 0]);
     expect(countsOf(await p.ingest('TOWN', 'code,name\n01,Renamed\n02,Back\n'))).to.eql([1, 1, 0, 0]);
     expect((await p.refuses('THING', 'id,colour\n5,green\n')).message).to.contain('red, blue');
+  });
+});
+
+describe('a store of format 2', () => {
+  const why = async (p, property) => {
+    const { claims } = await readStore(p.home, (session) => whyOf(session, 'HALL', ['zhall7'], property, []));
+    return claims.map(({ source, value, reason, origins }) =>
+      [source, value, reason ?? origins.map(({ file, line }) => `${file}:${line}`)].join('|'),
+    );
+  };
+
+  it('opens with every claim, edit, origin, version and file', async () => {
+    const p = released('format-2');
+    const runs = await readStore(p.home, listRuns);
+    expect([runs.length, runs[5].undoes]).to.eql([6, runs[4].run]);
+    expect(await p.values('HALL', { clearance })).to.eql([
+      ['b', 'Vox', 90, 'PORT-NEUF', 'INTERNAL'],
+      ['zhall7', 'Grand Rexq', 364, 'VALBRUME', 'PUBLIC'],
+    ]);
+    const { versions } = await p.history('HALL', ['zhall7']);
+    expect(versions.map(({ values }) => values[2])).to.eql([null, 364, 364, 1, 364]);
+    expect([await why(p, 'name'), (await why(p, 'seats'))[0], (await why(p, 'town'))[1]]).to.eql([
+      ['edit|Grand Rexq|read off the door', 'map|Rex Quillon|map.csv:2', 'state|REXQ ET CIE|names.csv:2'],
+      'state|364|state.csv:2',
+      'map|VALBRUME|towns.csv:3',
+    ]);
+    const files = await readStore(p.home, (session) => listFiles(session, []));
+    expect(files.map(({ name, needs, sha256 }) => [name, needs, fs.existsSync(keptFileOf(p.home, sha256))])).to.eql([
+      ['state.csv', ['INTERNAL'], true],
+      ['names.csv', [], true],
+    ]);
+  });
+
+  it('takes further runs, and rolls back its own', async () => {
+    const p = released('format-2');
+    await p.rollBack((await readStore(p.home, listRuns))[3].run);
+    await p.ingest('HALL', 'id,name\nb,VOX\n', { source: 'state', mode: 'replace' });
+    expect(await p.values('HALL')).to.eql([['zhall7', 'Rex Quillon', null, 'VALBRUME', 'PUBLIC']]);
   });
 });
 

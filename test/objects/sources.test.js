@@ -228,6 +228,31 @@ describe('store conflicts', () => {
 });
 
 describe('an edit', () => {
+  it('reads a value of any type as a CSV file that is ingested does', async () => {
+    const texts = {
+      JSON: '{"a":[1]}',
+      BINARY: 'café',
+      BOOLEAN: 'true',
+      DOUBLE: 'NaN',
+      'DECIMAL(20,3)': '12345678901234567.125',
+      DATE: '2024-02-29',
+      TIMESTAMP: '2024-02-29 10:00:00.123456',
+      GEOPOINT: '1.5_2.5',
+      'ARRAY<INT>': '[1,null]',
+      'MAP<STRING, INT>': '{"z":1}',
+      'STRUCT<x: INT>': '{"x":5}',
+    };
+    const named = (values) => Object.fromEntries(values.map((value, index) => [`p${index}`, value]));
+    const setTexts = named(Object.values(texts));
+    const p = hallProject();
+    p.define(ontology('HALL', 'id', { id: 'STRING', ...named(Object.keys(texts)) }));
+    const cells = Object.values(texts).map((text) => `"${text.replaceAll('"', '""')}"`);
+    await p.ingest('HALL', `id,${Object.keys(setTexts)}\na,${cells}\nb${','.repeat(cells.length)}\n`);
+    await p.edit('b', { setTexts });
+    const [loaded, edited] = await p.lines('HALL');
+    expect(edited).to.equal(loaded.replace('"a"', '"b"')).and.not.include(':null');
+  });
+
   it('can be taken back after its object is removed, so that a link which has died does not bar its return', async () => {
     const p = hallProject();
     await p.succeeds(p.writing('TOWN', [{ code: 'gone' }]));

@@ -70,7 +70,7 @@ function readTyped(cell: TypedCell, type: DataType, parse: Parser): Value {
 }
 
 /** For the spelling that this project writes. */
-function plainParser(type: DataType): Parser {
+export function plainParser(type: DataType): Parser {
   if (type.kind === 'JSON') return (text) => parseJson(text);
   if (isNested(type)) {
     const read = fromJson(type, true);

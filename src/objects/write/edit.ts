@@ -1,10 +1,9 @@
 import { findField, nameHint, namesOf } from '../../core/diagnostics/names.js';
 import { BadValue, Failure, Mistake, quote } from '../../core/diagnostics/problems.js';
 import { fromJson } from '../../core/json/index.js';
-import { STRING } from '../../core/values/types.js';
+import { plainParser } from '../../core/table/cell-reader.js';
 import type { Json, Value } from '../../core/values/values.js';
 import { sqlText, sqlType, type TypedValue } from '../../engine/index.js';
-import { conversionOf } from '../ontology/conform.js';
 import { membersOf, type Ontology, requireStored } from '../ontology/ontology.js';
 import { ruleOf } from '../ontology/rules.js';
 import { EDIT_SOURCE } from '../ontology/sources.js';
@@ -76,8 +75,7 @@ function valuesOf(hierarchy: Hierarchy, ontology: Ontology, editedAs: Ontology, 
   }
   for (const [name, json] of Object.entries(set))
     add(name, ({ type }) => (json === null ? null : fromJson(type, true)(json)));
-  for (const [name, text] of Object.entries(setTexts))
-    add(name, ({ type }) => conversionOf(STRING, type)?.(text) ?? null);
+  for (const [name, text] of Object.entries(setTexts)) add(name, ({ type }) => plainParser(type)(text));
   for (const name of unset) add(name);
   if (values.size === 0) throw badEdit('the edit names no property');
   return values;
