@@ -46,6 +46,7 @@ export class GroupOrigins {
   readonly #labels: Labels[] = [];
   /** Where rows have trails: how many each group has, and the texts of the first. */
   readonly #counts: number[] = [];
+  /** Empty while a group has only the row that opened it, and that has no marks. */
   readonly #firsts: string[] = [];
   readonly #start?: string;
   /** About what those texts take. */
@@ -83,13 +84,19 @@ export class GroupOrigins {
     if (labels.some(Boolean)) origins = { ...origins, labels };
     if (this.#counts.length === 0) return origins;
     const firsts = this.#firsts.splice(0, length);
-    const trails = this.#counts.splice(0, length).map((count, at) => `${this.#start},${count}${firsts[at]}]`);
+    const openerOf = rowTextsOf(origins);
+    const trails = this.#counts
+      .splice(0, length)
+      .map((count, at) => `${this.#start},${count}${firsts[at] || (count === 1 ? openerOf(at) : '')}]`);
     return { ...origins, trails };
   }
 
   /** A row may sum up a part of its group, and then has the mark that `take` gave it. */
   #addTrails(origins: Origins, groups: Int32Array, start: string): void {
-    const textOf = rowTextsOf(origins);
+    const [textOf, openerOf] = [rowTextsOf(origins), rowTextsOf({ file: this.#files, lines: this.#lines })];
+    const { file, lines } = origins;
+    const isOpener = (row: number, group: number): boolean =>
+      lines[row] === this.#lines[group] && (typeof file === 'string' ? file : file[row]) === this.#files[group];
     while (this.#counts.length < this.size) this.#firsts[this.#counts.push(0) - 1] = '';
     groups.forEach((group, row) => {
       if (group < 0) return;
@@ -97,7 +104,9 @@ export class GroupOrigins {
       const isPart = trail.startsWith(start);
       this.#counts[group] += isPart ? parseInt(trail.slice(start.length + 1)) : 1;
       if (room <= 0) return;
-      const text = isPart ? `,${JSON.stringify(marksOf(trail)[0].slice(3, 3 + room)).slice(1, -1)}` : textOf(row);
+      if (room === ROWS_NAMED && trail === '' && isOpener(row, group)) return;
+      let text = isPart ? `,${JSON.stringify(marksOf(trail)[0].slice(3, 3 + room)).slice(1, -1)}` : textOf(row);
+      if (room < ROWS_NAMED && this.#firsts[group] === '') text = openerOf(group) + text;
       this.#firsts[group] += text;
       this.trailBytes += text.length + BYTES_OF_A_TEXT;
     });

@@ -67,7 +67,7 @@ export function withMarks(origins: Origins, marks: string | ((row: number) => st
 export const marksOf = (trail: string): Mark[] => JSON.parse(`[${trail.slice(1)}]`) as Mark[];
 
 /** The inverse of `marksOf`. `replacer` is that of `JSON.stringify`. */
-export const trailOf = (marks: readonly Mark[], replacer: (key: string, value: unknown) => unknown): string =>
+export const trailOf = (marks: readonly Mark[], replacer?: (key: string, value: unknown) => unknown): string =>
   marks.map((mark) => `,${JSON.stringify(mark, replacer)}`).join('');
 
 /** The trail with each of its texts masked. Numbers stay, whatever they look like. */

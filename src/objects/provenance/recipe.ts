@@ -1,3 +1,5 @@
+import type { Shape } from './shapes.js';
+
 /**
  * How one node's objects were made: all that is the same for each of its rows. It is stored once for each write, as
  * JSON, and each claim has only what differs, in its trail. A change to it is a change to the store's format.
@@ -8,6 +10,8 @@ export interface Recipe {
   readonly steps: readonly RecipeStep[];
   /** The index of the step behind each property that the write gives. */
   readonly properties: readonly (readonly [property: string, step: number])[];
+  /** Those of the claims' trails. */
+  readonly shapes?: readonly Shape[];
 }
 
 /** A column where a node makes it, or where its rows may be swapped for others. Steps refer to each other by index. */

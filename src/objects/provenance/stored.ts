@@ -2,6 +2,7 @@ import { marksOf } from '../../core/batch/trails.js';
 import { EDIT_SOURCE } from '../ontology/sources.js';
 import { follow, type Provenance } from './follow.js';
 import type { Recipe } from './recipe.js';
+import { wholeTrail } from './shapes.js';
 
 /** What the store keeps of the row that brought a value. */
 export interface StoredOrigin {
@@ -35,5 +36,5 @@ export function provenanceOf(
   const [, step] = recipe.properties.find(([name]) => name === property) ?? [];
   // The write had no column for it.
   if (step === undefined) return { graphFile, isComplete: true, ...NOTHING };
-  return { graphFile, ...follow(recipe, step, [file, line, ...marksOf(trail ?? '')]) };
+  return { graphFile, ...follow(recipe, step, [file, line, ...marksOf(wholeTrail(trail ?? '', line, recipe.shapes))]) };
 }

@@ -5,6 +5,7 @@ import { withRejectedMarkings } from '../../core/batch/marking-column.js';
 import { allLabelsOf, withLabels } from '../../core/batch/origins.js';
 import { namesOf } from '../../core/diagnostics/names.js';
 import type { Recipe } from '../../objects/provenance/recipe.js';
+import { Shapes } from '../../objects/provenance/shapes.js';
 import type { Ontology } from '../../objects/ontology/ontology.js';
 import { requireSource } from '../../objects/ontology/sources.js';
 import { rulesForRows } from '../../objects/ontology/validate.js';
@@ -43,6 +44,8 @@ export class NodeWriter implements ObjectWriter {
   readonly files: (KeptFile & { readonly hasRejects: boolean })[] = [];
   /** By the name of the ontology. */
   private readonly recipes = new Map<string, Recipe | undefined>();
+  /** The same for all its ontologies, since a claim may be read with the recipe of another of its family. */
+  private readonly shapes = new Shapes();
   private readonly stagings = new Map<string, Staging>();
 
   constructor(
@@ -101,7 +104,8 @@ export class NodeWriter implements ObjectWriter {
     const { mode, declassify } = this.options;
     for (const staging of this.stagings.values()) {
       const staged = await staging.finish();
-      const provenance = JSON.stringify(this.recipes.get(staging.ontology.name));
+      const recipe = this.recipes.get(staging.ontology.name);
+      const provenance = JSON.stringify(recipe && { ...recipe, shapes: this.shapes.all });
       this.writes.push({
         id: this.run.nextWriteId(),
         node: this.node.id,
@@ -124,7 +128,11 @@ export class NodeWriter implements ObjectWriter {
   ): (batch: Batch) => Batch {
     if (isReread || !this.recipes.has(name))
       this.recipes.set(name, this.node.trails?.recipeOf(namesOf(properties), from));
-    return originKeeperOf(this.recipes.get(name), { mask: this.run.mask, declassify: this.options.declassify });
+    return originKeeperOf(this.recipes.get(name), {
+      mask: this.run.mask,
+      declassify: this.options.declassify,
+      shapes: this.shapes,
+    });
   }
 
   private async adding(ontology: Ontology, add: (staging: Staging) => Promise<void>): Promise<StagedObjects> {

@@ -9,7 +9,6 @@ import {
   type Schema,
   type StoredColumn,
   storedColumns,
-  takeOrigins,
   takeRows,
   takeValues,
   UNREAD,
@@ -111,7 +110,6 @@ export class OpenGroups {
   *finished(): Generator<FinishedGroups> {
     const { by, calls } = this.grouping;
     const schema = [...by, ...resultFields(calls)];
-    const all = this.origins.take(this.size);
     this.heads.flush();
     let first = 0;
     for (const heads of this.heads.pieces.splice(0)) {
@@ -121,10 +119,7 @@ export class OpenGroups {
         return labelledColumn(text, heads.length, (row) => fold.finish(states.get(first + row)), bad);
       });
       const stored = storedColumns(heads);
-      const origins = takeOrigins(
-        all,
-        Int32Array.from({ length: heads.length }, (_, row) => first + row),
-      );
+      const origins = this.origins.take(heads.length);
       first += heads.length;
       const batch = { ...withColumns(heads, schema, [...stored.slice(0, -1), ...results]), origins };
       yield { batch, places: stored[by.length], bad };

@@ -1,0 +1,68 @@
+import { type Mark, marksOf, trailOf } from '../../core/batch/trails.js';
+
+// The trails of one write mostly differ only in their numbers. So its recipe keeps each shape once, and a claim keeps the
+// index of the shape and the numbers: "0 517". A number with a sign counts from the claim's own line, which makes many
+// claims alike. A stored trail that starts with a comma is spelt out.
+
+/** A trail with 1 for each of its numbers. */
+export type Shape = readonly Mark[];
+
+/** Lines and counts are the numbers that follow a text. */
+const NUMBER = /(?<=",)([1-9]\d{0,14})(?!\d)/g;
+/** In characters, for all shapes of a write, since the recipe is read for each claim that is shown. */
+const ROOM = 2 ** 16;
+const LONGEST = 4000;
+/** How many of the first shapes have a pattern, which is far quicker than taking a trail apart. */
+const MOST_PATTERNS = 8;
+
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+function numberText(digits: string, line: number): string {
+  const distance = Number(digits) - line;
+  if (digits.length < 3 || Math.abs(distance) > 99) return ` ${digits}`;
+  return distance < 0 ? ` ${distance}` : ` +${distance}`;
+}
+
+export class Shapes {
+  readonly all: Shape[] = [];
+  private readonly indexes = new Map<string, number>();
+  private readonly patterns: RegExp[] = [];
+  private room = ROOM;
+
+  /** Undefined for a trail of a new shape, if there is no room for that or `mayShare` refuses the trail. */
+  shortened(trail: string, line: number, mayShare: (trail: string) => boolean): string | undefined {
+    for (let index = 0; index < this.patterns.length; index++) {
+      const found = this.patterns[index].exec(trail);
+      if (!found) continue;
+      let text = String(index);
+      for (let at = 1; at < found.length; at++) text += numberText(found[at], line);
+      return text;
+    }
+    let numbers = '';
+    const key = trail.replace(NUMBER, (digits) => {
+      numbers += numberText(digits, line);
+      return '1';
+    });
+    if (!this.indexes.has(key)) {
+      if (key.length > Math.min(this.room, LONGEST) || !mayShare(trail)) return undefined;
+      this.add(key);
+    }
+    return `${this.indexes.get(key)}${numbers}`;
+  }
+
+  private add(key: string): void {
+    this.room -= key.length;
+    this.indexes.set(key, this.all.push(marksOf(key)) - 1);
+    if (this.patterns.length === MOST_PATTERNS) return;
+    const parts = key.split(NUMBER).map((part, at) => (at % 2 === 0 ? literal(part) : NUMBER.source));
+    this.patterns.push(new RegExp(`^${parts.join('')}$`));
+  }
+}
+
+/** The trail that is stored as this text, with a claim from that line. */
+export function wholeTrail(stored: string, line: number, shapes: readonly Shape[] = []): string {
+  if (stored === '' || stored.startsWith(',')) return stored;
+  const [index, ...texts] = stored.split(' ');
+  const numbers = texts.map((text) => Number(text) + (/^[+-]/.test(text) ? line : 0));
+  return trailOf(shapes[Number(index)]).replace(NUMBER, () => String(numbers.shift()));
+}
