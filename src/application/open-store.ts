@@ -13,7 +13,7 @@ import { countObjects, followLink, type LinkName, type Page, readStore, type Ver
 import { linkEndsOf, linkLabelOf, linkNameOf, ontologyAcross } from '../objects/read/links.js';
 import { type View, viewOf } from '../objects/read/view.js';
 import { type VisibleConflict, visibleConflictsOf } from '../objects/read/visible-conflicts.js';
-import { visibleHistoryOf } from '../objects/read/visible-history.js';
+import { versionFactsOf, visibleHistoryOf } from '../objects/read/visible-history.js';
 import { visibleWhyOf } from '../objects/read/visible-why.js';
 import type { Why } from '../objects/read/why.js';
 import { LiveStore } from '../objects/store/live-store.js';
@@ -55,26 +55,9 @@ const plainPage = ({ schema, objects, next }: Page): ObjectPage<Plain> => ({
   next,
 });
 
-const plainVersion = ({
-  change,
-  run,
-  time,
-  ontology,
-  source,
-  undoes,
-  editor,
-  reason,
-  schema,
-  values,
-}: Version): ObjectVersion<Plain> => ({
-  change,
-  run,
-  time: formatIsoTimestamp(time),
-  ontology,
-  source,
-  ...(undoes !== undefined && { undoes }),
-  ...(editor !== undefined && { editor, reason }),
-  object: change === 'removed' ? null : plainObject(schema, values),
+const plainVersion = (version: Version): ObjectVersion<Plain> => ({
+  ...versionFactsOf(version),
+  object: version.change === 'removed' ? null : plainObject(version.schema, version.values),
 });
 
 function plainChange({

@@ -13,6 +13,7 @@ import { objectSchema } from '../objects/ontology/ontology.js';
 import type { ChangedObject } from '../objects/read/changes-since.js';
 import { keyValueOf } from '../objects/read/find.js';
 import type { FoundObject, Page, Version } from '../objects/read/index.js';
+import { versionFactsOf } from '../objects/read/visible-history.js';
 import { COMMON_HEADERS } from './headers.js';
 
 export const MEDIA_TYPES = { json: 'application/json', csv: 'text/csv', geojson: 'application/geo+json' };
@@ -62,22 +63,10 @@ export const entityTagOf = ({ version }: FoundObject, json: string): string =>
 export const jsonWith = (plain: object, members: Readonly<Record<string, string>>): string =>
   `{${[JSON.stringify(plain).slice(1, -1), ...Object.entries(members).map(([name, json]) => `${jsonString(name)}:${json}`)].filter(Boolean).join()}}`;
 
-export const versionJson = ({
-  change,
-  run,
-  time,
-  ontology,
-  source,
-  undoes,
-  editor,
-  reason,
-  schema,
-  values,
-}: Version): string =>
-  jsonWith(
-    { change, run, time: formatIsoTimestamp(time), ontology, source, undoes, editor, reason },
-    { object: change === 'removed' ? 'null' : objectJson(schema, values) },
-  );
+export const versionJson = (version: Version): string =>
+  jsonWith(versionFactsOf(version), {
+    object: version.change === 'removed' ? 'null' : objectJson(version.schema, version.values),
+  });
 
 export function changeJson({ change, run, time, ontology, object: { values } }: ChangedObject): string {
   const key = keyValueOf(ontology, values);

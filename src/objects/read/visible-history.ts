@@ -1,4 +1,5 @@
 import { jsonOf } from '../../core/json/index.js';
+import { formatIsoTimestamp } from '../../core/time/calendar.js';
 import { structOf } from '../../core/values/types.js';
 import type { Clearance } from '../store/clearance.js';
 import { countOf, type ReadSession } from '../store/session.js';
@@ -11,6 +12,26 @@ import { viewOf } from './view.js';
 
 const contentOf = ({ ontology, change, schema, values }: Version): string =>
   `${ontology} ${change === 'removed'} ${jsonOf(structOf(schema))(values)}`;
+
+type VersionFacts = Pick<Version, 'change' | 'run' | 'ontology' | 'source' | 'undoes' | 'editor' | 'reason'> & {
+  readonly time: string;
+};
+
+/** What an application is told of a version, beside its object. */
+export const versionFactsOf = ({
+  change,
+  run,
+  time,
+  ontology,
+  source,
+  undoes,
+  editor,
+  reason,
+}: Version): VersionFacts => ({
+  ...{ change, run, time: formatIsoTimestamp(time), ontology, source },
+  ...(undoes !== undefined && { undoes }),
+  ...(editor !== undefined && { editor, reason }),
+});
 
 /** The history as if nothing beyond the clearance had ever been stored. Oldest first, each with its `objectSchema`. */
 export async function visibleHistoryOf(
