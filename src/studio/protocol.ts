@@ -3,25 +3,10 @@ import type { JsonSchema } from '../authoring/reference/json-schemas.js';
 import type { Diagnostic, ParamPath } from '../core/diagnostics/problems.js';
 import type { Inputs } from '../sdk/action/define-action.js';
 import type { Report } from '../runtime/report.js';
-import type { LinkedObjects, PageRequest, Points, PointsRequest } from '../objects/read/index.js';
+import type { StoreCalls } from './store-protocol.js';
+import type { Cell, Column, TableData } from './table-data.js';
 
-export type { Diagnostic, JsonSchema, LinkedObjects, ParamPath, Points, Report };
-
-export interface Column {
-  readonly name: string;
-  readonly type: string;
-}
-
-/** A value for showing. Long texts and collections are cut; `size` counts all entries. */
-export type Cell =
-  | null
-  | string
-  | { readonly kind: 'list' | 'record'; readonly size: number; readonly entries: readonly (readonly [string, Cell])[] };
-
-export interface TableData {
-  readonly columns: readonly Column[];
-  readonly rows: readonly (readonly Cell[])[];
-}
+export type { Cell, Column, Diagnostic, JsonSchema, ParamPath, Report, TableData };
 
 export interface ActionInfo {
   readonly name: string;
@@ -128,6 +113,36 @@ export interface Profile {
   readonly columns: readonly ColumnProfile[];
 }
 
+export interface CloseCall {
+  readonly left: string;
+  readonly right: string;
+  readonly isMatched: boolean;
+  readonly score: number;
+  readonly sources: readonly [left: string, right: string];
+  /** A weight above 0 speaks for the pair, and one below against it. */
+  readonly evidence: readonly {
+    readonly column: string;
+    readonly left: Cell;
+    readonly right: Cell;
+    readonly weight: number;
+  }[];
+}
+
+export interface CloseCalls {
+  /** The closest first. */
+  readonly calls: readonly CloseCall[];
+  readonly hasMore: boolean;
+  /** The node's `decisions`, relative to the project. */
+  readonly file?: string;
+}
+
+export interface Decision {
+  readonly file: string;
+  /** Without one, the file is only made, if it is missing. */
+  readonly pair?: { readonly left: string; readonly right: string; readonly same: 'yes' | 'no' | '' };
+  readonly isOneList: boolean;
+}
+
 /** An ontology's file that is not written yet, and the expression for each of its properties. */
 export interface OntologyDraft {
   readonly file: string;
@@ -195,37 +210,6 @@ export interface PastRun {
   readonly report: Report;
 }
 
-export interface StoredOntology {
-  readonly name: string;
-  readonly description?: string;
-  readonly parent?: string;
-  readonly objects: number;
-  readonly withheld: number;
-  readonly hasPoints: boolean;
-}
-
-export interface ObjectPage extends TableData {
-  readonly keys: readonly (readonly string[])[];
-  readonly matches: number;
-}
-
-export interface ObjectVersion {
-  readonly run: string;
-  readonly time: string;
-  readonly change: string;
-  readonly ontology: string;
-  readonly marking: string;
-  readonly source: string | null;
-  readonly values: readonly (Column & { readonly value: Cell })[];
-}
-
-export interface ObjectDetails {
-  /** Newest first. */
-  readonly versions: readonly ObjectVersion[];
-  readonly withheld: number;
-  readonly links: readonly LinkedObjects[];
-}
-
 /** The calls that load a graph, and so run its plugins. */
 export interface GraphCalls {
   catalog(request: Draft): Catalog;
@@ -235,11 +219,12 @@ export interface GraphCalls {
   profile(request: Draft & { port: string }): Profile;
   /** From the columns of `port`, if one is given. `keepsNames` is for a node that has no mapping. */
   draftOntology(request: Draft & { name: string; port?: string; keepsNames: boolean }): OntologyDraft;
+  closeCalls(request: Draft & { node: string }): CloseCalls;
   samples(request: Draft & { node: string; param: ParamPath }): readonly Sample[];
 }
 
 /** Each is a POST of JSON to `api/NAME`. What goes wrong is answered with a Diagnostic. */
-export interface Calls extends GraphCalls {
+export interface Calls extends GraphCalls, StoreCalls {
   read(request: { file: string }): SavedFile;
   /** Without a `version`, only where there is no such file. */
   save(request: { file: string; text: string; version?: string }): SavedFile;
@@ -253,10 +238,8 @@ export interface Calls extends GraphCalls {
   run(request: Draft & { isDry: boolean; plan?: string }): null;
   cancel(request: { file: string }): null;
   runs(request: object): readonly PastRun[];
-  ontologies(request: object): readonly StoredOntology[];
-  objects(request: PageRequest & { ontology: string }): ObjectPage;
-  points(request: PointsRequest & { ontology: string }): Points;
-  object(request: { ontology: string; key: readonly string[] }): ObjectDetails;
+  /** Writes the answer to a close call into its file. */
+  decide(request: Decision): null;
 }
 
 export type RequestOf<Name extends keyof Calls> = Parameters<Calls[Name]>[0];

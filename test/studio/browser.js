@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { chromium } from 'playwright-core';
 import { printed, stop } from '../support/cluster.js';
 
-const PATIENCE = Number(process.env.FINISHLINE_TEST_PATIENCE ?? 45_000);
+export const PATIENCE = Number(process.env.FINISHLINE_TEST_PATIENCE ?? 45_000);
 
 const FLAGS = [
   '--disable-gpu',
@@ -15,16 +15,28 @@ const FLAGS = [
   '--disable-sync',
 ];
 
-function browserPath() {
-  const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
+export function browserPath(variable, names) {
+  const onPath = names.flatMap((name) =>
     process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)),
   );
-  const found = process.env.FINISHLINE_TEST_CHROMIUM ?? onPath.find((file) => fs.existsSync(file));
-  if (!found) throw new Error('install Chromium, or name it in FINISHLINE_TEST_CHROMIUM');
+  const found = process.env[variable] ?? onPath.find((file) => fs.existsSync(file));
+  if (!found) throw new Error(`install ${names[0]}, or name it in ${variable}`);
   return found;
 }
 
-export const launch = () => chromium.launch({ executablePath: browserPath(), args: FLAGS });
+export const launch = () =>
+  chromium.launch({
+    executablePath: browserPath('FINISHLINE_TEST_CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
+    args: FLAGS,
+  });
+
+/** Waits for a studio that has been started, and gives its address. */
+export async function addressOf(child) {
+  let url = '';
+  child.stdout.on('data', (text) => (url += text));
+  await printed(child, 'stdout', '\n');
+  return url.trim();
+}
 
 /** Tries `check` until it passes. */
 export async function eventually(check) {
@@ -59,9 +71,7 @@ export function usePages() {
     const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
     const faults = [];
     opened.push({ context, child, faults });
-    let url = '';
-    child.stdout.on('data', (text) => (url += text));
-    await printed(child, 'stdout', '\n');
+    const url = await addressOf(child);
 
     const page = await context.newPage();
     const origins = [url, ...flags].filter((text) => URL.canParse(text)).map((text) => new URL(text).origin);
@@ -69,7 +79,7 @@ export function usePages() {
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
     page.on('request', (request) => origins.includes(new URL(request.url()).origin) || faults.push(request.url()));
-    await page.goto(`${url.trim()}#${fragment}`);
+    await page.goto(`${url}#${fragment}`);
     return Object.assign(page, { studio: child });
   };
 }

@@ -25,8 +25,9 @@ describe('the studio in a browser, on objects', function () {
     await page.getByText('1 object on the map').waitFor();
     await page.getByRole('application').click();
     const object = page.getByLabel('Object', { exact: true });
-    await object.getByText('Ciné Lanterne').waitFor();
-    await object.getByText('out/poi-cinema.csv:3', { exact: true }).waitFor();
+    await object.getByRole('heading', { name: 'Ciné Lanterne' }).waitFor();
+    await object.getByRole('button', { name: 'seats' }).click();
+    await object.getByLabel('Why seats').getByText('fixtures/cinemas.csv:3', { exact: true }).waitFor();
 
     own.write('fixtures/cinemas.csv', own.read('fixtures/cinemas.csv').replace('"120"', '"125"'));
     expect((await own.cli(['run', 'graphs/poi-cinema.json'])).code).to.equal(0);
@@ -41,14 +42,37 @@ describe('the studio in a browser, on objects', function () {
     await page.getByLabel('Links').getByText('CINEMA', { exact: true }).waitFor();
   });
 
-  it('loads tiles from the URL that it is given, and tells that server no token', async () => {
-    const tiles = await serve(() => ({ status: 404 }));
+  it('loads tiles from the URL that it is given, tells that server no token, and says when it fails', async () => {
+    // One red pixel.
+    const tile = Buffer.from(
+      'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==',
+      'base64',
+    );
+    let isDown = false;
+    const tiles = await serve(() =>
+      isDown ? { status: 503 } : { headers: { 'content-type': 'image/png' }, body: tile },
+    );
     const flags = ['--clearance', 'SEASONAL', '--tiles', `${tiles.url}/{z}/{x}/{y}.png`];
     const page = await open(await stored('poi-cinema'), 'objects=POI', flags);
     await page.getByRole('tab', { name: 'Map' }).click();
     await page.getByText('10 objects on the map').waitFor();
     await eventually(() => expect(tiles.requests[0].target).to.match(/^\/\d+\/\d+\/\d+\.png$/));
     expect(JSON.stringify(tiles.requests)).not.to.include(new URL(page.url()).searchParams.get('token'));
+    expect(await page.getByRole('alert').count()).to.equal(0);
+    // A canvas that has drawn another server's picture may no longer be read.
+    await eventually(() =>
+      page.getByRole('application').evaluate((canvas) => {
+        try {
+          canvas.toDataURL();
+        } catch {
+          return;
+        }
+        throw new Error('no tile has been drawn');
+      }),
+    );
+    isDown = true;
+    await page.getByRole('button', { name: 'Zoom in' }).click();
+    await page.getByRole('alert').getByText('did not give some tiles').waitFor();
   });
 
   it('shows HTML in a cell, a heading, a key and a message as text', async () => {

@@ -1,6 +1,5 @@
-import { userInfo } from 'node:os';
 import { Mistake, quote } from '../../core/diagnostics/problems.js';
-import { editObject } from '../../runtime/store/edit.js';
+import { editObject, userName } from '../../runtime/store/edit.js';
 import { formatStorePlan } from '../store-plan.js';
 import type { StoreFlags } from './output.js';
 
@@ -27,15 +26,6 @@ function textsOf(assignments: readonly string[]): Record<string, string> {
   const texts = Object.fromEntries(entries) as Record<string, string>;
   if (Object.keys(texts).length < entries.length) throw new Mistake('usage', '--set names one property twice');
   return texts;
-}
-
-/** A container's user may have a number and no name. */
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return `user ${process.getuid?.()}`;
-  }
 }
 
 export async function edit(name: string, key: readonly string[], flags: Flags): Promise<void> {

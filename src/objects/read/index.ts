@@ -7,14 +7,7 @@ export { type IngestedFile, listFiles } from './files.js';
 export { parseFilter, parseOrder } from './filter-text.js';
 export { countObjects, type Criteria, findObjects, type FoundObject, type Page, type PageRequest } from './find.js';
 export { type History, historyOf, type Version } from './history.js';
-export {
-  followLink,
-  type LinkedObjects,
-  type LinkedPage,
-  type LinkEnd,
-  type LinkName,
-  linksOfObject,
-} from './links.js';
+export { followLink, type LinkedPage, type LinkEnd, type LinkName, linksOfObject } from './links.js';
 export { type ListedOntology, listOntologies } from './objects.js';
 export type { Order } from './order.js';
 export { type Points, pointsOf, type PointsRequest } from './points.js';

@@ -22,12 +22,6 @@ export interface LinkEnd {
   readonly ontology: string;
 }
 
-export interface LinkedObjects extends LinkEnd {
-  /** The first few, of `objects`. */
-  readonly keys: readonly (readonly string[])[];
-  readonly objects: number;
-}
-
 export interface LinkedPage extends LinkEnd {
   readonly page: Page;
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { Mistake } from '../../core/diagnostics/problems.js';
 import { requireStored } from '../../objects/ontology/ontology.js';
 import { databaseFileOf } from '../../objects/store/format.js';
@@ -22,6 +23,15 @@ export interface EditRequest extends Edit {
 export interface EditResult extends Omit<PlannedEdit, 'commit'> {
   /** Null where there was nothing to change. */
   readonly run: string | null;
+}
+
+/** The editor, where nobody is named. A container's user may have a number and no name. */
+export function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `user ${process.getuid?.()}`;
+  }
 }
 
 /** Corrects one object, as a run of its own. */

@@ -7,6 +7,7 @@ import { secretsOf } from '../../runtime/services/secrets.js';
 import { stoppedBy } from '../../runtime/stopped.js';
 import { analyse } from './analyse.js';
 import { catalog } from './catalog.js';
+import { closeCalls } from './close-calls.js';
 import { draftOntology } from './draft-ontology.js';
 import { lineage } from './lineage.js';
 import { profile } from './profile.js';
@@ -22,6 +23,7 @@ const tasks: Record<TaskName, (context: TaskContext, request: never) => Promise<
   rows,
   samples,
   profile,
+  closeCalls,
   draftOntology,
   run,
 };

@@ -12,6 +12,7 @@ const lanes = {
   rows: 'preview',
   samples: 'preview',
   profile: 'preview',
+  closeCalls: 'preview',
   draftOntology: 'preview',
 } as const;
 

@@ -17,37 +17,37 @@ export const isJsonName = (name: string): boolean => /\.jsonc?$/i.test(name);
 /** A template or a query. */
 export const isCodeName = (name: string): boolean => /\.(njk|nunjucks|j2|jinja2?|vm|vtl|te?mpl|tpl|d?sql)$/i.test(name);
 
+/** Which files a call may open. By default, those that the page edits as text. */
+type Names = (name: string) => boolean;
+
+const isTextName: Names = (name) => isJsonName(name) || isCodeName(name);
+
 /** Links are followed as far as the path exists. */
 function realPathOf(file: string): string {
   const exists = fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
   return exists ? fs.realpathSync(file) : path.join(realPathOf(path.dirname(file)), path.basename(file));
 }
 
-/** Where a file really lies. `folder` is a real path. Refuses all but the project's own JSON files, templates and queries. */
-export function projectPathOf(folder: string, file: string): string {
+/** Where a file really lies. `folder` is a real path. Refuses all but the project's own files of those names. */
+export function projectPathOf(folder: string, file: string, isNamed = isTextName): string {
   const isOwn = (target: string): boolean => {
     const relative = path.relative(folder, target);
-    return (
-      (isJsonName(relative) || isCodeName(relative)) &&
-      !path.isAbsolute(relative) &&
-      !relative.split(path.sep).some(isSkippedName)
-    );
+    return isNamed(relative) && !path.isAbsolute(relative) && !relative.split(path.sep).some(isSkippedName);
   };
   const named = path.resolve(folder, file);
   const real = isOwn(named) ? realPathOf(named) : undefined;
   if (real !== undefined && isOwn(real)) return real;
-  throw new Mistake('outside-project', `${file} is not a graph, ontology, template or query of this project`, {
-    hint: 'the studio opens the .json, .njk, .vm, .sql and .dsql files within the folder that it was started in',
+  throw new Mistake('outside-project', `${file} is not a file of this project that the studio may open`, {
+    hint: 'within its folder, it opens .json, .njk, .vm, .sql and .dsql files, and decisions in .csv',
   });
 }
 
-export function readProjectFile(folder: string, file: string): SavedFile {
-  const { text } = readSourceFile(projectPathOf(folder, file), folder);
+export function readProjectFile(folder: string, file: string, isNamed?: Names): SavedFile {
+  const { text } = readSourceFile(projectPathOf(folder, file, isNamed), folder);
   return { text, version: digestOf(text) };
 }
 
-function createFile(folder: string, file: string, text: string): SavedFile {
-  const target = projectPathOf(folder, file);
+function createFile(target: string, file: string, text: string): SavedFile {
   try {
     fs.mkdirSync(path.dirname(target), { recursive: true });
     fs.writeFileSync(target, text, { flag: 'wx' });
@@ -59,9 +59,14 @@ function createFile(folder: string, file: string, text: string): SavedFile {
 }
 
 /** Replaces the file in one step, unless it is no longer the `version` that was edited. Without one, the file is new. */
-export function saveProjectFile(folder: string, file: string, text: string, version?: string): SavedFile {
-  if (version === undefined) return createFile(folder, file, text);
-  const target = projectPathOf(folder, file);
+export function saveProjectFile(
+  folder: string,
+  file: string,
+  { text, version }: { text: string; version?: string },
+  isNamed?: Names,
+): SavedFile {
+  const target = projectPathOf(folder, file, isNamed);
+  if (version === undefined) return createFile(target, file, text);
   if (!fs.existsSync(target)) throw new Mistake('missing-file', `${file} has been moved or removed`);
   const draft = path.join(path.dirname(target), `${STAGING_PREFIX}studio-${process.pid}`);
   try {
@@ -69,7 +74,7 @@ export function saveProjectFile(folder: string, file: string, text: string, vers
     const mark = fs.readFileSync(target, 'utf8').startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
     fs.writeFileSync(draft, mark + text, { flag: 'wx', flush: true });
     fs.chmodSync(draft, fs.statSync(target).mode);
-    if (readProjectFile(folder, file).version !== version) {
+    if (readProjectFile(folder, file, isNamed).version !== version) {
       throw new Mistake('changed-on-disk', `${file} has changed on disk since it was opened`);
     }
     fs.renameSync(draft, target);
@@ -96,6 +101,6 @@ export function createGraph(folder: string, name: string, copy?: { text: string;
     copy ? path.posix.dirname(copy.beside) : 'graphs',
     name + (copy ? path.extname(copy.beside) : '.json'),
   );
-  createFile(folder, file, copy?.text ?? emptyGraph(folder, name));
+  saveProjectFile(folder, file, { text: copy?.text ?? emptyGraph(folder, name) });
   return file;
 }

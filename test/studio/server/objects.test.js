@@ -15,14 +15,23 @@ describe('the studio, on the store', () => {
     const search = "toiles d'été";
     const { keys } = await cleared.call('objects', { ontology, search });
     expect(keys).to.have.length(1);
-    const seenBy = async ({ call }) => [
+    const seenBy = async ({ call, api }) => [
       (await call('objects', { ontology, search, clearance: ['SEASONAL'] })).matches,
       (await call('points', { ontology, search })).points.length,
       (await call('object', { ontology, key: keys[0] })).versions.length,
+      (await call('why', { ontology, key: keys[0], property: 'name' })).length,
+      (await call('changes', { run: (await call('storeRuns')).at(-1).run })).items.length,
+      (
+        await (
+          await fetch(
+            `${api}/download?${new URLSearchParams({ request: JSON.stringify({ ontology, search, format: 'jsonl' }) })}`,
+          )
+        ).text()
+      ).includes('Toiles'),
       (await call('ontologies')).find(({ name }) => name === ontology).withheld,
     ];
-    expect(await seenBy(plain)).to.eql([0, 0, 0, 2]);
-    expect(await seenBy(cleared)).to.eql([1, 1, 1, 0]);
+    expect(await seenBy(plain)).to.eql([0, 0, 0, 0, 8, false, 2]);
+    expect(await seenBy(cleared)).to.eql([1, 1, 1, 1, 10, true, 0]);
   });
 
   it('lets the command line write beside it, and lists that run', async () => {

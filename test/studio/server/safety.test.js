@@ -84,6 +84,19 @@ describe("the studio's server", () => {
     expect((await request(api, { path })).statusCode).to.equal(404);
   });
 
+  it('writes decisions only into a file of decisions within the project', async () => {
+    const outer = project({ 'own/data.csv': 'a,b\n1,2\n' });
+    const { post } = await serve({ ...outer, folder: outer.at('own') });
+    const pair = { left: 'a', right: 'b', same: 'yes' };
+    const codeFor = async (file) => (await post('decide', { file, pair, isOneList: false })).body.code;
+    expect([await codeFor('../out.csv'), await codeFor('g.json'), await codeFor('data.csv')]).to.eql([
+      'outside-project',
+      'outside-project',
+      'bad-decisions',
+    ]);
+    expect([outer.read('own/data.csv'), (await post('read', { file: 'data.csv' })).status]).to.eql(['a,b\n1,2\n', 403]);
+  });
+
   it('never saves over a change made on disk', async () => {
     const own = project({ 'g.json': GRAPH });
     const { call, post } = await serve(own);

@@ -35,8 +35,8 @@ function Workspace(): ReactNode {
         <FaultBoundary key={route.ontology ?? route.graph ?? route.objects}>
           {route.ontology !== undefined && <OntologyPage file={route.ontology} graph={route.graph} />}
           {route.graph !== undefined && route.ontology === undefined && <GraphPage file={route.graph} />}
-          {route.objects !== undefined && <ObjectsPage name={route.objects} chosen={route.key} stored={ontologies} />}
-          {route.runs !== undefined && <RunsPage chosen={route.runs} />}
+          {route.objects !== undefined && <ObjectsPage route={route} stored={ontologies} />}
+          {route.runs !== undefined && <RunsPage route={route} />}
           {isNowhere && !first && (
             <EmptyState icon={Workflow} title="This folder has no graph yet">
               <p>

@@ -11,7 +11,7 @@ import {
   Workflow,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { StoredOntology } from '../../protocol.js';
+import type { StoredOntology } from '../../store-protocol.js';
 import { IconButton } from '../controls/button.js';
 import { isUnsaved } from '../document/history.js';
 import logo from '../logo.svg';

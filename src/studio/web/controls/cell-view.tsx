@@ -15,11 +15,19 @@ export function summaryOf(cell: Cell): string {
   return cell.kind === 'list' ? `[${inside}]` : `{${inside}}`;
 }
 
-function Unfolding({ summary, children }: { summary: string; children: ReactNode }): ReactNode {
+function Unfolding({
+  summary,
+  isTabStop,
+  children,
+}: {
+  summary: string;
+  isTabStop: boolean;
+  children: ReactNode;
+}): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <details className="unfolding" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="clipped" onClick={(event) => event.stopPropagation()}>
+      <summary className="clipped" tabIndex={isTabStop ? undefined : -1} onClick={(event) => event.stopPropagation()}>
         {summary}
       </summary>
       {isOpen && children}
@@ -27,20 +35,26 @@ function Unfolding({ summary, children }: { summary: string; children: ReactNode
   );
 }
 
-export const CellView = memo(function Value({ cell }: { cell: Cell }): ReactNode {
+export const CellView = memo(function Value({
+  cell,
+  isTabStop = true,
+}: {
+  cell: Cell;
+  isTabStop?: boolean;
+}): ReactNode {
   if (cell === null) return <span className="absent">NULL</span>;
   if (cell === '') return <span className="absent">empty</span>;
   if (typeof cell === 'string') {
     if (cell.length <= LONG_TEXT && !cell.includes('\n')) return <span className="text">{cell}</span>;
     return (
-      <Unfolding summary={cell.slice(0, 2 * LONG_TEXT)}>
+      <Unfolding isTabStop={isTabStop} summary={cell.slice(0, 2 * LONG_TEXT)}>
         <pre>{cell}</pre>
       </Unfolding>
     );
   }
   if (cell.size === 0) return summaryOf(cell);
   return (
-    <Unfolding summary={summaryOf(cell)}>
+    <Unfolding isTabStop={isTabStop} summary={summaryOf(cell)}>
       <dl>
         {cell.entries.map(([name, part], index) => (
           <div key={index}>

@@ -1,29 +1,48 @@
-import { ArrowDown, ArrowUp, ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, SearchX } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { ArrowDown, ArrowUp, SearchX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Cell } from '../../protocol.js';
+import type { Key, Named, Selection } from '../../store-protocol.js';
 import { useCall } from '../app/calls.js';
+import { goTo, pageOf, pageText, type Route } from '../app/route.js';
 import { useProject } from '../app/session.js';
-import { number } from '../app/wording.js';
-import { IconButton } from '../controls/button.js';
 import { DataTable } from '../controls/data-table.js';
+import { Pager } from '../controls/pager.js';
 import { EmptyState, ErrorState, Loading } from '../controls/states.js';
+import { linkToObject } from './address.js';
 
-const PAGE_SIZE = 100;
+export const PAGE_SIZE = 100;
 
 export interface ListingProps {
-  ontology: string;
-  search: string;
+  route: Route;
+  selection: Selection;
   /** A key, as JSON. */
   chosen?: string;
-  onChoose(key: readonly string[]): void;
+  /** With a property, its claims are shown. */
+  onChoose(key: Key, property?: string): void;
 }
 
+const showingTitles = (targets: ReadonlyMap<Cell, Named>) =>
+  function show(cell: Cell): ReactNode {
+    const target = targets.get(cell);
+    return (
+      target && (
+        <a
+          href={linkToObject(target)}
+          title={target.key.join(', ')}
+          tabIndex={-1}
+          onClick={(event) => event.stopPropagation()}
+        >
+          {target.title}
+        </a>
+      )
+    );
+  };
+
 /** The store searches, sorts and pages, so the page never holds more than it shows. */
-export function ObjectTable({ ontology, search, chosen, onChoose }: ListingProps): ReactNode {
-  const [order, setOrder] = useState<{ sortBy?: string; descending?: boolean }>({});
-  const listing = JSON.stringify([search, order]);
-  const [place, setPlace] = useState({ listing, offset: 0 });
-  const offset = place.listing === listing ? place.offset : 0;
-  const request = { ontology, search, ...order, offset, limit: PAGE_SIZE };
+export function ObjectTable({ route, selection, chosen, onChoose }: ListingProps): ReactNode {
+  const { ontology, search, filters, sortBy, descending } = selection;
+  const page = pageOf(route);
+  const request = { ...selection, offset: page * PAGE_SIZE, limit: PAGE_SIZE };
   const { answer, error, isLoading } = useCall('objects', request, {
     stamp: useProject().stamps.store,
     delay: search ? 200 : 0,
@@ -31,57 +50,45 @@ export function ObjectTable({ ontology, search, chosen, onChoose }: ListingProps
   if (error) return <ErrorState title="The objects cannot be shown" diagnostic={error} />;
   if (!answer) return <Loading />;
   if (answer.matches === 0) {
+    const isNarrowed = Boolean(search || filters?.length);
     return (
-      <EmptyState icon={SearchX} title={search ? 'No object matches' : 'There is no object to show'}>
+      <EmptyState icon={SearchX} title={isNarrowed ? 'No object matches' : 'There is no object to show'}>
         <p>
-          {search
-            ? 'Each word must stand in some property. Try fewer words.'
+          {isNarrowed
+            ? 'Each word must stand in some property, and each filter must hold.'
             : 'Marked objects show only with --clearance.'}
         </p>
       </EmptyState>
     );
   }
 
-  function sort(sortBy: string): void {
-    if (sortBy === '_marking') return;
-    setOrder(sortBy !== order.sortBy ? { sortBy } : order.descending ? {} : { sortBy, descending: true });
-  }
-
-  const lastOffset = Math.floor((answer.matches - 1) / PAGE_SIZE) * PAGE_SIZE;
-  const moves = [
-    [ChevronFirst, 'First page', 0],
-    [ChevronLeft, 'Previous page', Math.max(0, offset - PAGE_SIZE)],
-    [ChevronRight, 'Next page', Math.min(lastOffset, offset + PAGE_SIZE)],
-    [ChevronLast, 'Last page', lastOffset],
-  ] as const;
-  const Arrow = order.descending ? ArrowDown : ArrowUp;
+  const sort = (name: string): void =>
+    goTo({ ...route, page: undefined, sort: name !== sortBy ? `+${name}` : descending ? undefined : `-${name}` });
+  const Arrow = descending ? ArrowDown : ArrowUp;
   return (
     <div className="main-pane">
       <DataTable
         label={`Objects of ${ontology}`}
         table={answer}
         isStale={isLoading}
-        offset={offset}
+        offset={request.offset}
+        listing={JSON.stringify(request)}
         chosenRow={answer.keys.findIndex((key) => JSON.stringify(key) === chosen)}
         columnHint="Sort by this property"
-        lookOf={({ name }) => (name === order.sortBy ? { badge: <Arrow aria-label="sorted" /> } : {})}
+        lookOf={({ name }) => ({
+          badge: name === sortBy && <Arrow aria-label="sorted" />,
+          show: Object.hasOwn(answer.targets, name) ? showingTitles(new Map(answer.targets[name])) : undefined,
+        })}
         onColumn={sort}
         onRow={(row) => onChoose(answer.keys[row])}
       />
-      <footer className="status-line row">
-        <span className="grow" role="status">
-          {number(offset + 1)}–{number(Math.min(offset + PAGE_SIZE, answer.matches))} of {number(answer.matches)}
-        </span>
-        {moves.map(([icon, label, to]) => (
-          <IconButton
-            key={label}
-            icon={icon}
-            label={label}
-            disabled={to === offset}
-            onClick={() => setPlace({ listing, offset: to })}
-          />
-        ))}
-      </footer>
+      <Pager
+        page={page}
+        size={PAGE_SIZE}
+        shown={answer.rows.length}
+        total={answer.matches}
+        onPage={(to) => goTo({ ...route, page: pageText(to) })}
+      />
     </div>
   );
 }

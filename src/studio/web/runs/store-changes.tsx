@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Report } from '../../protocol.js';
 import { linkTo } from '../app/route.js';
 import { classes, counted, number } from '../app/wording.js';
-import { CellView } from '../controls/cell-view.js';
+import { Differences } from '../controls/differences.js';
 
 /** What a run did, or would do, to one ontology. */
 export function StoreChanges({ plan, isDry }: { plan: Report['store'][number]; isDry: boolean }): ReactNode {
@@ -35,11 +35,7 @@ export function StoreChanges({ plan, isDry }: { plan: Report['store'][number]; i
       {samples.map(({ change, key, source, differences }) => (
         <div key={key}>
           <span className={`badge ${change}`}>{change}</span> {key} <span className="faint">{source}</span>
-          {differences.map(({ property, before, after }) => (
-            <div key={property} className="difference">
-              <span className="faint">{property}</span> <CellView cell={before} /> → <CellView cell={after} />
-            </div>
-          ))}
+          <Differences of={differences} />
         </div>
       ))}
       {samples.length > 0 && plan.withheld > 0 && (

@@ -14,10 +14,11 @@ import type { LastRun } from '../use-last-run.js';
 import { actsWithoutRows, NodeEffects } from './node-effects.js';
 import { failureOf, FailureTab } from './node-failure.js';
 import { ProfileTab } from './profile-tab.js';
+import { hasCloseCalls, ReviewTab } from './review-tab.js';
 import { RejectsTab, RowsTab, type Trace } from './rows-tab.js';
 import { RunTab } from './run-tab.js';
 
-export type PanelTab = 'rows' | 'rejects' | 'profile' | 'failure' | 'problems' | 'run';
+export type PanelTab = 'rows' | 'rejects' | 'profile' | 'review' | 'failure' | 'problems' | 'run';
 
 interface Props {
   tab: PanelTab;
@@ -64,7 +65,8 @@ export function BottomPanel({
   const facts = analysis.nodes.find(({ id }) => id === selected?.id);
   const report = run?.outdatedBy ? undefined : run?.report;
   const failure = selected && failureOf(run, selected.id);
-  const tab = chosenTab === 'failure' && !failure ? 'rows' : chosenTab;
+  const tab =
+    (chosenTab === 'failure' && !failure) || (chosenTab === 'review' && !hasCloseCalls(action)) ? 'rows' : chosenTab;
   const ports = action?.ports.filter((name) => name !== REJECTS_PORT) ?? [];
   const ownPort = ports.includes(chosenPort) ? chosenPort : MAIN_PORT;
   const isOfNode = tab === 'rows' || tab === 'rejects' || tab === 'profile';
@@ -92,6 +94,7 @@ export function BottomPanel({
     { id: 'rows', label: 'Rows' },
     { id: 'rejects', label: 'Rejects', count: rejected || rows.answer?.rejects.rows.length, tone: 'warning' },
     { id: 'profile', label: 'Profile' },
+    ...(hasCloseCalls(action) ? [{ id: 'review', label: 'Close calls' } as const] : []),
     { id: 'problems', label: 'Problems', count: problems.length, tone },
     { id: 'run', label: 'Run' },
   ];
@@ -146,6 +149,7 @@ export function BottomPanel({
         ) : (
           <RejectsTab key={port} port={port} rows={rows} inLastRun={rejected} />
         ))}
+      {tab === 'review' && selected && action && <ReviewTab node={selected} action={action} />}
       {tab === 'profile' && port !== undefined && <ProfileTab port={port} />}
       {isOfNode && hasEffects && selected && action && <NodeEffects node={selected} {...{ action, facts, report }} />}
       {isOfNode && !selected && (

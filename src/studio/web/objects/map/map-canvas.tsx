@@ -14,6 +14,7 @@ import { useBackdrop } from './use-backdrop.js';
 
 export interface MapMarker {
   readonly key: readonly string[];
+  readonly title: string;
   readonly spot: Spot;
 }
 
@@ -48,7 +49,7 @@ export function MapCanvas({ view, size, places, chosen, onView, onChoose }: Prop
   const theme = useTheme();
 
   useEffect(() => {
-    const scene = { ...backdrop, view, size, spots: places.map(({ spot }) => spot), chosen: chosen?.spot };
+    const scene = { ...backdrop, view, size, places, chosen };
     const frame = requestAnimationFrame(() => canvas.current && paint(canvas.current, scene));
     return () => cancelAnimationFrame(frame);
   }, [backdrop, view, size, places, chosen, theme]);
@@ -106,9 +107,14 @@ export function MapCanvas({ view, size, places, chosen, onView, onChoose }: Prop
         onPointerUp={(event) => drag.current?.hasMoved === false && open(spotOf(event), REACH)}
         onLostPointerCapture={() => (drag.current = undefined)}
       />
+      {backdrop.failure && (
+        <div className="map-caption alarming top" role="alert">
+          {backdrop.failure}
+        </div>
+      )}
       {nearest && (
         <div className="map-tip" role="tooltip" style={{ left, top }}>
-          {nearest.key.join(', ')} {hovered.length > 1 && <span className="faint">and {hovered.length - 1} more</span>}
+          {nearest.title} {hovered.length > 1 && <span className="faint">and {hovered.length - 1} more</span>}
         </div>
       )}
     </>

@@ -7,6 +7,8 @@ export interface Ring {
   readonly spots: readonly Spot[];
   readonly least: Spot;
   readonly most: Spot;
+  /** On the largest piece of each country, with the middle of that piece. */
+  readonly label?: { readonly title: string; readonly spot: Spot };
 }
 
 type Topology = Parameters<typeof feature>[0];
@@ -29,20 +31,38 @@ function ringsOf(positions: readonly number[][]): Ring[] {
   return shift === 0 ? [ring] : [ring, ringOf(ring.spots.map(([x, y]) => [x + shift, y]))];
 }
 
+const areaOf = ({ least, most }: Ring): number => (most[0] - least[0]) * (most[1] - least[1]);
+
+function centroidOf({ spots }: Ring): Spot {
+  let [area, sumX, sumY] = [0, 0, 0];
+  spots.forEach(([x, y], index) => {
+    const [nextX, nextY] = spots[(index + 1) % spots.length];
+    const cross = x * nextY - nextX * y;
+    [area, sumX, sumY] = [area + cross, sumX + (x + nextX) * cross, sumY + (y + nextY) * cross];
+  });
+  return [sumX / (3 * area), sumY / (3 * area)];
+}
+
 let loading: Promise<Ring[]> | undefined;
 
 async function load(): Promise<Ring[]> {
   const topology = (await (await fetch(countriesUrl)).json()) as Topology;
   const countries = feature(topology, topology.objects.countries);
-  return ('features' in countries ? countries.features : [])
-    .flatMap(({ geometry }) =>
+  return ('features' in countries ? countries.features : []).flatMap(({ geometry, properties }) => {
+    const polygons =
       geometry.type === 'Polygon'
         ? [geometry.coordinates]
         : geometry.type === 'MultiPolygon'
           ? geometry.coordinates
-          : [],
-    )
-    .flatMap((polygon) => polygon.flatMap(ringsOf));
+          : [];
+    const [largest, ...others] = polygons
+      .flatMap((polygon) => polygon.flatMap(ringsOf))
+      .sort((left, right) => areaOf(right) - areaOf(left));
+    return [
+      { ...largest, label: { title: (properties as { name: string }).name, spot: centroidOf(largest) } },
+      ...others,
+    ];
+  });
 }
 
 /** Natural Earth's countries, which ship with the page. */

@@ -15,6 +15,7 @@ export interface View {
 
 export const TILE_SIZE = 256;
 
+const EQUATOR_METRES = 40_075_017;
 const MOST_LATITUDE = 85.0511;
 const MOST_SCALE = TILE_SIZE * 2 ** 19;
 // The outline says nothing at street level, so a single point is shown with the country around it.
@@ -37,12 +38,37 @@ export const toWorld = ([x, y]: Spot, { centre, scale }: View, { width, height }
   (y - height / 2) / scale + centre[1],
 ];
 
+const longitudeAt = (x: number): number => clamp((x - 0.5) * 360, -180, 180);
+
+const latitudeAt = (y: number): number =>
+  y <= 0 ? 90 : y >= 1 ? -90 : (Math.atan(Math.sinh((0.5 - y) * 2 * Math.PI)) * 180) / Math.PI;
+
 export function boundsOf(view: View, size: Size): Record<'north' | 'west' | 'south' | 'east', number> {
   const [[left, top], [right, bottom]] = [toWorld([0, 0], view, size), toWorld([size.width, size.height], view, size)];
-  const lon = (x: number): number => clamp((x - 0.5) * 360, -180, 180);
-  const lat = (y: number): number =>
-    y <= 0 ? 90 : y >= 1 ? -90 : (Math.atan(Math.sinh((0.5 - y) * 2 * Math.PI)) * 180) / Math.PI;
-  return { north: lat(top), west: lon(left), south: lat(bottom), east: lon(right) };
+  return { north: latitudeAt(top), west: longitudeAt(left), south: latitudeAt(bottom), east: longitudeAt(right) };
+}
+
+/** `zoom/latitude/longitude`, as other maps have it in their addresses. */
+export const viewText = ({ centre: [x, y], scale }: View): string =>
+  [Math.log2(scale / TILE_SIZE).toFixed(2), latitudeAt(y).toFixed(6), longitudeAt(x).toFixed(6)].join('/');
+
+export function parseView(text = ''): View | undefined {
+  const parts = text.split('/').map(Number);
+  if (parts.length !== 3 || !parts.every(Number.isFinite)) return undefined;
+  const [zoom, lat, lon] = parts;
+  return {
+    centre: project(clamp(lon, -180, 180), lat),
+    scale: clamp(TILE_SIZE * 2 ** zoom, 2 * TILE_SIZE, MOST_SCALE),
+  };
+}
+
+/** A round distance, and how wide it is in the middle of the map. */
+export function scaleBarOf({ centre, scale }: View, mostPixels: number): { metres: number; pixels: number } {
+  const metresAPixel =
+    (EQUATOR_METRES * Math.cos((clamp(latitudeAt(centre[1]), -MOST_LATITUDE, MOST_LATITUDE) * Math.PI) / 180)) / scale;
+  const power = 10 ** Math.floor(Math.log10(metresAPixel * mostPixels));
+  const metres = power * ([5, 2].find((digit) => digit * power <= metresAPixel * mostPixels) ?? 1);
+  return { metres, pixels: metres / metresAPixel };
 }
 
 export const moved = ({ centre, scale }: View, [right, down]: Spot): View => ({
@@ -66,4 +92,20 @@ export function viewOfAll(spots: readonly Spot[], { width, height }: Size): View
     centre: [(left + right) / 2, (top + bottom) / 2],
     scale: Number.isFinite(scale) ? clamp(scale, 2 * TILE_SIZE, TILE_SIZE * 2 ** 15) : LONE_POINT_SCALE,
   };
+}
+
+/** The view of all but a few that lie far off, as an overseas branch or a point at 0, 0 does, where that is much closer. */
+export function viewOfMost(spots: readonly Spot[], size: Size): View {
+  const all = viewOfAll(spots, size);
+  const middle = [0, 1].map(
+    (axis) => spots.map((spot) => spot[axis]).sort((left, right) => left - right)[spots.length >> 1],
+  );
+  const distanceOf = ([x, y]: Spot): number => Math.hypot(x - middle[0], y - middle[1]);
+  const nearest = spots.toSorted((left, right) => distanceOf(left) - distanceOf(right));
+  const reach = 2 * distanceOf(nearest[Math.floor(0.9 * (spots.length - 1))] ?? [0, 0]);
+  const most = viewOfAll(
+    nearest.filter((spot) => distanceOf(spot) <= reach),
+    size,
+  );
+  return reach > 0 && most.scale > 2 * all.scale ? most : all;
 }
