@@ -28,10 +28,11 @@ function headOf(step: Step): string {
   return `${name}${formula ? ` = ${formula}` : ''}${group}${formula && isConstant ? ', which reads no input' : ''}  ${place}`;
 }
 
-function remarksOf({ reply, notes = [], cannotTell }: Step): string[] {
+function remarksOf({ reply, isSample, notes = [], cannotTell }: Step): string[] {
   const body = reply?.body === null ? '(not kept)' : `${oneLine(reply?.body ?? '')}${reply?.isCut ? '… (cut)' : ''}`;
   return [
     ...(reply ? [`reply ${reply.status}: ${body}`] : []),
+    ...(isSample ? ['only its first rows are named, and others may have decided the value'] : []),
     ...notes,
     ...(cannotTell ? [`cannot tell: ${cannotTell}`] : []),
   ];

@@ -14,6 +14,8 @@ const PLACES = [
   String.raw`(://)[^/?#\s"']*(?=@)`,
   String.raw`((?:^|[?&])(?:${PARAMETER})=)[^&#\s"'\\<]+`,
   String.raw`("${ANY_NAME}"\s*:\s*")(?:[^"\\]|\\.)+`,
+  // The same field in JSON that is a text within JSON.
+  String.raw`(\\"${ANY_NAME}\\"\s*:\s*\\")(?:[^"\\]|\\\\\\.|\\[^"])+`,
   String.raw`('${ANY_NAME}'\s*[:,]\s*')(?:[^'\\]|\\.)+`,
   String.raw`(<(?:\w+:)?${ANY_NAME}>)[^<]+`,
   String.raw`(\bBearer )[\w.~+/=-]{8,}`,
@@ -26,6 +28,11 @@ export const namesCredential = (name: string): boolean => IS_PARAMETER.test(name
 export const withoutCredentials = (text: string): string =>
   PLACES.reduce((shown, place) => shown.replace(place, `$1${HIDDEN}`), text);
 
+function spellingsOf(value: string): string[] {
+  const json = JSON.stringify(value).slice(1, -1);
+  return [value, encodeURIComponent(value), json, json.replaceAll('/', '\\/')];
+}
+
 /** Hides the values that a request sends under a name such as `api_key`, without a scheme such as `Bearer`. */
 export function credentialMaskOf(request: {
   readonly url: string;
@@ -33,6 +40,6 @@ export function credentialMaskOf(request: {
 }): (text: string) => string {
   const credentials = [...new URL(request.url).searchParams, ...Object.entries(request.headers ?? {})]
     .flatMap(([name, value]) => (namesCredential(name) ? value.replace(/^\w+ /, '') : []))
-    .flatMap((value) => (value.length < SHORTEST_CREDENTIAL ? [] : [value, encodeURIComponent(value)]));
+    .flatMap((value) => (value.length < SHORTEST_CREDENTIAL ? [] : spellingsOf(value)));
   return (text) => credentials.reduce((shown, value) => shown.replaceAll(value, HIDDEN), text);
 }

@@ -156,6 +156,11 @@ function foundAt(step: RecipeStep, row: TrailRow): Found {
   return { source, cannotTell: gaps?.join('; ') ?? `${action} cannot tell which rows and columns a value comes from` };
 }
 
+/** It copies a column, if only with an expression that is the column's name. */
+const handsOn = ({ isCopy, column, source }: RecipeStep, { expressions, count, cannotTell }: Found): boolean =>
+  isCopy === true ||
+  (expressions?.length === 1 && expressions[0] === column && (source ?? count ?? cannotTell) === undefined);
+
 /** Follows one value back from the step `first`, along the trail of its row. */
 export function follow({ steps: all }: Recipe, first: number, start: TrailRow): Provenance {
   const waiting: { step: RecipeStep; found: Found }[] = [];
@@ -165,7 +170,7 @@ export function follow({ steps: all }: Recipe, first: number, start: TrailRow): 
     let found = foundAt(all[step], row);
     // A node that only hands the value on is not worth a step.
     while (
-      all[step].isCopy &&
+      handsOn(all[step], found) &&
       !found.input &&
       found.from?.length === 1 &&
       all[found.from[0].step].column === all[step].column

@@ -10,6 +10,8 @@ export interface Recipe {
   readonly steps: readonly RecipeStep[];
   /** The index of the step behind each property that the write gives. */
   readonly properties: readonly (readonly [property: string, step: number])[];
+  /** Of the files that the node read by itself, those that have no column for some properties. */
+  readonly absent?: readonly { readonly properties: readonly string[]; readonly files: readonly string[] }[];
   /** Those of the claims' trails. */
   readonly shapes?: readonly Shape[];
 }

@@ -34,7 +34,8 @@ export function provenanceOf(
     return { graphFile, isComplete: false, cannotTell, ...NOTHING };
   }
   const [, step] = recipe.properties.find(([name]) => name === property) ?? [];
+  const isAbsent = recipe.absent?.some((one) => one.properties.includes(property) && one.files.includes(file));
   // The write had no column for it.
-  if (step === undefined) return { graphFile, isComplete: true, ...NOTHING };
+  if (step === undefined || isAbsent) return { graphFile, isComplete: true, ...NOTHING };
   return { graphFile, ...follow(recipe, step, [file, line, ...marksOf(wholeTrail(trail ?? '', line, recipe.shapes))]) };
 }

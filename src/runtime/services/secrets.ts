@@ -24,6 +24,11 @@ const spellings: Readonly<Record<string, (value: string) => string>> = {
   form: (value) => new URLSearchParams({ v: value }).toString().slice(2),
   json: (value) => JSON.stringify(value).slice(1, -1),
   slashes: (value) => JSON.stringify(value).slice(1, -1).replaceAll('/', '\\/'),
+  // A reply may hold JSON as a text within its own JSON, or be a page.
+  nested: (value) => spellings.json(spellings.json(value)),
+  nestedSlashes: (value) => spellings.slashes(spellings.slashes(value)),
+  markup: (value) => value.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
+  attribute: (value) => spellings.markup(value).replaceAll('"', '&quot;'),
   base64: (value) => Buffer.from(value).toString('base64'),
 };
 
@@ -83,8 +88,9 @@ function fixedSecrets(secrets: readonly Secret[]): Omit<Secrets, 'addToken' | 'm
   };
   return {
     mask(text) {
+      if (texts.length === 0) return text;
       const pieces = replace(text, () => MASK).split(CUT);
-      return pieces.map((piece, at) => (texts.length > 0 && at < pieces.length - 1 ? maskEnd(piece) : piece)).join(CUT);
+      return pieces.map((piece, at) => (at < pieces.length - 1 ? maskEnd(piece) : piece)).join(CUT);
     },
     conceal(text) {
       for (const { env, value } of secrets) concealed.set(env, value);

@@ -46,6 +46,8 @@ export class NodeWriter implements ObjectWriter {
   private readonly recipes = new Map<string, Recipe | undefined>();
   /** The same for all its ontologies, since a claim may be read with the recipe of another of its family. */
   private readonly shapes = new Shapes();
+  /** By the names of the properties. */
+  private readonly absent = new Map<string, { properties: readonly string[]; files: string[] }>();
   private readonly stagings = new Map<string, Staging>();
 
   constructor(
@@ -77,10 +79,15 @@ export class NodeWriter implements ObjectWriter {
     const complete = this.node.trails?.completerOf(file.label);
     const keep = this.originKeeper(ontology, 'files', complete !== undefined);
     const withTrails = complete && ((objects: Batch): Batch => keep(complete(objects)));
+    const onAbsent = (properties: readonly string[]): void => {
+      const known = this.absent.get(properties.join()) ?? { properties, files: [] };
+      this.absent.set(properties.join(), known);
+      known.files.push(this.run.mask(source.label));
+    };
     const [staged, sha256] = await Promise.all([
       this.adding(ontology, async (staging) => {
         const start = staging.rows;
-        await stageFile(staging, source, rules, { ...options, reject, withTrails });
+        await stageFile(staging, source, rules, { ...options, reject, withTrails, onAbsent });
         await staging.labels.addRange(labels, start, staging.rows);
       }),
       digestOfFile(copy),
@@ -105,7 +112,9 @@ export class NodeWriter implements ObjectWriter {
     for (const staging of this.stagings.values()) {
       const staged = await staging.finish();
       const recipe = this.recipes.get(staging.ontology.name);
-      const provenance = JSON.stringify(recipe && { ...recipe, shapes: this.shapes.all });
+      const provenance = JSON.stringify(
+        recipe && { ...recipe, shapes: this.shapes.all, absent: [...this.absent.values()] },
+      );
       this.writes.push({
         id: this.run.nextWriteId(),
         node: this.node.id,

@@ -1,11 +1,13 @@
 import { labelOf } from '../../core/diagnostics/file-label.js';
-import { findField } from '../../core/diagnostics/names.js';
+import { findField, findName } from '../../core/diagnostics/names.js';
 import { namesCredential, withoutCredentials } from '../../core/text/credentials.js';
 import { declaredDerivation, isOwnColumn } from '../../graph/check/lineage.js';
 import type { NodeExpression } from '../../graph/check/node-expression.js';
 import { type PreparedNode, REJECT_COLUMNS } from '../../graph/check/prepare.js';
 import { type Edge, type Graph, MAIN_PORT, type Port, REJECTS_PORT } from '../../graph/graph.js';
 import { mainInputOf } from '../../graph/plan/stages.js';
+import { lookedUpFields } from '../../language/syntax/looked-up.js';
+import { parseExpression } from '../../language/syntax/parse.js';
 import type { Recipe, RecipeInput, RecipeLink, RecipeStep } from '../../objects/provenance/recipe.js';
 import type { Derivation } from '../../sdk/action/plan.js';
 
@@ -21,6 +23,15 @@ type Details = Omit<RecipeStep, 'node' | 'action' | 'column'>;
 
 const derivationOf = (node: PreparedNode, port: string, column: string | null): Derivation | undefined =>
   column === null ? undefined : declaredDerivation(node, port, column);
+
+/** The columns of a Lookup node that the expression uses: of `LOOKUP('towns', code).name`, only `name`. */
+function returnedColumns({ id, plan, spec }: PreparedNode, expression: string): readonly string[] | undefined {
+  const columns = plan.publishes?.lookup?.columns;
+  if (!columns || columns.length < 2) return columns;
+  const fields = lookedUpFields(parseExpression(expression), id.slice(spec.node.document.prefix.length)) ?? [];
+  const used = fields.map((field) => columns[findName(columns, field)] as string | undefined);
+  return used.length > 0 && !used.includes(undefined) ? columns.filter((column) => used.includes(column)) : columns;
+}
 
 /** Gathers the steps behind some columns. */
 class Steps {
@@ -154,10 +165,10 @@ class Steps {
     return { ...shown, inputs: some(inputs), own: some(own), lookups: some(lookups), gaps: some(gaps), row };
   }
 
-  private lookupsOf({ reads }: NodeExpression): NonNullable<RecipeStep['lookups']> {
+  private lookupsOf({ text, reads }: NodeExpression): NonNullable<RecipeStep['lookups']> {
     return [...new Set(reads?.lookups)].map((table) => {
       const node = this.run.prepared(table);
-      const steps = node.plan.publishes?.lookup?.columns?.flatMap((column) => this.into(table, column) ?? []);
+      const steps = returnedColumns(node, text)?.flatMap((column) => this.into(table, column) ?? []);
       return { expression: reads?.number ?? 0, table, steps: steps ?? [this.untold(node, table)] };
     });
   }

@@ -25,6 +25,8 @@ export interface StageFileOptions<File> {
   reject(bad: BadRecords): Promise<void>;
   note(text: string): void;
   readonly withTrails?: WithTrails;
+  /** Hears of the properties for which the file has no column. */
+  readonly onAbsent?: (properties: readonly string[]) => void;
 }
 
 /** The lists differ in their columns, so they are merged row by row. */
@@ -45,7 +47,10 @@ async function stageRows(
 ): Promise<void> {
   const conform = conformerOf(file.schema, ontology, { subject: source.label, ignoresOthers: options.ignoresOthers });
   const absent = ontology.properties.filter(({ name }) => findField(file.schema, name) < 0).map(({ name }) => name);
-  if (absent.length > 0) options.note(`no column for ${absent.join(', ')} of ${ontology.name}`);
+  if (absent.length > 0) {
+    options.note(`no column for ${absent.join(', ')} of ${ontology.name}`);
+    options.onAbsent?.(absent);
+  }
   const plainCsv = source.size >= PLAIN_BYTES ? file.plainCsv : undefined;
   if (plainCsv && (await staging.appendPlain(plainCsv, ontology, options.withTrails))) return;
   async function* objects(): AsyncGenerator<Batch> {
