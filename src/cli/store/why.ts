@@ -12,7 +12,7 @@ import { printLines, type StoreFlags, timeText } from './output.js';
 
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
-function headOf(step: Step): string {
+function headOf(step: Step, steps: readonly Step[]): string {
   const { node, action, column, expressions, source, origin, via, input, count, from, cannotTell } = step;
   const name = column ?? 'the row';
   const place = `[${node}: ${action}]`;
@@ -23,6 +23,9 @@ function headOf(step: Step): string {
     return `${name}: from ${origin ? originText(origin) : source}${formula ? `, for ${formula}` : ''}  ${place}`;
   }
   if (input !== undefined) return `${name}: from the partner in the input "${input}"  ${place}`;
+  const before = from.length === 1 ? steps[from[0]].column : null;
+  const isRenamed = !formula && count === undefined && before !== null && before !== column;
+  if (isRenamed) return `${name}: from the column ${before}  ${place}`;
   const group = count === undefined ? '' : `, over ${counted(count, 'row')}`;
   const isConstant = from.length === 0 && count === undefined && !cannotTell;
   return `${name}${formula ? ` = ${formula}` : ''}${group}${formula && isConstant ? ', which reads no input' : ''}  ${place}`;
@@ -42,7 +45,7 @@ function treeOf(steps: readonly Step[]): string[] {
   if (steps.length === 0) return [];
   return treeLines(steps[0], {
     branchesOf: ({ from }) => from.map((index) => steps[index]),
-    linesOf: (step) => [headOf(step), ...remarksOf(step)],
+    linesOf: (step) => [headOf(step, steps), ...remarksOf(step)],
   });
 }
 

@@ -26,6 +26,20 @@ describe('finishline store why', () => {
   });
   const why = (...words) => p.cli(['store', 'why', 'HALL', ...words]);
 
+  it('says that a column was renamed, and that a large group is shown only in part', async () => {
+    const q = storeProject(hall);
+    q.write('in.csv', `id,title\n${'a,Rex\n'.repeat(6)}`);
+    await q.succeeds([
+      read('in'),
+      node('named', 'ColumnRename', 'in', { columns: { title: 'name' } }),
+      node('one', 'Aggregate', 'named', { by: ['id'], columns: { name: 'max(name)' } }),
+      store('one', 'cnc'),
+    ]);
+    const { stdout } = await q.cli(['store', 'why', 'HALL', 'a', 'name']);
+    expect(stdout).to.contain('name: from the column title  [named: ColumnRename]');
+    expect(stdout).to.contain('only its first rows are named, and others may have decided the value');
+  });
+
   it('shows every claim in order of trust, with its steps', async () => {
     expect(withoutRuns((await why('a', 'seats')).stdout).split('\n')).to.eql([
       'seats of HALL a is 364',
