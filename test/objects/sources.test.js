@@ -59,6 +59,19 @@ describe('objects from several sources', () => {
     });
   });
 
+  it('ingests the files of two sources in one run, and refuses a source that is not listed', async () => {
+    const p = hallProject();
+    const ingesting = (source, text) => p.ingesting('HALL', text, { source }, { id: source, file: `${source}.csv` });
+    const { nodes } = await p.succeeds([
+      ...ingesting('map', 'id,name,seats\na,Rex,771\n'),
+      ...ingesting('state', 'id,seats\na,364\n'),
+    ]);
+    expect(nodes.state.action).to.equal('ingestAndStoreFiles');
+    expect(await p.halls()).to.eql(['a Rex 364']);
+    expect((await p.fails(ingesting('guide', 'id,name\na,Vox\n'))).message).to.include('guide');
+    expect(await p.halls()).to.eql(['a Rex 364']);
+  });
+
   it('keeps a claim that loses, says so in the plan, and falls back on it', async () => {
     const p = hallProject();
     await p.load('state', [{ id: 'a', name: 'REX', seats: 364 }]);

@@ -5,6 +5,7 @@ const COLUMN_GAP = 72;
 const COLUMN_STEP = NODE_WIDTH + COLUMN_GAP;
 const BAND_GAP = 64;
 const LANE_STEP = 8;
+export const LEAST_REACH = 30;
 const MOST_LINES_TURNING = 4;
 
 // A usual canvas and not the real one, so that nodes stay put when a pane is resized.
@@ -111,7 +112,7 @@ export function layOut(heights: readonly number[], lines: readonly Line[]): Layo
   function turnBetween(from: Slot, to: Slot): Hop['turn'] {
     if (bandOf(from) === bandOf(to) && from.column < to.column) return undefined;
     const lane = (lanes[bandOf(to)]++ % MOST_LINES_TURNING) * LANE_STEP;
-    return { y: bands[bandOf(to)].top - BAND_GAP / 2 + lane, reach: 30 + lane };
+    return { y: bands[bandOf(to)].top - BAND_GAP / 2 + lane, reach: LEAST_REACH + lane };
   }
   const routes = lines.map(([source, target], index) => {
     const stops = [nodes[source], ...passages[index], nodes[target]];
