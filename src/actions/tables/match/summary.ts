@@ -26,15 +26,18 @@ export function describeModel({ learnt, pairs, records }: Model, rows: HeldRows,
     const sides = [values.subarray(0, records.leftEnd), values.subarray(records.rightStart)];
     if (sides.some((side) => side.every((value) => value < 0))) return `${label}: no values to compare`;
     const { same, different } = shares[column];
-    const weightOf = (from: number, to: number): string =>
-      bits(Math.log(sumOf(same.slice(from, to)) / sumOf(different.slice(from, to))));
-    const alike = rows.values[column].comparison === 'exact' ? '' : `, alike ${weightOf(ALIKE_LEVEL, EQUAL_LEVEL)}`;
+    const weightOf = (from: number, to: number): number =>
+      Math.log(sumOf(same.slice(from, to)) / sumOf(different.slice(from, to)));
+    const ifEqual = weightOf(EQUAL_LEVEL, EQUAL_LEVEL + 1);
+    // A typo is rarer among strangers than an equal value, but the model never lets it weigh more.
+    const ifAlike = Math.min(ifEqual, weightOf(ALIKE_LEVEL, EQUAL_LEVEL));
+    const alike = rows.values[column].comparison === 'exact' ? '' : `, alike ${bits(ifAlike)}`;
     const repeated = rows.columns.filter(
       (_, other) => other < column && overlaps[column * shares.length + other] >= MUCH_OVERLAP,
     );
     return (
       `${label} (${NOUNS[rows.values[column].comparison]}): ` +
-      `equal ${weightOf(EQUAL_LEVEL, EQUAL_LEVEL + 1)}${alike}, unlike ${weightOf(0, 2)} bits` +
+      `equal ${bits(ifEqual)}${alike}, unlike ${bits(weightOf(0, 2))} bits` +
       (repeated.length > 0 ? `; says much the same as ${repeated.map((other) => other.label).join(', ')}` : '')
     );
   });

@@ -78,6 +78,43 @@ describe('Match, given only the columns', () => {
     expect(f1Of(await matched(left, right, ['address']), 150)).to.be.at.least(0.97);
   });
 
+  it('finds those who have moved, though every column of their address differs', async () => {
+    const homed = (id, home) => {
+      const [[{ name, born }], [{ street, town }]] = [people(id, id + 1), people(home, home + 1)];
+      const [given, surname] = name.split(' ');
+      return { id, given, surname, born, street, town, postcode: `${(home * 7919) % 90000}`, phone: `${home ** 3}` };
+    };
+    const left = people(0, 600).map(({ id }) => homed(id, 1000 + id));
+    const right = people(200, 800).map(({ id }) => homed(id, id % 4 ? 1000 + id : 5000 + id));
+    const rows = await matched(left, right, ['given', 'surname', 'born', 'street', 'town', 'postcode', 'phone']);
+    expect(f1Of(rows, 400)).to.be.at.least(0.99);
+  });
+
+  it('does not pair two villages because each is the last of its county without a partner', async () => {
+    const random = randomOf(7);
+    const counties = people(9000, 10_000).map(({ name }, at) => ({ county: name, state: `S${at % 40}` }));
+    const village = ({ id, name }) => ({ id, name, ...counties[Math.floor(random() * counties.length)] });
+    const all = people(0, 2400).map(village);
+    const right = retypedPeople(800, 2400).map(({ id, name }) => ({ ...all[id], name }));
+    expect(f1Of(await matched(all.slice(0, 1600), right, ['name', 'county', 'state']), 800)).to.be.at.least(0.98);
+  });
+
+  it('does not take a partner for somebody whom the other list lacks', async () => {
+    const all = couples(600);
+    const [left, right] = [2, 3].map((step) => all.filter((_, at) => (at * 7) % 11 > step - 2 && at % (step + 3) > 0));
+    const common = left.filter((row) => right.includes(row)).length;
+    const rows = await matched(left, right, ['given', 'surname', 'street', 'town', 'born']);
+    expect(f1Of(rows, common)).to.be.at.least(0.99);
+  });
+
+  it('never says that a column weighs more when alike than when equal', async () => {
+    const nodes = matching(people(0, 600, true), retypedPeople(0, 600, true), { on: COLUMNS });
+    const weights = [
+      ...(await project().succeeds(nodes)).nodes.match.notes.join().matchAll(/equal (\S+), alike (\S+),/g),
+    ];
+    expect(weights.map(([, equal, alike]) => Number(equal) >= Number(alike))).to.eql([true, true, true, true]);
+  });
+
   it('compares few pairs where half the rows share a surname and a town', async () => {
     const nodes = matching(people(0, 2000, true), retypedPeople(0, 2000, true), { on: COLUMNS });
     const report = await project().succeeds(nodes);

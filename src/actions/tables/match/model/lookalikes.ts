@@ -65,13 +65,13 @@ export class Lookalikes {
   }
 
   add(comparisons: Comparisons, pair: number, chance: number): void {
-    const differences = this.#differencesOf(comparisons, pair);
+    const differences = this.differencesOf(comparisons, pair);
     this.#pairs.set(differences, (this.#pairs.get(differences) ?? 0) + chance);
   }
 
   /** The most that the chance of such a pair can be. Ask only once all pairs are added. */
   mostLikely(comparisons: Comparisons, pair: number): number {
-    return this.#boundOf(this.#differencesOf(comparisons, pair));
+    return this.#boundOf(this.differencesOf(comparisons, pair));
   }
 
   #boundOf(differences: number): number {
@@ -90,12 +90,21 @@ export class Lookalikes {
     return bound;
   }
 
-  #differencesOf(comparisons: Comparisons, pair: number): number {
-    let differences = 0;
+  /** The identifying columns in which the pair differs, as bits. */
+  differencesOf(comparisons: Comparisons, pair: number): number {
+    return this.#columnsWhere(false, comparisons, pair);
+  }
+
+  agreementsOf(comparisons: Comparisons, pair: number): number {
+    return this.#columnsWhere(true, comparisons, pair);
+  }
+
+  #columnsWhere(isAlike: boolean, comparisons: Comparisons, pair: number): number {
+    let columns = 0;
     for (const { index, leastAlike } of this.#columns) {
       const similarity = comparisons[pair * this.#width + 2 * index];
-      if (similarity !== MISSING && levelOf(similarity) < leastAlike) differences |= 1 << index;
+      if (similarity !== MISSING && levelOf(similarity) >= leastAlike === isAlike) columns |= 1 << index;
     }
-    return differences;
+    return columns;
   }
 }

@@ -1,5 +1,6 @@
 import { findCandidates } from './candidates.js';
 import { Comparer, type Comparisons, EQUAL } from './comparer.js';
+import { correctByControls } from './controls.js';
 import { type Evidence, learn, type Learnt } from './learn.js';
 import type { Pace } from './pace.js';
 import { type Lists, type Pairs, type Records, recordsOf } from './records.js';
@@ -45,6 +46,7 @@ export class Model {
       0.02,
       (pair) => void (model.odds[pair] = model.#oddsAt(comparisons, pair, pairs.lefts[pair], pairs.rights[pair])),
     );
+    if (!hasSeveral.left && !hasSeveral.right) await correctByControls(evidence, model.learnt, model.odds, pace);
     return model;
   }
 
