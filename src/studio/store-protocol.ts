@@ -146,7 +146,7 @@ export interface StoreCalls {
   links(request: ObjectName & Paging & { link: LinkEnd }): LinkPage;
   why(request: ObjectName & { property: string }): readonly ShownClaim[];
   correct(request: Correction): null;
-  conflicts(request: Paging & { ontology: string }): Listing<ShownConflict>;
+  conflicts(request: Paging & { ontology: string; property?: string }): Listing<ShownConflict>;
   /** Newest first. */
   storeRuns(request: object): readonly StoreRun[];
   changes(request: Paging & { run: string }): Listing<ShownChange>;

@@ -125,6 +125,9 @@ describe('the studio in a browser, at work among objects', function () {
       { file: 'registry.csv' },
     );
     const page = await open(own, 'objects=HALL&view=conflicts');
+    await page.getByLabel('Conflicts of', { exact: true }).selectOption('note');
+    await page.getByText('No two sources disagree on note').waitFor();
+    await page.getByLabel('Conflicts of', { exact: true }).selectOption('seats');
     await page.getByRole('row', { name: 'Élysée seats registry: 364 map: 7' }).click();
     const why = page.getByLabel('Why seats');
     await why.getByText('registry.csv:3').waitFor();

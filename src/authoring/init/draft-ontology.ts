@@ -1,6 +1,7 @@
 import { type DataType, formatType, GEOPOINT, isNumeric } from '../../core/values/types.js';
 import { compactJson } from '../reference/action-facts.js';
-import { type ColumnProfile, wordsOf } from './profile.js';
+import { wordsOf } from '../../core/text/name-words.js';
+import type { ColumnProfile } from './profile.js';
 
 export interface DraftColumn {
   readonly profile: ColumnProfile;

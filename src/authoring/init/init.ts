@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { Mistake } from '../../core/diagnostics/problems.js';
+import { wordsOf } from '../../core/text/name-words.js';
 import { isUrl, shownUrl } from '../../core/text/urls.js';
 import type { Registry } from '../../graph/registry.js';
 import { draftProject } from './draft.js';
-import { wordsOf } from './profile.js';
 import { schemasFor, writeProject } from './project-files.js';
 import { starterProject } from './starter.js';
 import { surveyFile } from './survey-file.js';

@@ -1,4 +1,5 @@
 import type { Batch } from '../../core/batch/batch.js';
+import { wordsOf } from '../../core/text/name-words.js';
 import { keyOf } from '../../core/values/compare.js';
 import {
   BOOLEAN,
@@ -26,14 +27,6 @@ const spellings: readonly (readonly [DataType, RegExp])[] = [
 
 const CODE_WORDS =
   /^(id|key|code|ref|no|nr|num|number|numero|zip|zipcode|postcode|postal|cp|insee|sire[nt]|phone|tel|fax|ean|isbn|sku)$/;
-
-export const wordsOf = (name: string): string[] =>
-  name
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu) ?? [];
 
 /** What the values of one column have in common. */
 export class ColumnProfile {

@@ -1,7 +1,7 @@
 // What can be known before the run of files that are named by rows. `pieces` are the fixed parts of their path.
+import { escapeRegExp } from '../../core/text/regexp.js';
 
-const patternOf = (pieces: readonly string[]): RegExp =>
-  new RegExp(`^${pieces.map((piece) => piece.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('[^/]+')}$`);
+const patternOf = (pieces: readonly string[]): RegExp => new RegExp(`^${pieces.map(escapeRegExp).join('[^/]+')}$`);
 
 /** Whether some value could name a file that this path or glob reads. Of a glob, only the two ends are compared. */
 export function mayBeRead(pieces: readonly string[], path: string): boolean {

@@ -1,10 +1,10 @@
+import { escapeRegExp } from '../../core/text/regexp.js';
+
 /** A shorter text, or a short number, turns up by chance. */
 export const isTelling = (text: string): boolean => text.length >= (/\p{L}/u.test(text) ? 4 : 7);
 
 /** Messages cut a long value short. */
 const START_CHARACTERS = 60;
-
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** As it is, and as JSON, CSV, SQL and URLs spell it. */
 const spellingsOf = (text: string): string[] => [
@@ -20,10 +20,10 @@ function asWords(text: string): string {
   const start = [...text].slice(0, START_CHARACTERS).join('');
   // Some scripts put no space between words, and the letter of an escape such as \n is not part of one.
   const [before, after] = ['(?<!(?<!\\\\)[A-Za-z0-9])', start === text ? '(?![A-Za-z0-9])' : ''];
-  return `${before}(?:${[...new Set(spellingsOf(start))].map(escaped).join('|')})${after}`;
+  return `${before}(?:${[...new Set(spellingsOf(start))].map(escapeRegExp).join('|')})${after}`;
 }
 
-const asField = (text: string): string => `(?<=^|[,;|\\t"'])\\s?${escaped(text)}(?=$|[,;|\\t"'\\r\\n])`;
+const asField = (text: string): string => `(?<=^|[,;|\\t"'])\\s?${escapeRegExp(text)}(?=$|[,;|\\t"'\\r\\n])`;
 
 const anyOf = (patterns: readonly string[]): RegExp => new RegExp(patterns.join('|') || '(?!)', 'iu');
 

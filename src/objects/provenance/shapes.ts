@@ -1,4 +1,5 @@
 import { type Mark, marksOf, trailOf } from '../../core/batch/trails.js';
+import { escapeRegExp } from '../../core/text/regexp.js';
 
 // The trails of one write mostly differ only in their numbers. So its recipe keeps each shape once, and a claim keeps the
 // index of the shape and the numbers: "0 517". A number with a sign counts from the claim's own line, which makes many
@@ -14,8 +15,6 @@ const ROOM = 2 ** 16;
 const LONGEST = 4000;
 /** How many of the first shapes have a pattern, which is far quicker than taking a trail apart. */
 const MOST_PATTERNS = 8;
-
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 function numberText(digits: string, line: number): string {
   const distance = Number(digits) - line;
@@ -54,7 +53,7 @@ export class Shapes {
     this.room -= key.length;
     this.indexes.set(key, this.all.push(marksOf(key)) - 1);
     if (this.patterns.length === MOST_PATTERNS) return;
-    const parts = key.split(NUMBER).map((part, at) => (at % 2 === 0 ? literal(part) : NUMBER.source));
+    const parts = key.split(NUMBER).map((part, at) => (at % 2 === 0 ? escapeRegExp(part) : NUMBER.source));
     this.patterns.push(new RegExp(`^${parts.join('')}$`));
   }
 }

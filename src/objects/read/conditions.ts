@@ -1,4 +1,5 @@
 import { type Mistake, quote } from '../../core/diagnostics/problems.js';
+import { escapeRegExp } from '../../core/text/regexp.js';
 import { arrayOf, type DataType, formatType, STRING } from '../../core/values/types.js';
 import type { Bindings } from './bindings.js';
 import { badFilter, type Operand, type OperandName, requireOperand, valueOf } from './operand.js';
@@ -36,8 +37,7 @@ const isSingle = ({ kind }: DataType): boolean => !['ARRAY', 'MAP', 'STRUCT', 'J
 /** `*` and `%` stand for any text and `_` for one character, unless a backslash is before them. */
 function regexOfLike(pattern: string): string {
   const wildcards: Record<string, string | undefined> = { '*': '.*', '%': '.*', _: '.' };
-  const literal = (character: string): string => character.replace(/[\\^$.*+?()[\]{}|]/, '\\$&');
-  return `(?s)^${pattern.replace(/\\(.)|./gsu, (part, escaped?: string) => wildcards[part] ?? literal(escaped ?? part))}$`;
+  return `(?s)^${pattern.replace(/\\(.)|./gsu, (part, escaped?: string) => wildcards[part] ?? escapeRegExp(escaped ?? part))}$`;
 }
 
 function isSql(operand: Operand, word: string): string {

@@ -135,15 +135,21 @@ export function pageSizeOf(limit = DEFAULT_PAGE_SIZE): number {
   });
 }
 
+/** What only Finishline's own code may choose. */
+interface PageOptions {
+  readonly restriction?: Restriction;
+  /** In place of the request's, and of any size. */
+  readonly limit?: number;
+}
+
 export async function pageOf(
   session: ReadSession,
   view: View,
   request: PageRequest,
-  restriction?: Restriction,
+  { restriction, limit = pageSizeOf(request.limit) }: PageOptions = {},
 ): Promise<Page> {
   const { ontology, schema } = view;
   const { where, search, bounds, geometry, order = [], offset = 0 } = request;
-  const limit = pageSizeOf(request.limit);
   if (!Number.isSafeInteger(offset) || offset < 0)
     throw new Mistake('bad-limit', '"offset" must be a whole number from 0');
   const listing: Listing = {

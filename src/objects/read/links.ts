@@ -5,7 +5,16 @@ import type { Value } from '../../core/values/values.js';
 import { elementOf, type Ontologies, type Ontology, type Property, requireStored } from '../ontology/ontology.js';
 import type { Clearance } from '../store/clearance.js';
 import type { ReadSession } from '../store/session.js';
-import { type FoundObject, keyValueOf, objectOf, type Page, pageOf, type PageRequest, requireObject } from './find.js';
+import {
+  type FoundObject,
+  keyValueOf,
+  objectOf,
+  type Page,
+  pageOf,
+  type PageRequest,
+  requireObject,
+  type Restriction,
+} from './find.js';
 import { keyAsLinkSql } from './hidden-links.js';
 import { requireColumn, type View, viewOf } from './view.js';
 
@@ -76,16 +85,18 @@ async function pageOfLink(
   if (name.from === undefined) {
     const value = object.values[findField(view.schema, property.name)];
     const keys = property.type.kind === 'ARRAY' ? ((value ?? []) as Value[]) : [value];
-    return pageOf(session, other, request, (bindings) => {
+    const restriction: Restriction = (bindings) => {
       const list = bindings.add(arrayOf(elementOf(property.type)), keys);
       return `${keyAsLinkSql(property, other.hierarchy)} IN (SELECT unnest(${list}))`;
-    });
+    };
+    return pageOf(session, other, request, { restriction });
   }
   const { column, type } = requireColumn(other, property.name);
-  return pageOf(session, other, request, (bindings) => {
+  const restriction: Restriction = (bindings) => {
     const key = bindings.add(elementOf(type), keyValueOf(view.ontology, object.values).value);
     return type.kind === 'ARRAY' ? `list_contains(${column}, ${key})` : `${column} = ${key}`;
-  });
+  };
+  return pageOf(session, other, request, { restriction });
 }
 
 /** The objects at the other end of one link, filtered, sorted and paged like any others. */

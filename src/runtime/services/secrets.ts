@@ -1,4 +1,5 @@
 import { Failure } from '../../core/diagnostics/problems.js';
+import { escapeRegExp } from '../../core/text/regexp.js';
 import type { Secrets } from './service.js';
 
 export interface Secret {
@@ -38,8 +39,6 @@ const revealWith = (text: string, valueOf: (env: string) => string | undefined):
     return value === undefined || !Object.hasOwn(spellings, spelling) ? reference : spellings[spelling](value);
   });
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
 /** A pattern for one character, since servers that echo a secret each choose which characters to escape, and how. */
 function anySpellingOf(character: string): string {
   if (/[A-Za-z0-9]/.test(character)) return character;
@@ -53,7 +52,7 @@ function anySpellingOf(character: string): string {
     .split('')
     .map((unit) => `\\\\u${hex(unit.charCodeAt(0), 4)}`)
     .join('');
-  const itself = ' +'.includes(character) ? '[ +]|%20' : `\\\\?${escaped(character)}`;
+  const itself = ' +'.includes(character) ? '[ +]|%20' : `\\\\?${escapeRegExp(character)}`;
   return `(?:${inUrl}|${inJson}|${itself})`;
 }
 
@@ -71,7 +70,7 @@ function fixedSecrets(secrets: readonly Secret[]): Omit<Secrets, 'addToken' | 'm
     .filter(({ value }) => value !== '')
     .sort((left, right) => right.value.length - left.value.length)
     .map(({ env, value }) => ({ env, pattern: [...value].map(anySpellingOf).join('') }));
-  const anySecret = new RegExp([...loose.map(({ pattern }) => pattern), ...texts.map(escaped)].join('|'), 'g');
+  const anySecret = new RegExp([...loose.map(({ pattern }) => pattern), ...texts.map(escapeRegExp)].join('|'), 'g');
   // A spelling of a server's own comes back as the usual one of its kind.
   const looseReference = (found: string): string => {
     const secret = loose.find(({ pattern }) => new RegExp(`^${pattern}$`).test(found));

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { ontology as declared, storeProject } from '../../objects/support.js';
 import { cinemaProject, useStudios } from '../support.js';
 
 describe('the studio, on the store', () => {
@@ -32,6 +33,16 @@ describe('the studio, on the store', () => {
     ];
     expect(await seenBy(plain)).to.eql([0, 0, 0, 0, 8, false, 2]);
     expect(await seenBy(cleared)).to.eql([1, 1, 1, 1, 10, true, 0]);
+  });
+
+  it('downloads more objects than one page holds, each once and in the order of the table', async () => {
+    const many = storeProject(declared('HALL', 'id', { id: 'INT', seats: 'INT' }));
+    const ids = Array.from({ length: 30_000 }, (_, id) => id);
+    await many.ingest('HALL', `id,seats\n${ids.map((id) => `${id},${id % 2}\n`).join('')}`);
+    const request = JSON.stringify({ ontology: 'HALL', sortBy: 'seats', format: 'jsonl' });
+    const reply = await fetch(`${(await serve(many)).api}/download?${new URLSearchParams({ request })}`);
+    const lines = (await reply.text()).trim().split('\n');
+    expect(lines.map((line) => JSON.parse(line).id)).to.eql(ids.toSorted((left, right) => (left % 2) - (right % 2)));
   });
 
   it('lets the command line write beside it, and lists that run', async () => {

@@ -1,8 +1,8 @@
 import { builtins } from '../../../builtins.js';
 import { type Batch, batchOfRows, consecutiveOrigins } from '../../../core/batch/batch.js';
 import { encodeRows } from '../../../objects/export/encode.js';
-import { LARGEST_PAGE_SIZE } from '../../../objects/read/find.js';
-import { findObjects, type Page } from '../../../objects/read/index.js';
+import { type Page, pageOf } from '../../../objects/read/find.js';
+import { viewOf } from '../../../objects/read/view.js';
 import type { Clearance } from '../../../objects/store/clearance.js';
 import { withWorkspace } from '../../../objects/store/workspace.js';
 import { encodeFile, findFormat } from '../../../sdk/format/use-format.js';
@@ -11,6 +11,9 @@ import { rowModel } from '../../../objects/export/rdf-model.js';
 import { DEFAULT_BASE } from '../../../objects/export/formats.js';
 import type { Download } from '../../store-protocol.js';
 import { requestOf } from './selection.js';
+
+/** Each page searches all objects, so small ones would take quadratic time. */
+const PAGE_SIZE = 25_000;
 
 interface Setting {
   readonly home: string;
@@ -29,14 +32,10 @@ export function download(
 ): Promise<void> {
   return withWorkspace(home, signal, async (workspace) => {
     const pageAt = (cursor?: string): Promise<Page> =>
-      workspace.withStore((session) =>
-        findObjects(
-          session,
-          request.ontology,
-          { ...requestOf(session, request), limit: LARGEST_PAGE_SIZE, cursor },
-          clearance,
-        ),
-      );
+      workspace.withStore(async (session) => {
+        const view = await viewOf(session, request.ontology, clearance);
+        return pageOf(session, view, { ...requestOf(session, request), cursor }, { limit: PAGE_SIZE });
+      });
     const first = await pageAt();
     const { schema } = first;
     async function* batches(): AsyncGenerator<Batch> {

@@ -48,7 +48,7 @@ export function storeHandlers({ home, clearance = [] }: StudioOptions): Record<k
     object: reading(named, object),
     links: reading(named.extend({ link, ...paging }), links),
     why: reading(named.extend({ property: text }), why),
-    conflicts: reading(z.object({ ontology: text, ...paging }), conflicts),
+    conflicts: reading(z.object({ ontology: text, property: text.optional(), ...paging }), conflicts),
     storeRuns: reading(nothing, storeRuns),
     changes: reading(z.object({ run: text, ...paging }), changes),
     correct: taking(correction, async ({ ontology, key, property, text: value, reason, version }) => {

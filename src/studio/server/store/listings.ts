@@ -84,8 +84,12 @@ export async function conflicts(
   clearance: Clearance,
   request: RequestOf<'conflicts'>,
 ): Promise<Listing<ShownConflict>> {
-  const { ontology, offset, limit = DEFAULT_LIMIT } = request;
-  const { conflicts: found, withheld } = await conflictsOf(session, ontology, clearance, { offset, limit: limit + 1 });
+  const { ontology, property, offset, limit = DEFAULT_LIMIT } = request;
+  const { conflicts: found, withheld } = await conflictsOf(session, ontology, clearance, {
+    property,
+    offset,
+    limit: limit + 1,
+  });
   return listingOf(found, { limit, withheld }, (conflict) => ({
     ...namedOf(conflict),
     property: conflict.property,

@@ -12,6 +12,8 @@ export interface Route {
   /** The property of that object whose claims are shown. */
   readonly why?: string;
   readonly view?: string;
+  /** The one property whose conflicts are listed. */
+  readonly property?: string;
   readonly search?: string;
   /** As JSON. */
   readonly filters?: string;

@@ -1,15 +1,8 @@
+import { wordsOf } from '../../../core/text/name-words.js';
 import { quoteName } from '../../../core/values/types.js';
 import type { Column } from '../../protocol.js';
 
 export type Mapped = readonly [property: string, expression: string];
-
-const wordsOf = (name: string): string[] =>
-  name
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu) ?? [];
 
 const familyOf = ({ type }: Column): string =>
   /^(INT|DOUBLE|DECIMAL)/.test(type) ? 'number' : type.replace(/<.*/, '');

@@ -14,14 +14,17 @@ const columns = ['object', 'property', 'holds', 'against'].map((name) => ({ name
 /** The values on which sources disagree. A row opens its object at that value's claims. */
 export function ConflictList({ route, selection: { ontology }, chosen, onChoose }: ListingProps): ReactNode {
   const page = pageOf(route);
-  const request = { ontology, offset: page * PAGE_SIZE, limit: PAGE_SIZE };
+  const request = { ontology, property: route.property, offset: page * PAGE_SIZE, limit: PAGE_SIZE };
   const { answer, error, isLoading } = useCall('conflicts', request, { stamp: useProject().stamps.store });
   if (error) return <ErrorState title="The conflicts cannot be shown" diagnostic={error} />;
   if (!answer) return <Loading />;
   const { items, hasMore, withheld } = answer;
   if (items.length === 0 && page === 0) {
     return (
-      <EmptyState icon={CircleCheck} title={`No two sources disagree${withheld > 0 ? ' within this clearance' : ''}`}>
+      <EmptyState
+        icon={CircleCheck}
+        title={`No two sources disagree${route.property ? ` on ${route.property}` : ''}${withheld > 0 ? ' within this clearance' : ''}`}
+      >
         <p>A value shows here when sources give different ones for it.</p>
       </EmptyState>
     );
@@ -37,7 +40,7 @@ export function ConflictList({ route, selection: { ontology }, chosen, onChoose 
         table={{ columns, rows }}
         isStale={isLoading}
         offset={request.offset}
-        listing={String(page)}
+        listing={`${route.property} ${page}`}
         chosenRow={items.findIndex(({ key, property }) => JSON.stringify(key) === chosen && property === route.why)}
         onRow={(row) => onChoose(items[row].key, items[row].property)}
       />

@@ -59,6 +59,18 @@ function Browser({ ontology, route }: { ontology: StoredOntology; route: Route }
             />
           </label>
         )}
+        {view === 'conflicts' && (
+          <select
+            aria-label="Conflicts of"
+            value={route.property ?? ''}
+            onChange={({ target }) => goTo({ ...anew, property: target.value || undefined })}
+          >
+            <option value="">All properties</option>
+            {properties.map((property) => (
+              <option key={property.name}>{property.name}</option>
+            ))}
+          </select>
+        )}
         <span className="grow" />
         {withheld > 0 && (
           <span
