@@ -61,7 +61,10 @@ describe('finishline run and check, with several graphs', () => {
   });
 
   it('runs none where it cannot tell what one writes', async () => {
-    expect(await run(nightly({ 'graphs/e-torn.json': '{"nodes": [{"action": "rea' }))).to.include({ code: 2, outcomes: '' });
+    expect(await run(nightly({ 'graphs/e-torn.json': '{"nodes": [{"action": "rea' }))).to.include({
+      code: 2,
+      outcomes: '',
+    });
   });
 
   it('lets a file that has not arrived hold up only those that need it', async () => {

@@ -11,7 +11,8 @@ import { pipeline, project } from '../support/project.js';
 describe('a DOUBLE that becomes a DECIMAL', () => {
   const ways = {
     'a database': (value, type) => exactConversion(DOUBLE, type)(value),
-    'a workbook': (value, type) => cellReader({ name: 'n', type }, '.', {})({ kind: 'number', text: String(value) }),
+    'a workbook': (value, type) =>
+      cellReader({ name: 'n', type }, '.', {}, {})({ kind: 'number', text: String(value) }),
   };
   for (const [place, convert] of Object.entries(ways)) {
     it(`keeps every digit in ${place}`, () => {

@@ -49,7 +49,7 @@ export async function stagedRow(folder, { patience, secrets = [], run = 'the-run
     },
   };
   const service = createDatabases(setting, patience);
-  const node = { id: 'save', waitsFor: new Set(), upstream: new Set(), setCount() {} };
+  const node = { id: 'save', waitsFor: new Set(), upstream: new Set(), setCount() {}, sourceWithoutState() {} };
   const schema = [{ name: 'id', type: { kind: 'INT' } }];
   const { database } = folder;
   const writer = await service

@@ -29,12 +29,14 @@ describe('a PostgreSQL server that goes silent', function () {
 
   const ROWS = 'SELECT md5(n::text) FROM generate_series(1, 50000) n';
   const CURSOR = '?options=-c%20statement_timeout%3D1h';
+  // The end of the client's Close message: P for a portal, and the start of its name.
+  const CLOSE_PORTAL = 'PC_';
   let isDown = false;
   for (const [when, isCut, parameters = ''] of [
     ['in the middle of a result', (_, passed) => passed > 100_000],
     ['for new connections too', (_, passed) => (isDown ||= passed > 100_000)],
     ['after the last row', (chunk, passed) => passed > 100_000 && chunk.includes('COPY 50000')],
-    ['after the last row of a cursor', (chunk, passed) => passed > 100_000 && chunk.includes('C\0\0\0\t'), CURSOR],
+    ['after the last row of a cursor', (chunk, passed) => passed > 100_000 && chunk.includes(CLOSE_PORTAL), CURSOR],
   ]) {
     it(`fails a read when it does so ${when}`, async () => {
       const { database } = await behindProxy(isCut);

@@ -187,6 +187,6 @@ describe('readHTTP', () => {
     const p = storeProject(ontology('T', 'id', { id: 'INT' }));
     const nodes = read({ url: `${url}/bot\${token}` }, ['writeObjects', { ontology: 'T' }]);
     await p.succeeds({ variables: { token: { env: 'TOKEN' } }, nodes }, { variables: { token: 'hush-4711' } });
-    expect((await p.history('T', ['1'])).versions[0].source).to.equal(`${url}/bot***:1`);
+    expect((await p.history('T', ['1'])).versions[0].source).to.equal(`${url}/bot***`);
   });
 });

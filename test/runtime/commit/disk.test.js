@@ -62,7 +62,9 @@ describe('the disk', () => {
     const flushed = (from, to) => operations.slice(from, to).flatMap(([name, file]) => (name === 'flush' ? file : []));
     const written = find('rename', (file) => file.endsWith('journal.json.new'));
     const removed = find('unlink', (file) => file.endsWith('journal.json'));
-    const renames = operations.slice(written + 1, removed).filter(([name]) => name === 'rename');
+    const renames = operations
+      .slice(written + 1, removed)
+      .filter(([name, file]) => name === 'rename' && file.includes('.finishline-'));
     const [, draft] = operations[written];
 
     expect(renames).to.have.length(3);

@@ -43,7 +43,14 @@ export function startRun(scratch, { mode = 'run', home = scratch.home, graph = '
     neighbour: () => ({ action: 'keep', params: '' }),
   });
   const node = (id = 'node', ...waitsFor) =>
-    service.forNode({ id, identity, waitsFor: new Set(waitsFor), upstream: new Set(), note() {} });
+    service.forNode({
+      id,
+      identity,
+      waitsFor: new Set(waitsFor),
+      upstream: new Set(),
+      note() {},
+      sourceWithoutState() {},
+    });
 
   async function close() {
     await service.close(false);

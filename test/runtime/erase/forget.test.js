@@ -3,13 +3,13 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'chai';
-import nock from 'nock';
 import { withDatabase } from '../../../src/engine/index.ts';
 import { claimsOf } from '../../../src/objects/read/claims.ts';
 import { databaseFileOf, filesFolderOf } from '../../../src/objects/store/format.ts';
 import { LiveStore } from '../../../src/objects/store/live-store.ts';
 import { readStore } from '../../../src/objects/store/workspace.ts';
 import { editObject } from '../../../src/runtime/store/edit.ts';
+import { useNock } from '../../support/nock.js';
 import { pipeline, root } from '../../support/project.js';
 import { errorOf, ontology, rejectsTo } from '../../objects/support.js';
 import { erasingProject, person } from './support.js';
@@ -23,6 +23,9 @@ async function loaded(...more) {
 }
 
 describe('forgetting an object', () => {
+  let nock;
+  useNock((loaded) => (nock = loaded));
+
   it('erases its versions, claims, edits and reasons, and nothing of the others', async () => {
     const p = erasingProject({ ...person, sources: ['x', 'y'] });
     const edit = (id, name, reason) =>
