@@ -1,10 +1,12 @@
-import { type Batch, originOf, type RunContext, type StoredColumn, valueAt } from '../../../sdk/index.js';
+import { type Batch, originOf, type RunContext, type StoredColumn, type Value, valueAt } from '../../../sdk/index.js';
 import { foldText, formatCount, quote } from '../../../sdk/values.js';
 import type { JoinShape } from './shape.js';
 
 /** The rows that are looked at, which bounds what a large join pays for the hint. */
 const MOST_LEFT_ROWS = 10_000;
 export const MOST_RIGHT_ROWS = 200_000;
+
+const SPACES = /\s+/g;
 
 /** A left row without a partner: its `file:line`, and then its key. */
 export type Miss = readonly [origin: string, ...key: string[]];
@@ -53,16 +55,15 @@ export class NearMisses {
   /** Says so in the summary. `rightKeys` gives batches of the right keys alone, and is called only if a row has missed. */
   async report(context: RunContext, rightKeys: () => AsyncIterable<Batch> | Iterable<Batch>): Promise<void> {
     if (this.misses.length === 0) return;
-    const looseKeys = this.misses.map(([, ...key]) => this.loosened(key));
-    const partners = new Map<string, Miss | undefined>(looseKeys.map((key) => [key, undefined]));
+    const looseKeys = this.misses.map((miss) => this.loosened((at) => miss[at + 1]));
+    const partners = new Map<string | undefined, Miss | null>(looseKeys.map((key) => [key, null]));
     let seen = 0;
     for await (const batch of rightKeys()) {
       const { columns } = batch;
       for (let row = 0; row < batch.length && seen < MOST_RIGHT_ROWS; row++, seen++) {
-        const key = keyAt(columns, row);
-        const loose = key && this.loosened(key);
-        if (key && loose !== undefined && partners.has(loose))
-          partners.set(loose, partners.get(loose) ?? [originOf(batch, row), ...key]);
+        const loose = this.loosened((at) => columns[at][row]);
+        if (loose === undefined || partners.get(loose) !== null) continue;
+        partners.set(loose, [originOf(batch, row), ...columns.map((column) => String(column[row]))]);
       }
       if (seen === MOST_RIGHT_ROWS) break;
     }
@@ -78,7 +79,14 @@ export class NearMisses {
     );
   }
 
-  private loosened(key: readonly string[]): string {
-    return key.map((text, at) => (this.isText[at] ? foldText(text).replace(/\s+/g, '') : text)).join('\t');
+  /** Undefined for a key with a NULL, which has no partner. */
+  private loosened(partAt: (at: number) => Value): string | undefined {
+    let loose = '';
+    for (let at = 0; at < this.isText.length; at++) {
+      const part = partAt(at);
+      if (part === null) return undefined;
+      loose += `${at > 0 ? '\t' : ''}${this.isText[at] ? foldText(part as string).replace(SPACES, '') : part}`;
+    }
+    return loose;
   }
 }
