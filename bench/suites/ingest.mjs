@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { cinemaFile, cinemaJob, duckdb, MILLION, writeGraph } from '../jobs.mjs';
-import { finishline, hold, inProject, medians, remove, show } from '../measure.mjs';
+import { finishline, hold, inFolder, inProject, medians, remove, show } from '../measure.mjs';
 
 export default async function () {
   if (!fs.existsSync(cinemaFile)) await cinemaJob();
@@ -30,5 +30,7 @@ export default async function () {
   show("DuckDB's own load into a table", peer);
   hold('times as long as DuckDB', first.seconds / peer.seconds, { most: 4 });
   hold('versions that the second ingest adds', added + changed, { most: 0 });
+  const [stored, plain] = ['home/store/objects.duckdb', 'load.duckdb'].map((file) => fs.statSync(inFolder(file)).size);
+  hold("times the size of DuckDB's table", stored / plain, { most: 1.5 });
   hold('megabytes', Math.max(first.megabytes, second.megabytes), { most: 1024 });
 }

@@ -282,6 +282,14 @@ describe('writing objects', () => {
       expect((await p.history('TOWN', ['01'])).versions.map(({ source }) => source)).to.eql(['in.csv:2', 'own.csv:2']);
     });
 
+    it('completes a commit that needs more memory than the store usually takes', async () => {
+      const p = storeProject(town);
+      const [step] = await (await staged(p, 'TOWN', [['01', 'Ain', null]])).validate();
+      const hungry = 'SELECT len(list(n)) FROM range(30_000_000) AS numbers(n)';
+      await applyStoreStep({ ...step, statements: [...step.statements, hungry] }, p.home);
+      expect((await p.history('TOWN', ['01'])).versions).to.have.length(1);
+    });
+
     it('finds a link whose target another run has removed meanwhile', async () => {
       const p = storeProject(town, shop);
       await p.ingest('TOWN', 'code\n01\n');

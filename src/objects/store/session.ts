@@ -46,8 +46,11 @@ export interface Session extends ReadSession {
 }
 
 /** A database in memory, to which the store is attached only for moments. */
-export const openScratchDatabase = (spillFolder?: string, signal?: AbortSignal): Promise<Database> =>
-  openDatabase(':memory:', { memoryLimit: MEMORY_BYTES, spillFolder, signal });
+export const openScratchDatabase = (
+  spillFolder?: string,
+  signal?: AbortSignal,
+  memoryLimit = MEMORY_BYTES,
+): Promise<Database> => openDatabase(':memory:', { memoryLimit, spillFolder, signal });
 
 const newerFormat = (file: string, detail: string): Failure =>
   new Failure('store-format', `the store ${file} was written by a newer Finishline: ${detail}`, {

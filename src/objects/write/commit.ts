@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
+import { totalmem } from 'node:os';
 import path from 'node:path';
 import { Failure } from '../../core/diagnostics/problems.js';
 import { flush } from '../../core/disk/operations.js';
 import { makePrivate, makePrivateFolder } from '../../core/disk/private-files.js';
 import { formatTimestamp } from '../../core/time/calendar.js';
-import { sqlText } from '../../engine/index.js';
+import { isOutOfMemory, sqlText } from '../../engine/index.js';
 import { sqlList } from '../store/clearance.js';
 import { createDatabase, databaseFileOf, filesFolderOf, FORMAT, keptFileOf, storeFolderOf } from '../store/format.js';
 import type { StorePlan } from '../store/plan.js';
@@ -99,13 +100,12 @@ async function createStoreFile(home: string): Promise<void> {
   await fs.rename(draft, databaseFileOf(home));
 }
 
-/** Does nothing if the commit is already applied, so recovery can repeat it. The caller holds the store's lock. */
-export async function applyCommit(commit: Commit, home: string): Promise<void> {
+async function tryCommit(commit: Commit, home: string, memoryLimit?: number): Promise<void> {
   if ((commit.format ?? 0) > FORMAT) throw new Failure('journal', 'its journal is from a newer Finishline');
   // A backup may have left out the folder of files while that was empty.
   for (const folder of [storeFolderOf(home), filesFolderOf(home)]) await makePrivateFolder(folder);
   if (!existsSync(databaseFileOf(home))) await createStoreFile(home);
-  const database = await openScratchDatabase(path.join(commit.folder, 'commit-spill'));
+  const database = await openScratchDatabase(path.join(commit.folder, 'commit-spill'), undefined, memoryLimit);
   try {
     const isApplied = await readingStore(database, home, async ({ last }) => {
       if ((await countOf({ database }, `store.runs WHERE run = ${sqlText(commit.run)}`)) > 0) return true;
@@ -133,5 +133,16 @@ export async function applyCommit(commit: Commit, home: string): Promise<void> {
     await writingStore(database, home, transaction, commit.objects);
   } finally {
     database.close();
+  }
+}
+
+/** Does nothing if the commit is already applied, so recovery can repeat it. The caller holds the store's lock. */
+export async function applyCommit(commit: Commit, home: string): Promise<void> {
+  try {
+    await tryCommit(commit, home);
+  } catch (error) {
+    if (!isOutOfMemory(error)) throw error;
+    // It is in the journal already, and our own limit is not a cause that the user could remove.
+    await tryCommit(commit, home, totalmem() / 2);
   }
 }

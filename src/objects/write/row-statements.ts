@@ -15,27 +15,29 @@ function memberStatements(set: CountedChangeSet, member: Ontology, number: numbe
     brought: property.column,
     isKey: hierarchy.key.includes(property),
   }));
-  const sameKey = pairs
-    .filter(({ isKey }) => isKey)
-    .map(({ stored, brought }) => `old.${stored} = new.${brought}`)
-    .join(' AND ');
+  const keys = pairs.filter(({ isKey }) => isKey);
+  const [storedKey, broughtKey] = [
+    keys.map(({ stored }) => stored).join(', '),
+    keys.map(({ brought }) => brought).join(', '),
+  ];
   const ifAny = (isNeeded: (group: ChangeGroup) => boolean, statement: string): string[] =>
     groups.some(isNeeded) ? [statement] : [];
   // With one source, the version and the claim are one row.
-  const withdraws = isMixed ? '' : `, withdrawn = CASE WHEN NOT old.removed THEN ${number} END`;
+  const withdraws = isMixed ? '' : `, withdrawn = CASE WHEN NOT removed THEN ${number} END`;
   const claimed = pairs.map(
     ({ stored, brought }) => `${claimColumn(brought)} AS ${stored}, ${fromColumn(brought)} AS ${fromColumn(stored)}`,
   );
+  // Not UPDATE … FROM, for which DuckDB holds every changed row's id in memory that it cannot spill.
   return [
     ...ifAny(
       (group) => isNewVersion(group) && group.oldOntology === member.name,
-      `UPDATE ${table} old SET until = ${number}${withdraws} FROM ${newVersionsSql(set)} new
-        WHERE old.until IS NULL AND new.old_ontology = ${name} AND ${sameKey}`,
+      `UPDATE ${table} SET until = ${number}${withdraws} WHERE until IS NULL
+        AND (${storedKey}) IN (SELECT ${broughtKey} FROM ${newVersionsSql(set)} WHERE old_ontology = ${name})`,
     ),
     ...ifAny(
       ({ oldClaim }) => isMixed && oldClaim === member.name,
-      `UPDATE ${table} old SET withdrawn = ${number} FROM ${sql} new
-        WHERE old.withdrawn IS NULL AND old.source = new.source AND new.old_claim = ${name} AND ${sameKey}`,
+      `UPDATE ${table} SET withdrawn = ${number} WHERE withdrawn IS NULL
+        AND (source, ${storedKey}) IN (SELECT source, ${broughtKey} FROM ${sql} WHERE old_claim = ${name})`,
     ),
     ...ifAny(
       ({ claim }) => claim === member.name,
