@@ -29,8 +29,14 @@ interface DecisionFile {
 async function parsed(text: string): Promise<DecisionFile> {
   const { parse } = await import('csv-parse/sync');
   const delimiter = /(?:left|right|same)"? *([,;\t])/i.exec(text)?.[1] ?? ',';
-  const options = { delimiter, record_delimiter: ['\r\n', '\n'], skip_empty_lines: true, bom: true, info: true };
-  const [header, ...lines] = parse(text, options) as never as ParsedLine[];
+  const [header, ...lines] = parse(text, {
+    delimiter,
+    record_delimiter: ['\r\n', '\n', '\r'],
+    skip_empty_lines: true,
+    trim: true,
+    bom: true,
+    info: true,
+  }) as never as ParsedLine[];
   const indexes = COLUMNS.map((name) => header?.record.findIndex((cell) => cell.trim().toLowerCase() === name));
   if (indexes.includes(-1)) throw new BadValue(`it has no column "${COLUMNS[indexes.indexOf(-1)]}"`);
   return { delimiter, header, indexes, lines };
@@ -75,6 +81,6 @@ export async function withDecision(
   const isBlank = same === '' && cells.every((cell, index) => cell === '' || indexes.includes(index));
   return (
     kept.join('') +
-    (isBlank ? '' : stringify([cells], { delimiter, record_delimiter: lineEnd, quoted_match: /[\r\n]/ }))
+    (isBlank ? '' : stringify([cells], { delimiter, record_delimiter: lineEnd, quoted_match: /[\r\n]|^\s|\s$/ }))
   );
 }

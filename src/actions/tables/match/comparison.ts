@@ -1,7 +1,7 @@
 import type { RunContext } from '../../../sdk/index.js';
 import { formatCount } from '../../../sdk/values.js';
 import type { ComparedColumn } from './compared-columns.js';
-import type { WrittenDecision } from './decisions.js';
+import { refuseRespeltKeys, type WrittenDecision } from './decisions.js';
 import { HeldRows, type Input } from './inputs.js';
 import { Model } from './model/model.js';
 import { Pace } from './model/pace.js';
@@ -43,6 +43,10 @@ export async function compareInputs(
   await rows.read(context, pace);
   const rowsByKey = await rows.rowsByKey(pace);
 
+  if (rowsByKey) {
+    refuseRespeltKeys(task.decisions, 'left', rowsByKey[0]);
+    refuseRespeltKeys(task.decisions, 'right', rowsByKey[rowsByKey.length - 1]);
+  }
   const decisions = task.decisions.flatMap((written) => {
     const [left, right] = [rowsByKey?.[0].get(written.left), rowsByKey?.at(-1)?.get(written.right)];
     return left === undefined || right === undefined ? [] : [{ left, right, isSame: written.isSame, written }];

@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { decisionLinesOf } from '../../../sdk/formats.js';
-import { type CheckContext, Mistake } from '../../../sdk/index.js';
+import { type CheckContext, Failure, Mistake } from '../../../sdk/index.js';
 import { messageOf, quote } from '../../../sdk/values.js';
 
 const ANSWERS = new Map([
@@ -71,4 +71,32 @@ export async function readDecisions(
     for (const file of files) all.push(await parseDecisions(await buffer(file.open()), file.label));
     return withoutRepeats(all.flat(), isOneList);
   });
+}
+
+/** What is left of a key once a spreadsheet has taken it for a number. */
+function looseKeyOf(key: string): string {
+  const plain = key.normalize('NFKC').trim();
+  return /^[+-]?0*\d{1,15}(\.\d+)?(e[+-]?\d+)?$/i.test(plain) ? String(Number(plain)) : plain;
+}
+
+/** A row may have left its list since it was decided. But `7` for `007` is an answer that would be lost unseen. */
+export function refuseRespeltKeys(
+  decisions: readonly WrittenDecision[],
+  side: 'left' | 'right',
+  keys: ReadonlyMap<string, number>,
+): void {
+  const unknown = decisions.filter((decision) => !keys.has(decision[side]));
+  if (unknown.length === 0) return;
+  const refuse = (decision: WrittenDecision, fault: string): never => {
+    throw new Failure('bad-decisions', `the key ${quote(decision[side])} at ${decision.origin} ${fault}`, {
+      hint: 'write it as the input has it, or remove the line; in a spreadsheet, open the columns of keys as text',
+    });
+  };
+  const rounded = unknown.find((decision) => /^\d([.,]\d+)?E\+\d+$/.test(decision[side]));
+  if (rounded) refuse(rounded, 'has lost its digits');
+  const byLooseKey = new Map(unknown.map((decision) => [looseKeyOf(decision[side]), decision]));
+  for (const key of keys.keys()) {
+    const respelt = byLooseKey.get(looseKeyOf(key));
+    if (respelt) refuse(respelt, 'is spelt otherwise in the input');
+  }
 }

@@ -145,6 +145,20 @@ describe('decisions', () => {
     expect(await numbers(p, 'a1 b1', decided)).to.eql([1, 1]);
   });
 
+  it('may have spaces around their cells, blank lines and any line end', async () => {
+    for (const text of ['left, right, same\r  \ra1, b1, yes\r', 'note\tleft\tright\tsame\n\ta1 \tb1\tyes\n']) {
+      expect(await numbers(project({ 'said.csv': text }), 'a1 b1', decided), text).to.eql([1, 1]);
+    }
+  });
+
+  it('fail the run where a spreadsheet has taken a key for a number', async () => {
+    const rows = ['007', '8', '123456789012'].map((id) => ({ id, name: 'Rex' }));
+    for (const key of ['7', '8.0', '1.23457E+11']) {
+      const error = await project(said(`${key},8,no`)).fails(finding(rows, { by: ['name'], key: 'id', ...decided }));
+      expect(error.message).to.contain(`the key "${key}" at said.csv:2`);
+    }
+  });
+
   it('are counted in the summary where no row has their keys', async () => {
     const report = await project(said('a1,gone,yes')).succeeds(graphOf('a1 b1', decided));
     expect(report.nodes.find.notes).to.include('decisions on keys that no row has: 1, the first at said.csv:2');
