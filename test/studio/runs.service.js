@@ -141,6 +141,16 @@ describe('the studio in a browser, which shows runs as they were', function () {
     });
   }
 
+  it('says that a run is committed although the API refused a row', async () => {
+    const server = await serve(({ body }) => (body.includes('"1"') ? { status: 422, body: 'no such vendor' } : {}));
+    const nodes = pipeline(['readCSV', { path: 'in.csv' }], ['writeHTTP', { url: server.url }]);
+    const page = await open(project({ 'g.json': { nodes }, 'in.csv': numbers(3) }));
+    await button(page, 'Run').click();
+    await heading(page, 'Committed, but not all delivered').waitFor();
+    const report = await page.getByLabel('Results').first().innerText();
+    expect(report).to.include('no such vendor').and.not.include('Nothing was changed');
+  });
+
   it('geocodes through a server, and asks it only for the rows that are shown', async () => {
     const address = { road: 'Rue Inventée', town: 'Valbrume', country_code: 'fr' };
     const server = await serve(({ url }) => {
