@@ -6,6 +6,7 @@ import { Mistake } from '../../core/diagnostics/problems.js';
 import { type DataType, INT, type Schema } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
 import type { LookupTable, Scope } from '../../language/expression/scope.js';
+import type { Uniformity } from '../../language/expression/uniform.js';
 import type { Publishes } from '../../sdk/action/plan.js';
 import { Deferred, type LiveValues, type Neighbours, type NodeSpec, type Offer, Uncheckable } from './node-spec.js';
 
@@ -26,6 +27,8 @@ export interface Usage {
   readonly unplaced: string[];
   /** Present if some of its expressions add to the trails of their rows. */
   noted?: { count: number; looksUp: boolean };
+  /** In the order in which its code was checked, which is the same on every thread. */
+  uniformities?: Uniformity[];
   /** Hears of each lookup, with the row of the entry as a trail spells it. */
   onLookup?: (table: string, entry?: string) => void;
 }
@@ -172,6 +175,7 @@ export function scopeOf(spec: NodeSpec, schema: Schema, parts: ScopeParts): Scop
       return live.now;
     },
     useColumn: (index) => void usage.columns.add(schema[index].name),
+    requireUniform: (uniformity) => void (usage.uniformities ??= []).push(uniformity),
     explainMissing: neighbours.fateOf,
   };
 }

@@ -62,6 +62,7 @@ export function standaloneScope(functions: ReadonlyMap<string, FunctionDefinitio
     },
     now: () => now,
     useColumn: () => undefined,
+    requireUniform: () => undefined,
     explainMissing: () => undefined,
   };
 }

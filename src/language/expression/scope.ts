@@ -1,6 +1,7 @@
 import type { DataType, Schema } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
 import type { Compiled } from './compiled.js';
+import type { Uniformity } from './uniform.js';
 
 export interface Variable {
   readonly type: DataType;
@@ -45,6 +46,8 @@ export interface Scope {
   now(): bigint;
   /** Called for each column of `schema` that the code reads. Columns that nobody reads are not decoded. */
   useColumn(index: number): void;
+  /** Has it hold for all the node's rows, wherever they are computed. Only during the check. */
+  requireUniform(uniformity: Uniformity): void;
   /** Why a column is missing, where the graph knows: `node "rename" renamed it to "osmid"`. */
   explainMissing(name: string): string | undefined;
 }

@@ -108,8 +108,12 @@ export class RunState {
     return world;
   }
 
-  /** Adds to a node's rows what only the coordinator knows: labels, and the rows behind a file that the run wrote. */
-  completed({ id, plan }: PreparedNode, result: StepResult, labels: Labels): StepResult {
+  /**
+   * Does what only the coordinator can: compares a result with the node's earlier ones, and adds to its rows their
+   * labels, and the rows behind a file that the run wrote.
+   */
+  completed({ id, plan, usage }: PreparedNode, result: StepResult, labels: Labels): StepResult {
+    usage.uniformities?.forEach((uniformity, at) => uniformity.meetBatch(result.samples?.[at]));
     const labelled = withAddedLabels(result, labels);
     if (plan.trace !== 'lines' || !this.trails.rereadsFile(id)) return labelled;
     return mapRows(labelled, (batch) => this.trails.withWrittenRows(id, batch));

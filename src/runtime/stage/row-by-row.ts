@@ -38,11 +38,10 @@ export function withLookedUpLabels(
   usage.lookedUp = undefined;
   const whole = transform(batch);
   if (!usage.lookedUp || !looksUpRowByRow(plan)) return whole;
-  return merged(
-    batch.origins.lines.map((_, row) => {
-      usage.lookedUp = '';
-      const result = transform(sliceRows(batch, row, row + 1));
-      return withAddedLabels(result, usage.lookedUp);
-    }),
-  );
+  const results = batch.origins.lines.map((_, row) => {
+    usage.lookedUp = '';
+    const result = transform(sliceRows(batch, row, row + 1));
+    return withAddedLabels(result, usage.lookedUp);
+  });
+  return { ...merged(results), samples: whole.samples };
 }

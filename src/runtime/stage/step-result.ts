@@ -6,6 +6,7 @@ import { withLabels } from '../../core/batch/origins.js';
 import { Failure } from '../../core/diagnostics/problems.js';
 import { type GraphDocument, MAIN_PORT, REJECTS_PORT } from '../../graph/graph.js';
 import { type PreparedNode, REJECT_COLUMNS } from '../../graph/check/prepare.js';
+import type { Sample } from '../../language/expression/uniform.js';
 import type { Outcome, Rejected } from '../../sdk/action/outcome.js';
 import { secretsOf } from '../services/secrets.js';
 import type { Secrets } from '../services/service.js';
@@ -25,6 +26,8 @@ export interface StepResult<Rows = Batch> {
   readonly rows: Readonly<Record<string, Rows>>;
   /** It depends on the time of this run, so a later run cannot reuse it. */
   readonly readsClock?: boolean;
+  /** One for each of the node's uniformities. */
+  readonly samples?: readonly (Sample | undefined)[];
   /** What a writer encoded. */
   readonly bytes?: Uint8Array;
   /** The rows in those bytes, where a later node may read them into objects. */
@@ -76,7 +79,8 @@ export function resultOf(node: PreparedNode, outcome: Outcome): StepResult {
     }
     rows[port] = withOwnMarkings(batch.schema === schema ? batch : { ...batch, schema });
   }
-  return { taken: 0, out: out?.length ?? 0, accepted, counts, notes, rows, readsClock: usage.readsClock };
+  const samples = usage.uniformities?.map((uniformity) => uniformity.endBatch());
+  return { taken: 0, out: out?.length ?? 0, accepted, counts, notes, rows, samples, readsClock: usage.readsClock };
 }
 
 export function mapRows(result: StepResult, change: (batch: Batch) => Batch): StepResult {

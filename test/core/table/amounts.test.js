@@ -175,6 +175,32 @@ describe('to_number', () => {
     expect((await project().rows(reading("to_number(paid, 'any')"))).map(({ n }) => n)).to.eql([5.5, 7, 2.25]);
   });
 
+  describe('with currencies that lie far apart', () => {
+    const paid = (row) => ({ 0: '5 €', 15_000: '$7', 29_999: '£9' })[row] ?? '1';
+    const lines = Array.from({ length: 30_000 }, (_, row) => `${paid(row)};${'x'.repeat(150)}\n`);
+    const files = { 'in.csv': `paid;pad\n${lines.join('')}` };
+    const reader = ['readCSV', { path: 'in.csv' }];
+
+    for (const step of [
+      ['Calculator', { columns: { n: 'to_number(paid)' } }],
+      ['Aggregate', { columns: { n: 'sum(to_number(paid))' } }],
+      ['Window', { columns: { n: 'sum(to_number(paid))' } }],
+    ]) {
+      it(`names the first two in ${step[0]}, on any number of threads`, async () => {
+        for (const threads of [1, 3]) {
+          const error = await project(files).fails(pipeline(reader, step), { threads });
+          expect(error).to.include({ node: 'n1', message: 'to_number meets two currencies, in "5 €" and "$7"' });
+        }
+      });
+    }
+
+    it('compares no values of two calls', async () => {
+      const only = (sign) => `sum(CASE WHEN contains(paid, '${sign}') THEN to_number(paid) END)`;
+      const totals = ['Aggregate', { columns: { euros: only('€'), pounds: only('£') } }];
+      expect(await project(files).rows(pipeline(reader, totals), { threads: 3 })).to.eql([{ euros: 5, pounds: 9 }]);
+    });
+  });
+
   for (const [expression, result] of [
     ["to_number('1.234', ',', 'INT')", '1234'],
     ["to_number('12.5%', 'number')", '12.5'],

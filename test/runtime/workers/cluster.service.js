@@ -67,6 +67,17 @@ describe('a cluster', function () {
     expect(stdout, stderr).to.contain('+33199000001');
   });
 
+  it('finds two currencies that no one worker meets', async () => {
+    await worker();
+    await worker();
+    p.write('euros.csv', 'paid\n5 €\n');
+    p.write('pounds.csv', 'paid\n£9\n');
+    const nodes = pipeline(['readCSV', { path: '*.csv' }], ['Calculator', { columns: { n: 'to_number(paid)' } }]);
+    const { code, stderr } = await p.cli(['run', p.write('graph.json', { nodes }), '--queue', redis.url]);
+    expect(code, stderr).to.equal(1);
+    expect(stderr).to.contain('two currencies, in "5 €" and "£9"');
+  });
+
   it('keeps the lines behind a value through a join, a lookup and a written file', async () => {
     await worker();
     const properties = { id: { type: 'STRING' }, seats: { type: 'STRING' }, town: { type: 'STRING' } };

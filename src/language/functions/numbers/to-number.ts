@@ -6,6 +6,7 @@ import { type DataType, DOUBLE, isNumeric, STRING } from '../../../core/values/t
 import type { Value } from '../../../core/values/values.js';
 import type { Call } from '../../expression/call.js';
 import { strict } from '../../expression/compiled.js';
+import { type Sample, Uniformity } from '../../expression/uniform.js';
 import { parseType } from '../../syntax/parse-type.js';
 import { castArgument } from '../casts.js';
 import { defineFunction } from '../define-function.js';
@@ -44,18 +45,21 @@ function optionsOf(call: Call): Options {
 
 type CurrencyCheck = (text: string, unit: string) => void;
 
+const twoCurrencies = (first: Sample, other: Sample): Failure =>
+  new Failure('mixed-spellings', `to_number meets two currencies, in ${quote(first.text)} and ${quote(other.text)}`, {
+    hint: `give it '${first.kind}' to make the others bad rows, or 'any' to take the numbers whatever their currency`,
+  });
+
 /** With no currency given, two of them fail the run. It is no bad row, since neither of the two is at fault. */
-function currencyCheckOf({ currency }: Options): CurrencyCheck {
-  let first: { readonly text: string; readonly unit: string } | undefined;
-  return (text, unit) => {
-    if (currency === ANY_CURRENCY || unit === currency) return;
-    if (currency !== undefined) throw new BadValue(`${quote(text)} is not in ${currency}`);
-    first ??= { text, unit };
-    if (first.unit === unit) return;
-    throw new Failure('mixed-spellings', `to_number meets two currencies, in ${quote(first.text)} and ${quote(text)}`, {
-      hint: `give it '${first.unit}' to make the others bad rows, or 'any' to take the numbers whatever their currency`,
-    });
-  };
+function currencyCheckOf({ currency }: Options, { scope }: Call): CurrencyCheck {
+  if (currency !== undefined) {
+    return (text, unit) => {
+      if (currency !== ANY_CURRENCY && unit !== currency) throw new BadValue(`${quote(text)} is not in ${currency}`);
+    };
+  }
+  const uniformity = new Uniformity(twoCurrencies);
+  scope.requireUniform(uniformity);
+  return (text, kind) => uniformity.meet({ kind, text });
 }
 
 function plainOf(text: string, { decimal, percent, currency }: Options, checkCurrency: CurrencyCheck): string {
@@ -89,7 +93,7 @@ export const toNumber = defineFunction({
     const { type = DOUBLE } = options;
     if (isNumeric(call.argument(0).type)) return castArgument(call, type);
     const parse = scalarParserOf(type, true);
-    const checkCurrency = currencyCheckOf(options);
+    const checkCurrency = currencyCheckOf(options, call);
     const isJson = call.argument(0).type.kind === 'JSON';
     return strict(type, [isJson ? call.argument(0) : call.argument(0, STRING)], (value: Value) => {
       if (typeof value === 'number' || typeof value === 'bigint') return parse(String(value));
