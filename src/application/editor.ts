@@ -7,6 +7,7 @@ import type { Json, Value } from '../core/values/values.js';
 import { elementOf, type Property } from '../objects/ontology/ontology.js';
 import { type FoundObject, requireObject } from '../objects/read/find.js';
 import { hiddenTargetsOf, keyAsLinkSql, targetsOf } from '../objects/read/hidden-links.js';
+import { requireShownObject } from '../objects/read/shown-version.js';
 import { objectsSql, requireColumn, type View, viewOf } from '../objects/read/view.js';
 import type { Clearance } from '../objects/store/clearance.js';
 import type { LiveStore } from '../objects/store/live-store.js';
@@ -64,7 +65,7 @@ function valueOf({ name, type }: Property, json: Json): Value {
 /** What to set, and the version that it was worked out from. */
 async function prepare(session: ReadSession, edit: Edit): Promise<{ set: Map<string, Json>; version: number }> {
   const view = await viewOf(session, edit.ontology, edit.clearance);
-  const object = await requireObject(session, view, edit.key);
+  const object = await requireShownObject(session, view, edit.key);
   if (edit.isAsSeen?.({ view, object }) === false) {
     throw new Mistake('version-mismatch', 'the object has changed since it was read', {
       hint: 'read it again, and then edit it',
@@ -82,7 +83,7 @@ async function prepare(session: ReadSession, edit: Edit): Promise<{ set: Map<str
     await requireTargets(session, property, value, edit.clearance);
     set.set(name, toJson(property.type)(withHiddenLinks(property, value, object.values[index], stored.values[index])));
   }
-  return { set, version: object.version };
+  return { set, version: stored.version };
 }
 
 /** Makes corrections for an application, one at a time. Each gives the object as it is afterwards. */
@@ -121,7 +122,7 @@ export function createEditor(store: LiveStore): (edit: Edit) => Promise<ShownObj
       });
       return store.read(async (session) => {
         const view = await viewOf(session, edit.ontology, edit.clearance);
-        return { view, object: await requireObject(session, view, edit.key) };
+        return { view, object: await requireShownObject(session, view, edit.key) };
       });
     });
 }

@@ -8,9 +8,10 @@ import { JSON_TYPE, type Schema, structOf } from '../core/values/types.js';
 import type { Json, Value } from '../core/values/values.js';
 import { objectSchema } from '../objects/ontology/ontology.js';
 import { type ChangedObject, changesSince } from '../objects/read/changes-since.js';
-import { keyValueOf, LARGEST_PAGE_SIZE, objectOf, pageOf, requireObject } from '../objects/read/find.js';
+import { keyValueOf, LARGEST_PAGE_SIZE, objectOf, pageOf } from '../objects/read/find.js';
 import { countObjects, followLink, type LinkName, type Page, readStore, type Version } from '../objects/read/index.js';
 import { linkEndsOf, linkLabelOf, linkNameOf, ontologyAcross } from '../objects/read/links.js';
+import { requireShownObject } from '../objects/read/shown-version.js';
 import { type View, viewOf } from '../objects/read/view.js';
 import { type VisibleConflict, visibleConflictsOf } from '../objects/read/visible-conflicts.js';
 import { versionFactsOf, visibleHistoryOf } from '../objects/read/visible-history.js';
@@ -176,7 +177,7 @@ export async function openUntypedStore(options: StoreOptions = {}): Promise<Stor
         async (session) => (await visibleConflictsOf(session, name, property, clearance)).map(plainConflict) as never,
       ),
     version: (name, key) =>
-      readOne(name, key, async (session, view, texts) => (await requireObject(session, view, texts)).version),
+      readOne(name, key, async (session, view, texts) => (await requireShownObject(session, view, texts)).version),
     async edit(name, key, given) {
       const { set, version, editor: by = userInfo().username, ...rest } = checked(objectEdit, given, 'the edit');
       const { view, object } = await editor({

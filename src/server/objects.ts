@@ -1,6 +1,6 @@
 // What GET gives at /objects and below.
 import type { Ontology } from '../objects/ontology/ontology.js';
-import { noSuchObject, requireObject } from '../objects/read/find.js';
+import { noSuchObject } from '../objects/read/find.js';
 import {
   countObjects,
   findObjects,
@@ -10,6 +10,7 @@ import {
   type Page,
   type PageRequest,
 } from '../objects/read/index.js';
+import { requireShownObject } from '../objects/read/shown-version.js';
 import { viewOf } from '../objects/read/view.js';
 import { visibleHistoryOf } from '../objects/read/visible-history.js';
 import { ontologyAcross } from '../objects/read/links.js';
@@ -64,7 +65,7 @@ async function getObject(session: ReadSession, { ontology, key }: Subject, call:
   const { format, geometry } = settingsOf(call.url, ['format', 'geometry']);
   const presentation = { format: formatOf(format, call.header('accept')), geometry, encodeCsv: call.encodeCsv };
   const view = await viewOf(session, ontology.name, call.clearance);
-  const response = await objectResponse(view.schema, await requireObject(session, view, key), presentation);
+  const response = await objectResponse(view.schema, await requireShownObject(session, view, key), presentation);
   const known = call.header('if-none-match');
   const etag = known && response.headers.get('etag');
   if (!etag || !listsTag(known.replaceAll('W/', ''), etag)) return response;

@@ -144,6 +144,26 @@ describe('serve: a marked object', () => {
     await expectSame('changes since', (server) => server.ask(`/changes?since=${server.firstRun}`));
   });
 
+  it('leaves the ETag of an object alone when a link to it comes or goes', async () => {
+    const path = '/objects/HALL/node%2F4';
+    const token = await marked.issue('auditor', { clearance: ['SECRET'], edit: true });
+    const etagOf = async (options) => (await marked.ask(path, options)).headers.get('etag');
+    const [etag, clearedEtag] = [await etagOf(), await etagOf({ token })];
+    for (const set of [
+      { city: null, serves: ['par'] },
+      { city: 'hush', serves: ['hush', 'par', 'late'] },
+    ]) {
+      expect((await marked.patch(path, { set, reason: 'moved' }, { token })).status).to.equal(200);
+      expect(await etagOf()).to.equal(etag);
+      expect(await etagOf({ token })).not.to.equal(clearedEtag);
+    }
+    const headers = { 'if-match': etag };
+    const edit = async (server, more) => (await server.patch(path, { set: { seats: 9 }, reason: 'x' }, more)).status;
+    expect([await edit(marked, { headers }), await edit(marked, { headers }), await edit(plain)]).to.eql([
+      200, 412, 200,
+    ]);
+  });
+
   it('can no more be edited or linked to than a missing one', async () => {
     for (const [object, set] of [
       ['HALL/node%2F2', { seats: 1 }],

@@ -29,6 +29,8 @@ export interface View {
   readonly versions: string;
   /** The same for the whole hierarchy, in which an object may move from one ontology to another. */
   readonly familyVersions: string;
+  /** The `guardedLinks` of the whole hierarchy. */
+  readonly familyLinks: readonly GuardedLink[];
 }
 
 export async function viewOf(session: ReadSession, name: string, clearance: Clearance): Promise<View> {
@@ -38,7 +40,8 @@ export async function viewOf(session: ReadSession, name: string, clearance: Clea
   const guarded = await guardedLinksOf(session, hierarchy, clearance);
   const isIn = (columns: readonly { column: string }[]) => (link: GuardedLink) =>
     columns.some(({ column }) => column === link.column);
-  const guardedLinks = guarded.filter(isIn(properties)).filter((link) => !isIn(hierarchy.key)(link));
+  const familyLinks = guarded.filter((link) => !isIn(hierarchy.key)(link));
+  const guardedLinks = familyLinks.filter(isIn(properties));
   const columns = properties.map(({ name: property, type, column }): ViewColumn => {
     const link = guardedLinks.find((each) => each.column === column);
     return { name: property, type, column, sql: link ? shownLinkSql(link) : column };
@@ -50,7 +53,16 @@ export async function viewOf(session: ReadSession, name: string, clearance: Clea
   ];
   const familyVersions = `(FROM ${versionsSql(hierarchy)} WHERE ${conditions.join(' AND ')})`;
   const versions = `(FROM ${familyVersions} WHERE ${isMemberSql(hierarchy, ontology.name)})`;
-  return { ontology, hierarchy, schema: objectSchema(ontology), columns, guardedLinks, versions, familyVersions };
+  return {
+    ontology,
+    hierarchy,
+    schema: objectSchema(ontology),
+    columns,
+    guardedLinks,
+    versions,
+    familyVersions,
+    familyLinks,
+  };
 }
 
 export const objectsSql = ({ versions }: View): string => `(FROM ${versions} WHERE until IS NULL AND NOT removed)`;
