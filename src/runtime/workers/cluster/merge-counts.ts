@@ -3,8 +3,11 @@ import type { PackedResult } from '../../stage/portable-stage.js';
 /** Whether a job left nothing for the coordinator but counts and notes. */
 export const hasOnlyCounts = (result: PackedResult): boolean =>
   result.every(
-    ({ rows, bytes, found, takenLabels, written }) =>
-      !(bytes ?? takenLabels ?? written) && found === undefined && Object.keys(rows).length === 0,
+    ({ rows, bytes, found, takenLabels, written, samples }) =>
+      !(bytes ?? takenLabels ?? written) &&
+      !samples?.some(Boolean) &&
+      found === undefined &&
+      Object.keys(rows).length === 0,
   );
 
 /** Two such results as one, which spares the coordinator a turn. */
