@@ -78,6 +78,22 @@ describe('a cluster', function () {
     expect(stderr).to.contain('two currencies, in "5 €" and "£9"');
   });
 
+  it('knows which right rows of a Join found a partner, where only counts come back', async () => {
+    await worker();
+    for (const id of ['a', 'b']) p.write(`halls/${id}.csv`, `id\n${id}\n`);
+    p.write('seats.csv', 'id\na\nb\nc\n');
+    const nodes = [
+      { id: 'halls', action: 'readCSV', params: { path: 'halls/*.csv' } },
+      { id: 'seats', action: 'readCSV', params: { path: 'seats.csv' } },
+      { id: 'both', action: 'Join', from: { left: 'halls', right: 'seats' }, params: { on: ['id'] } },
+      { id: 'found', action: 'writeCSV', from: 'both', params: { path: 'found.csv' } },
+      { id: 'spare', action: 'writeCSV', from: 'both.unmatchedRight', params: { path: 'spare.csv' } },
+    ];
+    const { code, stderr } = await p.cli(['run', p.write('graph.json', { nodes }), '--queue', redis.url]);
+    expect(code, stderr).to.equal(0);
+    expect([p.read('found.csv'), p.read('spare.csv')]).to.eql(['id\na\nb\n', 'id\nc\n']);
+  });
+
   it('keeps the lines behind a value through a join, a lookup and a written file', async () => {
     await worker();
     const properties = { id: { type: 'STRING' }, seats: { type: 'STRING' }, town: { type: 'STRING' } };

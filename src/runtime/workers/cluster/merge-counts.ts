@@ -1,13 +1,13 @@
 import type { PackedResult } from '../../stage/portable-stage.js';
 
-/** Whether a job left nothing for the coordinator but counts and notes. */
+const MERGED = ['rows', 'counts', 'taken', 'out', 'accepted', 'notes', 'readsClock'];
+
+/** Whether a job left nothing for the coordinator but what `mergeCounts` keeps. */
 export const hasOnlyCounts = (result: PackedResult): boolean =>
   result.every(
-    ({ rows, bytes, found, takenLabels, written, samples }) =>
-      !(bytes ?? takenLabels ?? written) &&
-      !samples?.some(Boolean) &&
-      found === undefined &&
-      Object.keys(rows).length === 0,
+    (step) =>
+      Object.keys(step.rows).length === 0 &&
+      Object.entries(step).every(([name, value]) => value === undefined || MERGED.includes(name)),
   );
 
 /** Two such results as one, which spares the coordinator a turn. */
