@@ -54,6 +54,9 @@ export interface Report {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+/** What a run would commit. */
+export type Outcome = Pick<Report, 'nodes' | 'store'>;
+
 export type RunEvent =
   | { readonly type: 'started'; readonly run: string }
   | {

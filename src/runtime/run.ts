@@ -9,7 +9,7 @@ import { masked } from './check.js';
 import type { Dispatcher } from './workers/dispatcher.js';
 import type { StagedOutput } from './files/index.js';
 import { finish, pendingAppends, recover } from './commit/index.js';
-import type { Report } from './report.js';
+import type { Outcome, Report } from './report.js';
 import { labelsOfFailure } from './report-labels.js';
 import { markStarted } from './killed-runs.js';
 import { basisOf } from './run-basis.js';
@@ -35,6 +35,8 @@ export interface RunOptions extends WorldOptions, Listeners {
   readonly wait?: number;
   /** Stops the run, which then commits nothing, unless its commit has begun. */
   readonly signal?: AbortSignal;
+  /** The last check, once every count is final. If it throws, the run fails and commits nothing. */
+  beforeCommit?(outcome: Outcome): void | Promise<void>;
 }
 
 /** What previews and graph tests add. */
@@ -111,6 +113,7 @@ export async function execute(graph: Graph, options: ExecuteOptions): Promise<Re
         onEvent?.({ type: 'finishing' });
         const checks = async (): Promise<void> => {
           for (const check of state.finishLineChecks) await check();
+          await options.beforeCommit?.({ nodes: state.nodeReports(), store: services.storePlan() });
         };
         await finish({ setting, participants, checks, commit: mode === 'run', load, interrupted, onNote });
         await options.inspectOutputs?.(services.outputs());

@@ -11,8 +11,9 @@ import type { Report } from '../../runtime/report.js';
 import { run as runGraph } from '../../runtime/run.js';
 import { cellOf } from '../cells.js';
 import { projectNameOf } from '../project-name.js';
-import type { RequestOf, TableData } from '../protocol.js';
-import type { RunFile, RunResult, TaskContext } from './task.js';
+import type { TableData } from '../protocol.js';
+import { requireAsPlanned } from './as-planned.js';
+import type { RunFile, RunRequest, RunResult, TaskContext } from './task.js';
 
 const REJECTS_SHOWN = 20;
 
@@ -43,7 +44,7 @@ async function keptRejects({ cwd }: Graph, { rejects: folder, nodes }: Report): 
 const nearestExisting = (file: string): string => (fs.existsSync(file) ? file : nearestExisting(path.dirname(file)));
 
 /** Subgraphs, code, ontologies, plugins and local inputs. The texts of the draft are left to be compared as texts. */
-function filesOf(graph: Graph, { inputs, started, store }: Report, { codeTexts }: RequestOf<'run'>): RunFile[] {
+function filesOf(graph: Graph, { inputs, started, store }: Report, { codeTexts }: RunRequest): RunFile[] {
   const { cwd, nodes, plugins } = graph;
   const read = inputs.filter(({ bytes }) => bytes !== undefined);
   const folders = new Set(
@@ -71,7 +72,13 @@ function filesOf(graph: Graph, { inputs, started, store }: Report, { codeTexts }
   }));
 }
 
-export async function run({ graph, options, emit }: TaskContext, request: RequestOf<'run'>): Promise<RunResult> {
-  const report = await runGraph(graph, { ...options, dryRun: request.isDry, onEvent: emit });
+export async function run({ graph, options, emit }: TaskContext, request: RunRequest): Promise<RunResult> {
+  const { isDry, plan } = request;
+  const report = await runGraph(graph, {
+    ...options,
+    dryRun: isDry,
+    onEvent: emit,
+    beforeCommit: plan && ((outcome) => requireAsPlanned(graph, plan, outcome)),
+  });
   return { report, rejects: await keptRejects(graph, report), files: filesOf(graph, report, request) };
 }

@@ -25,6 +25,12 @@ export interface RunFile {
   readonly since: number;
 }
 
+export interface RunRequest extends Draft {
+  readonly isDry: boolean;
+  /** The dry run whose counts this run must have. */
+  readonly plan?: Report;
+}
+
 export interface RunResult extends Pick<LiveRun, 'rejects'> {
   readonly report: Report;
   readonly files: readonly RunFile[];

@@ -7,7 +7,7 @@ import type { Report, RunEvent } from '../../runtime/report.js';
 import { readReports } from '../../runtime/run-log.js';
 import { connectorLoader } from '../../runtime/services/connectors.js';
 import { stoppedBy } from '../../runtime/stopped.js';
-import type { RunFile, RunResult } from '../engine/task.js';
+import type { RunFile, RunRequest, RunResult } from '../engine/task.js';
 import type { Draft, LiveRun, RequestOf } from '../protocol.js';
 import type { Engines } from './engines.js';
 import { readProjectFile } from './project-files.js';
@@ -86,7 +86,7 @@ export function createLiveRuns(
   const latest = new Map<string, Entry>();
   const update = (entry: Entry, change: Partial<LiveRun>): void => onChange((entry.run = { ...entry.run, ...change }));
 
-  async function perform(entry: Entry): Promise<void> {
+  async function perform(entry: Entry, plan?: Report): Promise<void> {
     const { draft, isDry } = entry.run;
     const [engine, controller] = [engines.start(), new AbortController()];
     let id: string | undefined;
@@ -102,7 +102,7 @@ export function createLiveRuns(
     };
     let ending: Partial<LiveRun>;
     try {
-      const request = { ...draft, isDry };
+      const request: RunRequest = { ...draft, isDry, plan };
       const { report, rejects, files } = (await engine.ask('run', request, controller.signal, listen)) as RunResult;
       entry.files = files;
       ending = { report, rejects, nodes: report.nodes };
@@ -120,11 +120,12 @@ export function createLiveRuns(
 
   return {
     async start({ isDry, plan, ...draft }) {
-      if (plan !== undefined) await refuseUnplanned(folder, draft, plan, latest.get(draft.file));
+      const last = latest.get(draft.file);
+      if (plan !== undefined) await refuseUnplanned(folder, draft, plan, last);
       if (latest.get(draft.file)?.cancel) throw new Mistake('already-running', `${draft.file} is running already`);
       const entry: Entry = { run: { draft, isDry, phase: 'checking', nodes: {}, printed: [] }, files: [] };
       latest.set(draft.file, entry);
-      entry.ended = perform(entry);
+      entry.ended = perform(entry, plan === undefined ? undefined : last?.run.report);
     },
     cancel: (file) => latest.get(file)?.cancel?.(),
     async close() {
