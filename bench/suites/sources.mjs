@@ -1,13 +1,43 @@
 import assert from 'node:assert/strict';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
-import { MILLION, writeGraph } from '../jobs.mjs';
+import { duckdb, MILLION, writeGraph } from '../jobs.mjs';
 import { finishline, generated, hold, inFolder, medians, remove, show } from '../measure.mjs';
 
 const ROWS = Number(process.env.FINISHLINE_BENCH_ROWS ?? MILLION);
 const CHANGED = 100;
 
-const linesOf = (count, rowOf) =>
-  `id,name,seats\n${Array.from({ length: count }, (_, row) => `${rowOf(row)}\n`).join('')}`;
+const linesOf = (count, rowOf, header = 'id,name,seats') =>
+  `${header}\n${Array.from({ length: count }, (_, row) => `${rowOf(row)}\n`).join('')}`;
+
+/** Narrow objects, each of which keeps the line of a partner from a file in another order. */
+async function joined() {
+  const count = ROWS / 2;
+  const file = (name, header, rowOf) =>
+    generated(`sources-${name}-${count}.csv`, (path) => fs.writeFileSync(path, linesOf(count, rowOf, header)));
+  const names = await file('names', 'id,name', (row) => `h${row},Hall ${row}`);
+  const order = Array.from({ length: count }, (_, row) => [hash('md5', String(row)), row]).sort();
+  const seats = await file('seats', 'id,seats', (row) => `h${order[row][1]},${row % 900}`);
+  const graph = writeGraph('sources-join.json', {
+    ontologies: 'sources-ontologies',
+    nodes: [
+      { id: 'names', action: 'readCSV', params: { path: names } },
+      { id: 'seats', action: 'readCSV', params: { path: seats, columns: { seats: 'INT' } } },
+      { id: 'both', action: 'Join', from: { left: 'names', right: 'seats' }, params: { on: ['id'] } },
+      { id: 'save', action: 'writeObjects', from: 'both', params: { ontology: 'HALL', source: 'first' } },
+    ],
+  });
+  remove('home', 'load.duckdb');
+  const result = await finishline(graph);
+  assert.equal(result.report.nodes.save.counts.added, count);
+  show('half a million objects through a join', result);
+  // What a store without claims and trails holds.
+  const version = `1 AS since, 'PUBLIC' AS marking, '${names}' AS file, id[2:]::BIGINT + 2 AS line`;
+  const rows = `SELECT ${version}, * FROM '${names}' JOIN '${seats}' USING (id) ORDER BY line`;
+  await duckdb(`CREATE TABLE objects AS ${rows}`, 'load.duckdb');
+  const [stored, plain] = ['home/store/objects.duckdb', 'load.duckdb'].map((name) => fs.statSync(inFolder(name)).size);
+  hold('times the size of a table of their versions', stored / plain, { most: 1.5 });
+}
 
 /** A few objects change, among a million that two sources describe and in a store that has nothing else. */
 export default async function () {
@@ -26,6 +56,7 @@ export default async function () {
       { id: 'save', action: 'writeObjects', from: 'read', params: { ontology: 'HALL', source: '${source}' } },
     ],
   });
+  await joined();
   remove('home', 'empty-home');
   for (const [source, most] of [
     ['second', 900],

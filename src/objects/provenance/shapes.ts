@@ -16,17 +16,13 @@ const LONGEST = 4000;
 /** How many of the first shapes have a pattern, which is far quicker than taking a trail apart. */
 const MOST_PATTERNS = 8;
 
-function numberText(digits: string, line: number): string {
-  const distance = Number(digits) - line;
-  if (digits.length < 3 || Math.abs(distance) > 99) return ` ${digits}`;
-  return distance < 0 ? ` ${distance}` : ` +${distance}`;
-}
-
 export class Shapes {
   readonly all: Shape[] = [];
   private readonly indexes = new Map<string, number>();
   private readonly patterns: RegExp[] = [];
   private room = ROOM;
+  /** For each number of the last trail, whether it was near its claim's line. */
+  private readonly wasNear: boolean[] = [];
 
   /** Undefined for a trail of a new shape, if there is no room for that or `mayShare` refuses the trail. */
   shortened(trail: string, line: number, mayShare: (trail: string) => boolean): string | undefined {
@@ -34,12 +30,12 @@ export class Shapes {
       const found = this.patterns[index].exec(trail);
       if (!found) continue;
       let text = String(index);
-      for (let at = 1; at < found.length; at++) text += numberText(found[at], line);
+      for (let at = 1; at < found.length; at++) text += this.numberText(found[at], at - 1, line);
       return text;
     }
-    let numbers = '';
+    let [numbers, place] = ['', 0];
     const key = trail.replace(NUMBER, (digits) => {
-      numbers += numberText(digits, line);
+      numbers += this.numberText(digits, place++, line);
       return '1';
     });
     if (!this.indexes.has(key)) {
@@ -47,6 +43,15 @@ export class Shapes {
       this.add(key);
     }
     return `${this.indexes.get(key)}${numbers}`;
+  }
+
+  /** One that is near only by chance gets no sign, since every rare text makes all the others take more room. */
+  private numberText(digits: string, place: number, line: number): string {
+    const distance = Number(digits) - line;
+    const isInStep = this.wasNear[place];
+    this.wasNear[place] = digits.length > 2 && Math.abs(distance) < 100;
+    if (!isInStep || !this.wasNear[place]) return ` ${digits}`;
+    return distance < 0 ? ` ${distance}` : ` +${distance}`;
   }
 
   private add(key: string): void {

@@ -16,6 +16,8 @@ export interface StoredColumn {
 export interface Layout {
   readonly table: string;
   readonly columns: readonly StoredColumn[];
+  /** See `trail-columns.ts`. */
+  readonly hasTrailNumbers?: boolean;
 }
 
 /** The column that holds a property's values today. */

@@ -4,6 +4,7 @@ import { membersOf, type Ontologies, type Ontology, type Property, rootOf } from
 import { type Catalog, currentColumn } from './catalog.js';
 import { sqlList } from './clearance.js';
 import { fromColumn } from './format.js';
+import { wholeTrailSql } from './trail-columns.js';
 
 /** A property, with the name of its column in every query over its hierarchy: `s0`, `s1`… */
 export interface PropertyColumn extends Property {
@@ -58,7 +59,6 @@ export const isMemberSql = ({ members }: Hierarchy, name: string, column = 'onto
 export const unionSql = (selects: readonly string[]): string => `(${selects.join(' UNION ALL ')})`;
 
 const VERSION = 'since, until, removed, marking, file, line';
-const CLAIM = 'source, withdrawn, written, node, trail';
 
 function tableRowsSql(hierarchy: Hierarchy, member: Ontology): string[] {
   const { layouts, existing } = hierarchy.catalog;
@@ -70,8 +70,9 @@ function tableRowsSql(hierarchy: Hierarchy, member: Ontology): string[] {
     const from = own ? fromColumn(own) : 'NULL::INTEGER';
     return `${own ?? 'NULL'}::${sqlType(type)} AS ${column}, ${from} AS ${fromColumn(column)}`;
   });
+  const claim = `source, withdrawn, written, node, ${wholeTrailSql(stored)} AS trail`;
   return [
-    `SELECT ${sqlText(member.name)} AS ontology, ${VERSION}, ${CLAIM}, ${values.join(', ')} FROM store.${stored.table}`,
+    `SELECT ${sqlText(member.name)} AS ontology, ${VERSION}, ${claim}, ${values.join(', ')} FROM store.${stored.table}`,
   ];
 }
 

@@ -3,6 +3,7 @@ import type { Ontology } from '../ontology/ontology.js';
 import { currentColumn, type Layout } from '../store/catalog.js';
 import { fromColumn } from '../store/format.js';
 import { propertiesOf } from '../store/hierarchy.js';
+import { trailColumnsSql } from '../store/trail-columns.js';
 import { type ChangeGroup, type CountedChangeSet, isNewVersion, newVersionsSql } from './plan/change-set.js';
 import { claimColumn } from './plan/resolve.js';
 
@@ -42,8 +43,8 @@ function memberStatements(set: CountedChangeSet, member: Ontology, number: numbe
     ...ifAny(
       ({ claim }) => claim === member.name,
       `INSERT INTO ${table} BY NAME SELECT ${number} AS since, CASE WHEN NOT is_version THEN ${number} END AS until,
-        false AS removed, claim_marking AS marking, file, line, source, coalesce(written, ${number}) AS written, node, trail,
-        ${claimed.join(', ')} FROM ${sql} WHERE claim_ontology = ${name}`,
+        false AS removed, claim_marking AS marking, file, line, source, coalesce(written, ${number}) AS written, node,
+        ${trailColumnsSql(layout)}, ${claimed.join(', ')} FROM ${sql} WHERE claim_ontology = ${name}`,
     ),
     ...ifAny(
       (group) => isNewVersion(group) && !group.isVersion && group.ontology === member.name,

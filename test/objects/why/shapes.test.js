@@ -29,7 +29,14 @@ describe('the shapes of stored trails', () => {
     for (let at = 0; at < 5000; at++) shapes.shortened(partner(`${at}.csv`, 2), 2, () => true);
     expect(JSON.stringify(shapes.all).length).to.be.below(80_000);
     expect(shapes.shortened(partner('0.csv', 517), 2, () => true)).to.equal('0 517');
-    expect(shapes.shortened(partner('0.csv', 517), 518, () => true)).to.equal('0 -1');
+  });
+
+  it("count from the claim's own line only where the lines keep in step", () => {
+    const shapes = new Shapes();
+    const stored = [9000, 500, 501, 502, 7000, 504].map((line, at) =>
+      shapes.shortened(partner('a.csv', line), 500 + at, () => true),
+    );
+    expect(stored).to.eql(['0 9000', '0 500', '0 -1', '0 -1', '0 7000', '0 504']);
   });
 
   it('leave a joined claim only the line of its partner', async () => {
@@ -37,9 +44,12 @@ describe('the shapes of stored trails', () => {
     const join = node('both', 'Join', { left: 'names', right: 'seats' }, { on: ['id'] });
     await p.succeeds([read('names'), read('seats'), join, save('both')]);
     const trails = await readStore(p.home, ({ database, catalog }) =>
-      database.rows(`SELECT trail FROM store.${catalog.layouts.get('THING').table} ORDER BY line`),
+      database.rows(`SELECT trail, trail_numbers FROM store.${catalog.layouts.get('THING').table} ORDER BY line`),
     );
-    expect(trails.flat()).to.eql(['0 3', '0 2']);
+    expect(trails).to.eql([
+      ['0', [3]],
+      ['0', [2]],
+    ]);
     expect(await p.linesBehind('x', 'b')).to.eql(['seats.csv:3']);
   });
 });

@@ -15,6 +15,7 @@ import { sqlList } from '../../store/clearance.js';
 import { type Catalog, catalogJson, currentColumn, type Layout, type StoredColumn } from '../../store/catalog.js';
 import { fromColumn, VERSION_COLUMNS } from '../../store/format.js';
 import { countOf, type Session } from '../../store/session.js';
+import { TRAIL_NUMBERS_COLUMN } from '../../store/trail-columns.js';
 
 /** The store's definitions as a run would leave them. */
 export interface Migration {
@@ -145,7 +146,7 @@ async function carryColumns(session: Session, ontology: Ontology, stored: Layout
     if (holders[0] > 0) throw lossOf(ontology, column, holders, next);
     phrases.push(`"${column.property}" is dropped`);
   }
-  return { layout: { table, columns }, statements, phrases };
+  return { layout: { ...stored, columns }, statements, phrases };
 }
 
 const declarationsOf = ({ column, type }: StoredColumn): string[] => [
@@ -201,11 +202,12 @@ async function migrate(session: Session, ontology: Ontology, newTable: string): 
     await checkSources(session, ontology, stored);
     return addColumns(await carryColumns(session, ontology, stored), ontology);
   }
-  const { layout } = addColumns({ layout: { table: newTable, columns: [] }, statements: [], phrases: [] }, ontology);
+  const empty = { table: newTable, columns: [], hasTrailNumbers: true };
+  const { layout } = addColumns({ layout: empty, statements: [], phrases: [] }, ontology);
   const columns = layout.columns.flatMap(declarationsOf);
   return {
     layout,
-    statements: [`CREATE TABLE store.${newTable} (${VERSION_COLUMNS}, ${columns.join(', ')})`],
+    statements: [`CREATE TABLE store.${newTable} (${VERSION_COLUMNS}, ${TRAIL_NUMBERS_COLUMN}, ${columns.join(', ')})`],
     phrases: [],
   };
 }

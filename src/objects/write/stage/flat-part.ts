@@ -1,4 +1,4 @@
-import type { Batch } from '../../../core/batch/batch.js';
+import { type Batch, sliceRows } from '../../../core/batch/batch.js';
 import { type StoredColumn, storedColumns, valuesOf } from '../../../core/batch/column.js';
 import { TextColumn } from '../../../core/batch/text-column.js';
 import { textColumnOf } from '../../../core/batch/text-column-builder.js';
@@ -70,11 +70,11 @@ export class FlatPart {
 
   /** Tells whether it could take the batch. */
   async append(batch: Batch): Promise<boolean> {
-    const { file, lines, trails = '' } = batch.origins;
-    const values = storedColumns(batch).flatMap((column, index) => this.storages[index].cells(column));
-    const columns = [...values, textCells(file), lines, textCells(trails)];
-    if (!columns.every((cells) => cells !== undefined)) return false;
-    await this.file.append(columns, batch.length);
+    const { room } = this.file;
+    const parts = batch.length > room ? [sliceRows(batch, 0, room), sliceRows(batch, room, batch.length)] : [batch];
+    const cells = parts.map((part) => this.cellsOf(part));
+    if (!cells.every((columns) => columns !== undefined)) return false;
+    for (const [index, columns] of cells.entries()) await this.file.append(columns, parts[index].length);
     this.rows += batch.length;
     return true;
   }
@@ -91,5 +91,12 @@ export class FlatPart {
     );
     return `SELECT ${values.join(', ')}, ${next()} AS file, ${next()} AS line, ${next()} AS trail,
       file_row_number + ${first} AS ordinal FROM ${parquetSql(this.file.path)}`;
+  }
+
+  private cellsOf(batch: Batch): Cells[] | undefined {
+    const { file, lines, trails = '' } = batch.origins;
+    const values = storedColumns(batch).flatMap((column, index) => this.storages[index].cells(column));
+    const columns = [...values, textCells(file), lines, textCells(trails)];
+    return columns.every((cells) => cells !== undefined) ? columns : undefined;
   }
 }

@@ -11,7 +11,10 @@ const UTF8 = 0;
 const UNCOMPRESSED = 0;
 const MAGIC = Buffer.from('PAR1');
 
-/** As in DuckDB's own row groups. */
+/**
+ * Exactly as in DuckDB's own row groups. With a few rows more, each thread of an insert leaves a small group among the full
+ * ones, and the checkpoint writes those again to merge them, which costs time and leaves their old blocks free in the file.
+ */
 const GROUP_ROWS = 122_880;
 const GROUP_BYTES = 32 * 1024 * 1024;
 /** Small pages take far more memory than their bytes. */
@@ -46,6 +49,11 @@ export class ParquetFile {
     private readonly types: readonly ParquetType[],
   ) {
     this.chunks = this.emptyChunks();
+  }
+
+  /** How many rows the open group still takes. */
+  get room(): number {
+    return GROUP_ROWS - this.open.rows;
   }
 
   /** Calls must not overlap. */
