@@ -10,7 +10,7 @@ export const loadGraph = (file: string, options?: LoadOptions): Promise<Graph> =
 
 /** Sends the rows that committed runs could not deliver. What is left is in the result. */
 export const deliver = async (options?: DeliverOptions): Promise<DeliverResult> =>
-  (await import('./runtime/outbox/deliver.js')).deliver(options);
+  (await import('./runtime/outbox/deliver.js')).deliver(builtins(), options);
 
 /** The stored objects within a clearance. The declarations from `finishline store types` give them their types. */
 export async function openStore<Ontologies = DefaultOntologies>(options?: StoreOptions): Promise<Store<Ontologies>> {

@@ -4,6 +4,7 @@ import type { Checker } from '../graph/check/checker.js';
 import type { Graph } from '../graph/graph.js';
 import type { Report } from './report.js';
 import type { Services } from './services/services.js';
+import { writtenCredentialsOf } from './services/written-credentials.js';
 
 const MOST_INPUTS = 100;
 /** Such a variable is left out of a report even where it was not declared a secret. */
@@ -17,7 +18,12 @@ export function basisOf(
 ): Pick<Report, 'graphDigest' | 'variables' | 'inputs' | 'furtherInputs'> {
   const { mask } = setting.secrets;
   const own = nodes.find(({ document }) => document.prefix === '')?.document;
-  const variables = [...(own?.variables ?? [])].filter(([name, { isSecret }]) => !isSecret && !CREDENTIAL.test(name));
+  const sent = nodes.filter(({ params }) => 'url' in params).flatMap(writtenCredentialsOf);
+  const isSent = (text: string): boolean =>
+    sent.some(({ value }) => [text.trim(), encodeURIComponent(text)].includes(value.replace(/^\w+ /, '')));
+  const variables = [...(own?.variables ?? [])].filter(
+    ([name, { isSecret, text }]) => !isSecret && !CREDENTIAL.test(name) && !isSent(text),
+  );
   const inputs = nodes.flatMap(({ id: node, inputs: edges }): Report['inputs'] => {
     const files = filesRead(node);
     const source = edges.length === 0 ? prepared.get(node)?.plan.source : undefined;

@@ -54,7 +54,9 @@ async function deliverRows(target: string | undefined, flags: Flags): Promise<vo
   const file = id === undefined ? target : flags.update ? await graphFileOfDelivery(id, home) : undefined;
   const graph = file === undefined ? undefined : await loadWithFlags(file, flags);
   const giveUp = flags.giveUpAll ? 'all' : flags.giveUp ? 'refused' : undefined;
-  const result = await untilInterrupted((signal) => deliver({ ...flags, home, graph, id, giveUp, signal }));
+  const result = await untilInterrupted((signal) =>
+    deliver({ ...flags, home, graph, variables: flags.var, id, giveUp, signal }),
+  );
   const { deliveries, diagnostics } = result;
   const hasWrongGraph = diagnostics.some((one) => graph?.diagnostics.includes(one));
   process.exitCode = hasWrongGraph ? 2 : holdsError(diagnostics) ? 1 : 0;

@@ -30,6 +30,8 @@ export interface DeliveryReport {
   readonly refusals: readonly Refusal[];
   /** Why the delivery has stopped. */
   readonly reason?: string;
+  /** The id of the delivery for which it waits, without having met the server. */
+  readonly behind?: string;
 }
 
 /** Such as `Delivered 20 of 45 rows to POST https://example.com/: 25 waiting`. `run` is the one that is reported. */

@@ -24,6 +24,10 @@ const PLACES = [
 /** Of a header, or of a parameter in a query. */
 export const namesCredential = (name: string): boolean => IS_PARAMETER.test(name);
 
+/** Narrower: for a name among data, where `key` or `session` may be neither. */
+export const namesSecret = (name: string): boolean =>
+  /(?:token|secret|password|pwd|authorization|(?:api|access|private)[-_]?key)$/i.test(name);
+
 /** Hides logins in URLs, and the values of parameters and fields such as `api_key` and `access_token`. */
 export const withoutCredentials = (text: string): string =>
   PLACES.reduce((shown, place) => shown.replace(place, `$1${HIDDEN}`), text);

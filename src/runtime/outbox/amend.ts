@@ -7,7 +7,7 @@ import { type Delivery, type Manifest, removeDelivery, writeManifest } from './d
 import { segmentOf } from './layout.js';
 import type { Progress } from './progress.js';
 import { prune, readSegment } from './segments.js';
-import { storedDestination } from './stored-secrets.js';
+import { storedDestination, undeclaredIn, writtenPinsOf } from './stored-secrets.js';
 
 /** Sets aside, as refused, the requests at which the delivery stopped. */
 export async function skipFailed(progress: Progress): Promise<void> {
@@ -58,7 +58,8 @@ export async function update({ folder, manifest }: Delivery, graph: Graph): Prom
   const credentials = Object.fromEntries(Object.entries(manifest.credentials).filter(([name]) => !isReplaced(name)));
   const node = graph.nodes.find(({ id }) => id === manifest.node) as GraphNode;
   const stored = storedDestination(destination, node, graph.secrets);
-  const updated = { folder, manifest: { ...manifest, ...stored, credentials } };
+  const written = { ...manifest.written, ...writtenPinsOf(manifest.seed, undeclaredIn(node, graph.secrets)) };
+  const updated = { folder, manifest: { ...manifest, ...stored, credentials, written } };
   await writeManifest(updated);
   return updated;
 }

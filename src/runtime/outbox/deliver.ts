@@ -1,18 +1,23 @@
 import type { DeliveryReport } from '../../core/diagnostics/deliveries.js';
 import { type Diagnostic, diagnosticOf, Mistake } from '../../core/diagnostics/problems.js';
 import { type Graph, holdsError } from '../../graph/graph.js';
+import { loadGraphWith, type LoadOptions } from '../../graph/load/load.js';
+import type { Registry } from '../../graph/registry.js';
 import { homeOf } from '../services/services.js';
 import { destinationIn, giveUpAll, giveUpRefused, skipFailed, update } from './amend.js';
 import { connectionFor } from './connection.js';
-import { deliveriesOfGraph, type Delivery, listDeliveries, sweep } from './delivery.js';
+import { deliveriesOfGraph, type Delivery, graphFileOf, listDeliveries, type Manifest, sweep } from './delivery.js';
 import { findingsOf } from './findings.js';
 import { Progress } from './progress.js';
-import { reportOf, sendDeliveries } from './round.js';
+import { mustFollow, reportOf, sendDeliveries, untouchedReport } from './round.js';
+import { needsGraph } from './stored-secrets.js';
 
 export interface DeliverOptions {
   readonly home?: string;
   /** Only the deliveries of this graph. Its secrets are used before the environment's. */
   readonly graph?: Graph;
+  /** Without `graph`: for the graphs that are loaded for the credentials that are written in them. */
+  readonly variables?: LoadOptions['variables'];
   /** Only the delivery of this id. */
   readonly id?: string;
   /** Sends nothing, and reports every refusal. */
@@ -45,9 +50,18 @@ async function choose(all: readonly Delivery[], { graph, id }: DeliverOptions, h
   });
 }
 
+/** Taken alone, a delivery still keeps its place. */
+async function waitingAheadOf(delivery: Delivery, all: readonly Delivery[]): Promise<Manifest | undefined> {
+  for (const earlier of all.slice(0, all.indexOf(delivery))) {
+    if (!mustFollow(untouchedReport(delivery.manifest), untouchedReport(earlier.manifest))) continue;
+    if ((await Progress.read(earlier)).waiting > 0) return earlier.manifest;
+  }
+  return undefined;
+}
+
 /** Sends what committed runs could not. Throws only for options that are wrong. */
-export async function deliver(options: DeliverOptions = {}): Promise<DeliverResult> {
-  const { graph, clearance = [], signal = new AbortController().signal } = options;
+export async function deliver(registry: Registry, options: DeliverOptions = {}): Promise<DeliverResult> {
+  const { graph, variables, clearance = [], signal = new AbortController().signal } = options;
   // Without an update, a graph need only say which it is.
   if (graph && holdsError(graph.diagnostics) && (options.update || graph.nodes.length === 0)) {
     return { deliveries: [], diagnostics: graph.diagnostics };
@@ -69,11 +83,17 @@ export async function deliver(options: DeliverOptions = {}): Promise<DeliverResu
 
   async function send(): Promise<DeliveryReport[]> {
     await sweep(home);
+    const graphs = new Map<string, Graph>();
+    for (const { manifest } of graph || options.giveUp ? [] : chosen.filter(({ manifest }) => needsGraph(manifest))) {
+      graphs.set(manifest.id, await loadGraphWith(registry, graphFileOf(manifest, home), { variables }));
+    }
+    const ahead = options.id === undefined ? undefined : await waitingAheadOf(chosen[0], all);
     const outcomes = await sendDeliveries(chosen, {
       signal,
       clearance,
+      behind: ahead?.id,
       retries: options.retry,
-      connect: (manifest) => connectionFor(manifest, { home, signal, secrets: graph?.secrets ?? [] }),
+      connect: (manifest) => connectionFor(manifest, { home, signal, graph: graph ?? graphs.get(manifest.id) }),
       holdsBack: () => (options.giveUp ? 'this command sends nothing' : undefined),
       async prepare(delivery, progress) {
         if (options.giveUp === 'refused') await giveUpRefused(delivery, progress);

@@ -32,6 +32,8 @@ export interface Manifest {
   readonly secretsInRequests: readonly string[];
   /** A digest for each of those whose value came in the rows, and so may be data that must not change with it. */
   readonly pinnedSecrets: Readonly<Record<string, string>>;
+  /** A short digest of each credential that is written in the graph, by the name that its references have. */
+  readonly written?: Readonly<Record<string, string>>;
   /** Random. The idempotency keys derive from it. */
   readonly seed: string;
   /** Equal for deliveries of the same requests to the same destination. */

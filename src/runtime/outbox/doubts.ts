@@ -2,8 +2,11 @@
 import type { Entry } from './progress.js';
 import type { StoredRequest } from './segments.js';
 
-/** As many failures in a row are an outage. */
+/** A failure that is older has outlasted a night, and a usual outage. */
+const LASTING_MILLISECONDS = 12 * 3600 * 1000;
+/** As many failures in a row are an outage. A server that comes back among them gets their rows out of order. */
 const MOST_DOUBTS = 20;
+const MOST_LASTING_DOUBTS = 500;
 
 export interface Doubt {
   readonly request: StoredRequest;
@@ -19,6 +22,7 @@ export const setAside = (entry: Entry): Entry => ({
 /** The failed requests past which a delivery has gone on. */
 export class Doubts {
   private open: readonly Doubt[] = [];
+  private isLasting = false;
 
   /** `isWary` once a request has failed in two commands. Until then, a failure is taken for the start of an outage. */
   constructor(private isWary: boolean) {}
@@ -27,13 +31,18 @@ export class Doubts {
     return this.open;
   }
 
-  /** Whether the delivery may go on. */
-  admit(doubt: Doubt, hadFailed: boolean): boolean {
-    if (!doubt.entry.isDoubtful) return false;
-    this.isWary ||= hadFailed;
+  private covers({ doubt }: Entry): boolean {
+    return doubt === 'likely' || (doubt === 'unlikely' && this.isLasting);
+  }
+
+  /** Whether the delivery may go on. `since` is when the request failed in an earlier command, if it did. */
+  admit(doubt: Doubt, since: number | undefined): boolean {
+    this.isLasting ||= since !== undefined && Date.now() - since > LASTING_MILLISECONDS;
+    if (!this.covers(doubt.entry)) return false;
+    this.isWary ||= since !== undefined;
     if (!this.isWary) return false;
     this.open = [...this.open, doubt];
-    return this.open.length < MOST_DOUBTS;
+    return this.open.length < (this.isLasting && doubt.entry.doubt === 'likely' ? MOST_LASTING_DOUBTS : MOST_DOUBTS);
   }
 
   /** Gives those of `doubts` that no other request has taken yet. */
@@ -45,6 +54,6 @@ export class Doubts {
 
   /** For a server that has turned out to fail by chance. */
   relax(): void {
-    this.isWary = false;
+    this.isWary = this.isLasting = false;
   }
 }

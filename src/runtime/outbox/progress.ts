@@ -5,6 +5,7 @@ import { flush, ifMissing } from '../../core/disk/operations.js';
 import { PRIVATE_FILE } from '../../core/disk/private-files.js';
 import type { Delivery } from './delivery.js';
 import { progressOf } from './layout.js';
+import type { DoubtKind } from './verdict.js';
 
 const FLUSH_MILLISECONDS = 100;
 
@@ -19,7 +20,9 @@ export interface Entry {
   readonly lines?: string;
   readonly reason?: string;
   /** For a failure that may be about this request alone. */
-  readonly isDoubtful?: boolean;
+  readonly doubt?: DoubtKind;
+  /** For a failure: when the request first failed, in milliseconds since 1970. */
+  readonly since?: number;
 }
 
 async function* entriesIn(folder: string): AsyncGenerator<Entry> {
@@ -50,6 +53,7 @@ export class Progress {
   private readonly states: Uint8Array;
   /** For each request, which entry of the log is its last. */
   private readonly lastEntries: Uint32Array;
+  private readonly failures = new Map<number, number>();
   private entries = 0;
   private log: FileHandle | undefined;
   private flushTimer: NodeJS.Timeout | undefined;
@@ -73,6 +77,11 @@ export class Progress {
 
   stateOf(request: number): RequestState {
     return STATES[this.states[request]];
+  }
+
+  /** Undefined unless its state is `failed`. */
+  failingSince(request: number): number | undefined {
+    return this.failures.get(request);
   }
 
   isSettled(request: number): boolean {
@@ -124,7 +133,9 @@ export class Progress {
     this.log = undefined;
   }
 
-  private take({ request, state, rows }: Entry): void {
+  private take({ request, state, rows, since = Date.now() }: Entry): void {
+    if (state === 'failed') this.failures.set(request, since);
+    else this.failures.delete(request);
     this.rows[this.stateOf(request)] -= rows;
     this.rows[state] += rows;
     this.states[request] = STATES.indexOf(state);

@@ -22,6 +22,8 @@ export interface Round {
   readonly retries?: boolean;
   /** Reports every refusal, and not just the first few. */
   readonly isDetailed?: boolean;
+  /** The id of a delivery outside the round, for which those in it must wait. */
+  readonly behind?: string;
   connect(manifest: Manifest): Connection;
   /** Why this delivery is not to be sent now. */
   holdsBack?(manifest: Manifest): string | undefined;
@@ -35,8 +37,6 @@ export interface Outcome {
   readonly report: DeliveryReport;
   /** All that waits of it may be refused for good, which only a later run's rows can show. */
   readonly isInDoubt?: boolean;
-  /** It waits for another delivery, and has not met the server. */
-  readonly isBehind?: boolean;
 }
 
 interface Turn {
@@ -147,7 +147,7 @@ async function sendOne(delivery: Delivery, round: Round, turn: Turn): Promise<Ou
 const originOf = (url: string): string => url.split('/', 3).join('/');
 
 /** Older rows must not overwrite newer ones, nor may orders reach a server before the customers of the same run. */
-const mustFollow = (later: DeliveryReport, earlier: DeliveryReport): boolean =>
+export const mustFollow = (later: DeliveryReport, earlier: DeliveryReport): boolean =>
   later.run === earlier.run
     ? originOf(later.url) === originOf(earlier.url)
     : later.graph === earlier.graph && later.url === earlier.url;
@@ -169,17 +169,16 @@ export async function sendDeliveries(deliveries: readonly Delivery[], round: Rou
       .slice(0, deliveries.indexOf(delivery))
       .filter(([, { report }]) => report.waiting > 0 && mustFollow(own, report));
     const blocker = ahead.find(([, { report, isInDoubt }]) => !isInDoubt || report.run === own.run)?.[0];
-    const heldBack = blocker
-      ? `they come after the delivery ${blocker.manifest.id}`
-      : round.holdsBack?.(delivery.manifest);
+    const behind = blocker?.manifest.id ?? round.behind;
+    const heldBack = behind ? `they come after the delivery ${behind}` : round.holdsBack?.(delivery.manifest);
     const outcome = await sendOne(delivery, round, { heldBack, followsDoubts: ahead.length > 0 });
-    outcomes.set(delivery, { ...outcome, isBehind: blocker !== undefined });
+    outcomes.set(delivery, { ...outcome, report: { ...outcome.report, behind } });
     if (ahead.length === 0 || outcome.report.delivered === 0) return;
     for (const [earlier, before] of ahead) {
       const { report } = await sendOne(earlier, round, { isOvertaken: true });
       outcomes.set(earlier, { report: afterReport(before.report, report) });
     }
-    for (const [other, { isBehind }] of outcomes) if (isBehind) await giveTurn(other);
+    for (const [other, { report }] of outcomes) if (report.behind) await giveTurn(other);
   }
 
   for (const delivery of deliveries) await giveTurn(delivery);

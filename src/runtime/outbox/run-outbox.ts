@@ -16,6 +16,7 @@ import { outboxOf } from './layout.js';
 import { Progress } from './progress.js';
 import { afterReport, type Round, sendDeliveries, untouchedReport } from './round.js';
 import { type StagedQueue, stageRequests } from './staging.js';
+import { secretsOfDelivery } from './stored-secrets.js';
 
 export interface OutboxWorld {
   readonly setting: Setting;
@@ -121,7 +122,8 @@ export class RunOutbox {
     const earlier = (await this.pending().catch(() => [])).filter(({ manifest }) => manifest.run !== setting.run);
     for (const [id, report] of this.reports) {
       const isGone = !earlier.some(({ manifest }) => manifest.id === id);
-      if (isGone) this.reports.set(id, { ...report, waiting: 0, refused: 0, refusals: [], reason: undefined });
+      if (isGone)
+        this.reports.set(id, { ...report, waiting: 0, refused: 0, refusals: [], reason: undefined, behind: undefined });
     }
     const own = this.own.map(({ manifest }) => ({ manifest, folder: path.join(outboxOf(setting.home), manifest.id) }));
     // A server that failed when the run began is not asked again, unless the run had yet to log in, or has rows that
@@ -137,10 +139,10 @@ export class RunOutbox {
     const writer = this.writers.get(manifest.node);
     const credentials = writer?.queue.url === manifest.url ? writer.credentials : undefined;
     if (writer && manifest.run === setting.run) {
-      return { http: http.forNode(writer.view), secrets, values: graph.secrets, credentials };
+      return { http: http.forNode(writer.view), secrets, values: secretsOfDelivery(manifest, graph), credentials };
     }
     return {
-      ...connectionFor(manifest, { home, signal, secrets: graph.secrets, onSent: http.countSent }),
+      ...connectionFor(manifest, { home, signal, graph, onSent: http.countSent }),
       credentials,
     };
   }
@@ -165,7 +167,7 @@ export class RunOutbox {
     for (const outcome of outcomes) {
       const report = afterReport(this.reports.get(outcome.report.id), outcome.report);
       this.reports.set(report.id, report);
-      if (outcome.isInDoubt || outcome.isBehind) this.undecided.add(report.id);
+      if (outcome.isInDoubt || report.behind) this.undecided.add(report.id);
       this.showCounts(report, { delivered: report.delivered, refused: report.refused, waiting: report.waiting });
     }
   }

@@ -42,24 +42,26 @@ export async function sendRequests(
   const keep = (error: unknown): void => void errors.push(error);
 
   function record(entry: Entry): void {
-    progress.record(entry);
+    const since = entry.state === 'failed' ? (progress.failingSince(entry.request) ?? Date.now()) : undefined;
+    progress.record({ ...entry, since });
     sending.onEntry(entry);
   }
 
   /** The server has accepted a later request. Unless order forbids it, this one gets a last try. */
   async function settle({ request, entry }: Doubt, by: Courier): Promise<void> {
     const last = by.concurrency === 1 || resourceOf(request) ? entry : await by.send(request);
-    record(last.isDoubtful ? setAside(last) : last);
+    const isAsBefore = last.doubt === 'likely' || last.doubt === entry.doubt;
+    record(isAsBefore ? setAside(last) : last);
     if (last.state === 'accepted') doubts.relax();
-    hasFailed ||= last.state === 'failed' && !last.isDoubtful;
+    hasFailed ||= last.state === 'failed' && !isAsBefore;
   }
 
-  async function send(request: StoredRequest, by: Courier, hadFailed: boolean): Promise<void> {
+  async function send(request: StoredRequest, by: Courier, since: number | undefined): Promise<void> {
     try {
       const earlier = doubts.all;
       const entry = await by.send(request);
       record(entry);
-      if (entry.state === 'failed' && !doubts.admit({ request, entry }, hadFailed)) hasFailed = true;
+      if (entry.state === 'failed' && !doubts.admit({ request, entry }, since)) hasFailed = true;
       if (entry.state === 'accepted') for (const doubt of doubts.take(earlier)) await settle(doubt, by);
     } catch (error) {
       keep(error);
@@ -72,7 +74,8 @@ export async function sendRequests(
     for (const request of requests.filter(({ number }) => sending.states.includes(progress.stateOf(number)))) {
       const { concurrency } = (courier ??= sending.courier());
       const resource = resourceOf(request);
-      const hadFailed = progress.stateOf(request.number) === 'failed';
+      const since = progress.failingSince(request.number);
+      const hadFailed = since !== undefined;
       // What becomes of the requests that have failed before decides how the others' failures are taken.
       const room = wasRetrying && !hadFailed ? 1 : concurrency;
       while (underWay.size >= room || (resource && [...underWay.values()].includes(resource))) {
@@ -81,7 +84,7 @@ export async function sendRequests(
       if (isStopped()) return;
       wasRetrying = hadFailed;
       underWay.set(request.number, resource);
-      sent.push(send(request, courier, hadFailed));
+      sent.push(send(request, courier, since));
     }
   }
 

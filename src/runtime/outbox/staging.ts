@@ -11,7 +11,14 @@ import type { Setting } from '../services/service.js';
 import { type Delivery, FORMAT } from './delivery.js';
 import { segmentOf } from './layout.js';
 import type { RequestContent, StoredRequest } from './segments.js';
-import { concealerOf, pinOf, secretsOfRequests, storedDestination } from './stored-secrets.js';
+import {
+  concealerOf,
+  pinOf,
+  secretsOfRequests,
+  storedDestination,
+  undeclaredIn,
+  writtenPinsOf,
+} from './stored-secrets.js';
 
 const SEGMENT_CHARACTERS = 2_000_000;
 
@@ -41,7 +48,8 @@ export function stageRequests(options: StagingOptions): StagedQueue {
   const { setting, node, contentType } = options;
   const isKept = setting.mode === 'run' || setting.mode === 'test';
   const { named, inRows } = secretsOfRequests(node, options.secrets);
-  const conceal = concealerOf([...named, ...inRows]);
+  const written = undeclaredIn(node, options.secrets);
+  const conceal = concealerOf([...named, ...inRows, ...written.filter(({ isInRequests }) => isInRequests)]);
   const stored = storedDestination(options.destination, node, options.secrets);
   const { url, method, headers, auth } = stored.destination as Record<string, unknown>;
   const hash = createHash('sha256').update(JSON.stringify([url, method, headers, auth]));
@@ -99,6 +107,7 @@ export function stageRequests(options: StagingOptions): StagedQueue {
         credentials: Object.fromEntries(Object.entries(options.credentials).map(storedCredential)),
         secretsInRequests: [...found],
         pinnedSecrets: Object.fromEntries(pinned.map(({ env, value }) => [env, pinOf(seed, value)])),
+        written: writtenPinsOf(seed, written),
         seed,
         digest: hash.copy().digest('hex'),
         ...counts,

@@ -2,13 +2,15 @@ import type { HttpReply } from '../../sdk/services/http.js';
 import type { Destination } from '../../sdk/services/outbox.js';
 import { isTransient } from '../http/retries.js';
 
+/** How likely a failure is to be about the request after all. A gateway answers 503 for a request that takes too long. */
+export type DoubtKind = 'likely' | 'unlikely';
+
 /** `refused` is about the request. `failed` is about the server, the URL or the login, so the next would fail too. */
 export interface Verdict {
   readonly state: 'accepted' | 'refused' | 'failed';
   /** What the status alone does not say. */
   readonly remark?: string;
-  /** For a failure that may be about the request after all. */
-  readonly isDoubtful?: boolean;
+  readonly doubt?: DoubtKind;
 }
 
 const NOT_FOUND = [404, 410];
@@ -62,5 +64,7 @@ export function verdictOf(
   // A server that is still at work on an earlier try with the same key answers 409, and may say when to ask again.
   const isLater = status === 409 && namesTime;
   if (!isLater && !isTransient(reply) && !OF_THE_DESTINATION.includes(status)) return { state: 'refused' };
-  return { state: 'failed', isDoubtful: !namesTime && (status === 403 || (status >= 500 && status !== 503)) };
+  if (namesTime) return { state: 'failed' };
+  if (status === 503 || status === 408) return { state: 'failed', doubt: 'unlikely' };
+  return { state: 'failed', doubt: status === 403 || status >= 500 ? 'likely' : undefined };
 }

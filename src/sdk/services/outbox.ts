@@ -28,7 +28,10 @@ export interface QueuedRequest {
 export interface QueueOptions {
   /** That of the bodies, unless a header gives one. */
   readonly contentType?: string;
-  /** Headers that the run has computed, such as from a login. They are stored only as references to secrets. */
+  /**
+   * Headers, and `?name` for the query, that the run has computed, such as from a login. They are stored only as
+   * references to secrets.
+   */
   readonly credentials: Readonly<Record<string, string>>;
 }
 

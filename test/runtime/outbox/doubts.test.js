@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect } from 'chai';
 import { deliver } from '../../../src/index.ts';
 import { csvOf, range, sorted, useApis } from '../../support/api.js';
@@ -5,6 +6,16 @@ import { pipeline } from '../../support/project.js';
 import { at, graphOf, outboxOf, read, withRows } from './rig.js';
 
 const leftOf = ({ deliveries }) => deliveries.map(({ waiting, refused }) => [waiting, refused]);
+
+function letADayPass(p) {
+  for (const id of outboxOf(p)) {
+    const log = `${p.home}/outbox/${id}/progress.jsonl`;
+    fs.writeFileSync(
+      log,
+      p.read(log).replace(/(?<="since":)\d+/g, (time) => time - 86_400_000),
+    );
+  }
+}
 
 describe('a request on which the server always fails', () => {
   const startApi = useApis();
@@ -59,6 +70,60 @@ describe('a request on which the server always fails', () => {
     api.answer = undefined;
     await deliver({ home: p.home });
     expect([api.accepted, outboxOf(p)]).to.eql([range(0, 91), []]);
+  });
+
+  const failures = {
+    503: () => ({ status: 503 }),
+    'no reply': (response) => (response.destroy(), new Promise(() => {})),
+  };
+  for (const [name, fail] of Object.entries(failures)) {
+    it(`with ${name} is waited for at first, and set aside on the next day`, async () => {
+      const api = await startApi({ answer: ([{ id }], _, response) => id === 1 && fail(response) });
+      const [p, graph] = [withRows(3), graphOf(api, { batch: 1 })];
+      await p.fails(graph);
+      expect(leftOf(await deliver({ home: p.home }))).to.eql([[2, 0]]);
+      letADayPass(p);
+      p.write('in.csv', csvOf([3]));
+      expect(leftOf(await p.run(graph)).flat()).to.eql([0, 1, 0, 0]);
+      expect(api.accepted).to.eql([0, 2, 3]);
+    });
+  }
+
+  it('is set aside on the next day, even as one of more than twenty in a row', async () => {
+    const api = await startApi({ answer: ([{ id }]) => id < 60 && { status: 403 } });
+    const [p, graph] = [withRows(60), graphOf(api, { batch: 1, concurrency: 4 })];
+    await p.fails(graph);
+    letADayPass(p);
+    p.write('in.csv', csvOf([60]));
+    expect(leftOf(await p.run(graph)).flat()).to.eql([0, 60, 0, 0]);
+  });
+
+  for (const reply of [{ status: 503 }, { status: 500 }]) {
+    it(`is not mistaken for days on which all get ${reply.status}`, async () => {
+      const api = await startApi({ answer: () => reply });
+      const [p, graph] = [withRows(0), graphOf(api, { batch: 1 })];
+      for (const ids of [range(0, 5), range(5, 40), [40]]) {
+        p.write('in.csv', csvOf(ids));
+        await p.fails(graph);
+        letADayPass(p);
+      }
+      api.answer = undefined;
+      await deliver({ home: p.home });
+      expect([api.accepted, outboxOf(p)]).to.eql([range(0, 41), []]);
+    });
+  }
+
+  it('holds a later night back even where that is named alone, which says what it waits for', async () => {
+    const api = await startApi({ answer: at(0, { status: 503 }) });
+    const [p, graph] = [withRows(1), graphOf(api)];
+    await p.fails(graph);
+    p.write('in.csv', csvOf([1]));
+    const [first, second] = (await p.run(graph)).deliveries;
+    const { diagnostics } = await deliver({ home: p.home, id: second.id });
+    expect([api.accepted, diagnostics[0].hint]).to.eql([
+      [],
+      `they are kept, and follow once the rows of ${first.id} are sent or set aside`,
+    ]);
   });
 
   it('gets a last try, in case the server has just come back', async () => {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'chai';
+import { deliver } from '../../../src/index.ts';
 import { range, textIn, useApis } from '../../support/api.js';
 import { pipeline, project } from '../../support/project.js';
 import { graphOf, read, withRows } from './rig.js';
@@ -37,18 +38,62 @@ describe('secrets and the outbox', () => {
     ]);
   });
 
-  it("shows no token that is written in the graph, and keeps it in the owner's manifest alone", async () => {
-    const api = await startApi({
-      answer: (_, { headers, target }) => ({ status: 401, body: `${headers.authorization} ${target}` }),
+  const written = {
+    'a header': [() => ({ headers: { Authorization: 'Token plugh-1' } }), ({ headers }) => headers.authorization],
+    'the query': [({ url }) => ({ url: `${url}/?api_key=plugh%2f1` }), ({ target }) => target],
+    'the login of the URL': [
+      ({ url }) => ({ url: url.replace('//', '//me:plugh-1@') }),
+      ({ headers }) => atob(headers.authorization.slice('Basic '.length)),
+    ],
+    queryParams: [() => ({ queryParams: { api_key: "'plugh/one'" } }), ({ target }) => target],
+    'the body': [() => ({ body: "named_struct('id', id, 'token', 'plugh-one')" }), ({ body }) => body],
+  };
+  for (const [place, [paramsFor, credentialOf]] of Object.entries(written)) {
+    it(`neither stores nor shows one that is written in ${place}, and reads it from the graph`, async () => {
+      const api = await startApi({ answer: (_, request) => ({ status: 401, body: credentialOf(request) }) });
+      const p = withRows(1);
+      const { diagnostics } = await p.run(graphOf(api, paramsFor(api)));
+      expect(diagnostics[0].message + textIn(p.home)).not.to.include('plugh');
+      api.answer = undefined;
+      expect((await deliver({ home: p.home })).diagnostics).to.eql([]);
+      const [first, second] = api.requests.map(credentialOf);
+      expect(second).to.equal(first).and.include('plugh');
     });
+  }
+
+  it("stores no client's secret, and needs no --var that the credential does not rest on", async () => {
+    const api = await startApi({ secret: 'plugh', answer: down });
+    const auth = { oauth2: { tokenUrl: `${api.url}/token`, clientId: 'me', clientSecret: 'plugh' } };
     const p = withRows(1);
-    const params = { url: `${api.url}/?api_key=plugh-1`, headers: { authorization: 'Token plugh-2' } };
-    const { deliveries, diagnostics } = await p.run(graphOf(api, params));
-    expect(diagnostics[0].message).to.include('401: Token *** /?api_key=***');
-    const manifest = `${p.home}/outbox/${deliveries[0].id}/delivery.json`;
-    expect(fs.statSync(manifest).mode & 0o777).to.equal(0o600);
-    fs.rmSync(manifest);
+    await p.fails(graphOf(api, { auth }, { variables: { day: null } }), { variables: { day: 'Monday' } });
     expect(textIn(p.home)).not.to.include('plugh');
+    api.answer = undefined;
+    await deliver({ home: p.home });
+    expect(api.accepted).to.eql([0]);
+  });
+
+  it('stores none from --var, and takes another only with --update', async () => {
+    const api = await startApi({ answer: down });
+    const graph = graphOf(api, { headers: { 'x-key': '${key}' } }, { variables: { key: null } });
+    const p = withRows(1, { 'graph.json': graph });
+    await p.cli(['run', 'graph.json', '--var', 'key=plugh-test']);
+    expect(textIn(p.home)).not.to.include('plugh');
+    await p.cli(['deliver', '--var', 'key=plugh-test']);
+    api.answer = undefined;
+    const { stderr } = await p.cli(['deliver', '--var', 'key=plugh-live']);
+    expect(stderr).to.include('the credential in "headers.x-key" of "n1" is not stored');
+    expect((await p.cli(['deliver', 'graph.json', '--update', '--var', 'key=plugh-live'])).code).to.equal(0);
+    expect(api.requests.map(({ headers }) => headers['x-key'])).to.eql(['plugh-test', 'plugh-test', 'plugh-live']);
+  });
+
+  it('keeps the rows while the graph with their credential is gone', async () => {
+    const api = await startApi({ answer: down });
+    const [p, graph] = [withRows(1), graphOf(api, { headers: { 'x-key': 'plugh' } })];
+    await p.fails(graph);
+    api.answer = undefined;
+    fs.renameSync(p.at('graph.json'), p.at('moved.json'));
+    expect((await p.cli(['deliver'])).stderr).to.include('put the graph back');
+    expect([(await p.cli(['deliver', 'moved.json'])).code, api.accepted]).to.eql([0, [0]]);
   });
 
   it('stores none that ends in a line break', async () => {
@@ -87,7 +132,13 @@ describe('secrets and the outbox', () => {
       { id: 'login', action: 'SetVariables', from: 'token', params: { values: { token: 'token' } } },
       ...pipeline(read, [
         'writeHTTP',
-        { url: api.url, retries: 0, concurrency: 1, headerParams: { authorization: '$login.token' } },
+        {
+          url: api.url,
+          retries: 0,
+          concurrency: 1,
+          headerParams: { authorization: '$login.token' },
+          queryParams: { access_token: '$login.token' },
+        },
         { after: ['login'] },
       ]),
     ];
@@ -99,6 +150,8 @@ describe('secrets and the outbox', () => {
     p.write('in.csv', 'id\n2\n');
     await p.succeeds(night('xyzzy-2'));
     expect(api.accepted).to.eql(range(0, 3));
-    expect(api.requests.map(({ headers }) => headers.authorization)).to.eql(['xyzzy-1', ...Array(3).fill('xyzzy-2')]);
+    const tokens = ['xyzzy-1', ...Array(3).fill('xyzzy-2')];
+    expect(api.requests.map(({ headers }) => headers.authorization)).to.eql(tokens);
+    expect(api.requests.map(({ query }) => query.access_token)).to.eql(tokens);
   });
 });

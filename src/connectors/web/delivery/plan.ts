@@ -1,4 +1,4 @@
-import { checkHeaderValues, type Destination, type QueuedRequest } from '../../../sdk/actions.js';
+import { checkHeaderValues, type Destination, namesSecret, type QueuedRequest } from '../../../sdk/actions.js';
 import { parseRecordsPath } from '../../../sdk/formats.js';
 import {
   type BadRows,
@@ -33,6 +33,8 @@ interface BodyPart {
 }
 
 const FIXED_TARGET = {};
+/** As in `$login.token`. */
+const PUBLISHED = /\$[\p{L}\p{N}_]+\./u;
 
 const mistake = (message: string, param: string[], hint: string): Mistake =>
   new Mistake('invalid-parameter', message, { param, hint });
@@ -106,10 +108,14 @@ export function deliveryPlan(given: Given, destination: Destination, context: Ch
     );
   }
   const credentialNames = constants.filter(isCredentialHeader);
+  const loginNames = (given.queryParams ? context.keys(['queryParams']) : []).filter((name, at) => {
+    const { columns, text } = query.expressions[at];
+    return namesSecret(name) && columns.length === 0 && PUBLISHED.test(text);
+  });
 
   function targetsOver(batch: Batch): (row: number) => RowRequest['target'] {
     if ([address, query, computed].every(({ expressions }) => expressions.length === 0)) return () => FIXED_TARGET;
-    const [pathAt, queryAt] = [address.valuesOver(batch), query.over(batch)];
+    const [pathAt, queryAt] = [address.valuesOver(batch), query.over(batch, (name) => !loginNames.includes(name))];
     const headersAt = computed.over(batch, (name) => !credentialNames.includes(name));
     return (row) => {
       const headers = headersAt(row);
@@ -140,6 +146,8 @@ export function deliveryPlan(given: Given, destination: Destination, context: Ch
       const noRow = batchOfRows(context.input, [context.input.map(() => null)], { file: '', lines: [0] });
       const credentials = computed.over(noRow, (name) => credentialNames.includes(name))(0);
       checkHeaderValues(credentials);
+      const login = query.over(noRow, (name) => loginNames.includes(name))(0);
+      for (const [name, text] of login) credentials[`?${name}`] = text;
       const queue = await run.outbox.open(destination, { contentType: body.contentType, credentials });
       const packer = new RequestPacker(packing);
       for await (const batch of run.input()) {
