@@ -19,6 +19,12 @@ describe('a common slip', () => {
     expect(await codesOf({ variables, nodes: pipeline(['InlineTable', { rows: [{ a: '$top' }] }]) })).to.deep.equal([]);
   });
 
+  it('is told once where a variable has no value, and not again at each parameter that it leaves empty', async () => {
+    const codesWith = (params) => codesOf({ variables: { out: null }, nodes: pipeline(rows, ['writeCSV', params]) });
+    expect(await codesWith({ path: '${out}' })).to.deep.equal(['missing-variable']);
+    expect(await codesWith({ path: '${out}', pth: '${out}' })).to.deep.equal(['missing-variable', 'unknown-parameter']);
+  });
+
   it('gets a warning where a column stands in double quotes', async () => {
     const codesFor = (where) => codesOf(pipeline(rows, ['Filter', { where }]));
     for (const where of [`trim("postal code") = '01000'`, `"town" = 'Aube'`]) {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { getNodeValue } from 'jsonc-parser';
+import { getNodeValue, type Node } from 'jsonc-parser';
 import { labelOf } from '../../core/diagnostics/file-label.js';
 import { type JsoncDocument, locate, nearestNode, parseJsonc, placeIn } from '../../core/json/jsonc.js';
 import { limits } from '../../core/diagnostics/limits.js';
@@ -8,7 +8,7 @@ import { Mistake } from '../../core/diagnostics/problems.js';
 import { moduleUrl } from '../../sdk/action/user-module.js';
 import { graphSchema } from './graph-file.js';
 import { type GraphDocument, INPUT_ACTION } from '../graph.js';
-import { interpolate } from './interpolate.js';
+import { interpolate, placeholdersIn } from './interpolate.js';
 import { loadNode, under } from './load-node.js';
 import type { DocumentRequest, LoadedDocument, Loading } from './loading.js';
 import { withPlugin } from './plugins.js';
@@ -18,6 +18,13 @@ import { validate } from './validate.js';
 import { resolveVariables } from './variables.js';
 
 const isFolder = (folder: string): boolean => fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+function isAboutUseOf(variables: readonly string[], tree: Node, { details }: Mistake): boolean {
+  const value: unknown = nearestNode(tree, details.param ?? []).node.value;
+  return (
+    !details.atKey && typeof value === 'string' && placeholdersIn(value).some(({ name }) => variables.includes(name))
+  );
+}
 
 function tooManyNodes(document: JsoncDocument): Mistake {
   const message = `the graph, with its subgraphs, passes the limit of ${limits.nodes.toLocaleString('en')} nodes`;
@@ -50,7 +57,7 @@ export async function loadDocument(loading: Loading, request: DocumentRequest): 
   mistakes.forEach(report);
   if (!written) return undefined;
 
-  const { variables, secrets, isComplete } = resolveVariables(
+  const { variables, secrets, missing } = resolveVariables(
     parsed,
     written.variables ?? {},
     { ...request.given, missingSecret: loading.missingSecret },
@@ -82,9 +89,11 @@ export async function loadDocument(loading: Loading, request: DocumentRequest): 
     const id: unknown = nearestNode(tree, ['id']).node.value;
     const reportOnNode = (mistake: Mistake): void =>
       void loading.diagnostics.push(locate(document, tree, mistake, typeof id === 'string' ? prefix + id : undefined));
-    const loaded = loadNode(tree, document, loading.registry, reportOnNode);
-    // With a variable missing, paths are wrong, and checking them would only add noise.
-    let node = { ...loaded, isBroken: loaded.isBroken || !isComplete };
+    // With a variable missing, the texts and paths that use it are wrong, and checking them would only add noise.
+    const loaded = loadNode(tree, document, loading.registry, (mistake) => {
+      if (!isAboutUseOf(missing, tree, mistake)) reportOnNode(mistake);
+    });
+    let node = { ...loaded, isBroken: loaded.isBroken || missing.length > 0 };
     if (typeof id !== 'string') continue;
     if (loading.nodes.has(node.id) || written.inputs?.includes(id)) {
       reportOnNode(new Mistake('repeated-id', `the id "${id}" is taken`, { param: ['id'], hint: 'give it another' }));

@@ -53,10 +53,10 @@ export function resolveVariables(
   declarations: Readonly<Record<string, Declaration>>,
   given: GivenVariables,
   report: (mistake: Mistake) => void,
-): { variables: Variables; secrets: { env: string; value: string }[]; isComplete: boolean } {
+): { variables: Variables; secrets: { env: string; value: string }[]; missing: readonly string[] } {
   const variables = new Map<string, GraphVariable>();
   const secrets: { env: string; value: string }[] = [];
-  let isComplete = true;
+  const missing: string[] = [];
 
   function resolve(name: string, declared: Declaration): GraphVariable {
     const override = given.values.get(name);
@@ -106,7 +106,7 @@ export function resolveVariables(
       if (given.values.has(name)) given.report(name, error);
       else report(new Mistake(error.code, error.message, details));
       variables.set(name, textVariable('', false));
-      isComplete = false;
+      missing.push(name);
     }
   }
   for (const name of given.values.keys()) {
@@ -114,5 +114,5 @@ export function resolveVariables(
     const hint = nameHint(name, [...variables.keys()], 'variables');
     given.report(name, new Mistake('unknown-variable', `${document.label} has no variable "${name}"`, { hint }));
   }
-  return { variables, secrets, isComplete };
+  return { variables, secrets, missing };
 }
