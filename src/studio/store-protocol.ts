@@ -43,8 +43,8 @@ export interface Named {
 export interface ObjectPage extends TableData {
   readonly keys: readonly Key[];
   readonly matches: number;
-  /** By a column's name, and then by its value: the object that it links to. */
-  readonly targets: Readonly<Record<string, readonly (readonly [value: string, target: Named])[]>>;
+  /** By a column's name: the keys in its cells, or the first of an array, each with the object that it links to. */
+  readonly targets: Readonly<Record<string, readonly (readonly [key: Cell, target: Named])[]>>;
 }
 
 /** A run that changed the store: that of a graph, a rollback or a correction. */

@@ -102,6 +102,31 @@ describe('the studio in a browser, at work among objects', function () {
     await heading(panel(page), 'The object cannot be shown').waitFor();
   });
 
+  it('shows titles for a list of links, and for a link with a key of two parts', async () => {
+    const screen = ontology(
+      'SCREEN',
+      ['hall', 'number'],
+      { hall: 'INT', number: 'INT', name: 'STRING' },
+      { title: 'name' },
+    );
+    const film = ontology('FILM', 'id', {
+      id: 'INT',
+      towns: { type: 'ARRAY<STRING>', link: 'TOWN' },
+      screen: { type: 'STRUCT<hall: INT, number: INT>', link: 'SCREEN' },
+    });
+    const own = storeProject(town, screen, film);
+    const towns = [...'abcdefgh'].map((code) => ({ code, name: `Town ${code}` }));
+    await own.succeeds([
+      ...own.writing('TOWN', towns, {}, { id: 'towns' }),
+      ...own.writing('SCREEN', [{ hall: 1, number: 2, name: 'Balcony' }], {}, { id: 'screens' }),
+      ...own.writing('FILM', [{ id: 1, towns: [...'hgfedcba'], screen: { hall: 1, number: 2 } }, { id: 2 }]),
+    ]);
+    const page = await open(own, 'objects=FILM');
+    await page.getByText('Town h, Town g, Town f, Town e, Town d, Town c and 2 more').waitFor();
+    await page.getByRole('link', { name: 'Balcony' }).click();
+    await heading(panel(page), 'Balcony').waitFor();
+  });
+
   it('opens the map on where the objects are, with a scale, and keeps its zoom over a reload', async () => {
     const page = await open(await halls(), 'objects=HALL&view=map');
     await page.getByText('250 objects on the map, 1 of them out of view').waitFor();

@@ -15,7 +15,7 @@ import {
   requireObject,
   type Restriction,
 } from './find.js';
-import { keyAsLinkSql } from './hidden-links.js';
+import { keyAsLinkSql, targetsOf } from './hidden-links.js';
 import { requireColumn, type View, viewOf } from './view.js';
 
 /** A property of the object's own, or with `from` a property of that ontology which points at the object. */
@@ -72,6 +72,23 @@ export function ontologyAcross(ontologies: Ontologies, ontology: Ontology, name:
   return name.from === undefined ? requireStored(ontologies, link as string) : owner;
 }
 
+const amongKeys =
+  ({ hierarchy }: View, link: Property, keys: readonly Value[]): Restriction =>
+  (bindings) =>
+    `${keyAsLinkSql(link, hierarchy)} IN (SELECT unnest(${bindings.add(arrayOf(elementOf(link.type)), [...keys])}))`;
+
+/** The objects that these keys of a link stand for, each with its key as the link holds it. */
+export async function objectsAcross(
+  session: ReadSession,
+  link: Property,
+  keys: readonly Value[],
+  clearance: Clearance,
+): Promise<[key: Value, object: FoundObject][]> {
+  const view = await viewOf(session, link.link as string, clearance);
+  const { objects } = await pageOf(session, view, {}, { restriction: amongKeys(view, link, keys), limit: keys.length });
+  return objects.map((object) => [keyValueOf(view.ontology, object.values).value, object]);
+}
+
 async function pageOfLink(
   session: ReadSession,
   { view, object }: { view: View; object: FoundObject },
@@ -84,12 +101,8 @@ async function pageOfLink(
   const other = await viewOf(session, ontologyAcross(ontologies, view.ontology, name).name, clearance);
   if (name.from === undefined) {
     const value = object.values[findField(view.schema, property.name)];
-    const keys = property.type.kind === 'ARRAY' ? ((value ?? []) as Value[]) : [value];
-    const restriction: Restriction = (bindings) => {
-      const list = bindings.add(arrayOf(elementOf(property.type)), keys);
-      return `${keyAsLinkSql(property, other.hierarchy)} IN (SELECT unnest(${list}))`;
-    };
-    return pageOf(session, other, request, { restriction });
+    const keys = targetsOf(property, value);
+    return pageOf(session, other, request, { restriction: amongKeys(other, property, keys) });
   }
   const { column, type } = requireColumn(other, property.name);
   const restriction: Restriction = (bindings) => {

@@ -1,12 +1,13 @@
-import { textOf } from '../../../core/values/text.js';
-import { isPrimitive } from '../../../core/values/compare.js';
-import { requireStored } from '../../../objects/ontology/ontology.js';
+import { elementOf } from '../../../objects/ontology/ontology.js';
+import { targetsOf } from '../../../objects/read/hidden-links.js';
 import { conflictsOf, findObjects, listOntologies, type Page, pointsOf } from '../../../objects/read/index.js';
+import { objectsAcross } from '../../../objects/read/links.js';
 import type { ObjectName } from '../../../objects/read/object-name.js';
 import type { Clearance } from '../../../objects/store/clearance.js';
 import type { Session } from '../../../objects/store/session.js';
 import { cellOf, cellsOf, columnsOf } from '../../cells.js';
-import type { RequestOf } from '../../protocol.js';
+import { LINKS_A_CELL } from '../../page-sizes.js';
+import type { Cell, RequestOf } from '../../protocol.js';
 import type { Listing, Named, ObjectPage, Points, ShownConflict, StoredOntology } from '../../store-protocol.js';
 import { requestOf } from './selection.js';
 
@@ -25,21 +26,21 @@ export async function ontologies(session: Session, clearance: Clearance): Promis
   }));
 }
 
-/** For the links that hold one key of one part. */
-async function targetsOf(
+async function linkedFrom(
   session: Session,
   clearance: Clearance,
   { ontology, objects }: Page,
 ): Promise<ObjectPage['targets']> {
-  const targets: [string, [string, Named][]][] = [];
-  for (const [index, { name, type, link }] of ontology.properties.entries()) {
-    if (link === undefined || !isPrimitive(type)) continue;
-    const values = [
-      ...new Set(objects.flatMap((one) => (one.values[index] === null ? [] : textOf(type)(one.values[index])))),
-    ];
-    const where = { property: requireStored(session.catalog.ontologies, link).key[0], operator: 'in', values } as const;
-    const linked = await findObjects(session, link, { where, limit: Math.max(1, values.length) }, clearance);
-    targets.push([name, linked.objects.map(({ key, title }) => [key[0], { ontology: link, key, title }])]);
+  const targets: [string, [Cell, Named][]][] = [];
+  for (const [index, property] of ontology.properties.entries()) {
+    const { name, type, link } = property;
+    if (link === undefined) continue;
+    const keys = objects.flatMap(({ values }) => targetsOf(property, values[index]).slice(0, LINKS_A_CELL));
+    const linked = await objectsAcross(session, property, keys, clearance);
+    targets.push([
+      name,
+      linked.map(([value, { key, title }]) => [cellOf(elementOf(type), value), { ontology: link, key, title }]),
+    ]);
   }
   return Object.fromEntries(targets);
 }
@@ -61,7 +62,7 @@ export async function objects(
     rows: page.objects.map(({ values }) => cellsOf(page.schema, values)),
     keys: page.objects.map(({ key }) => key),
     matches: page.total ?? 0,
-    targets: await targetsOf(session, clearance, page),
+    targets: await linkedFrom(session, clearance, page),
   };
 }
 

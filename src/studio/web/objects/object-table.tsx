@@ -1,10 +1,13 @@
 import { ArrowDown, ArrowUp, SearchX } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
+import { LINKS_A_CELL } from '../../page-sizes.js';
 import type { Cell } from '../../protocol.js';
-import type { Key, Named, Selection } from '../../store-protocol.js';
+import type { Key, ObjectPage, Selection } from '../../store-protocol.js';
 import { useCall } from '../app/calls.js';
 import { goTo, pageOf, pageText, type Route } from '../app/route.js';
 import { useProject } from '../app/session.js';
+import { number } from '../app/wording.js';
+import { summaryOf } from '../controls/cell-view.js';
 import { DataTable } from '../controls/data-table.js';
 import { Pager } from '../controls/pager.js';
 import { EmptyState, ErrorState, Loading } from '../controls/states.js';
@@ -21,9 +24,10 @@ export interface ListingProps {
   onChoose(key: Key, property?: string): void;
 }
 
-const showingTitles = (targets: ReadonlyMap<Cell, Named>) =>
-  function show(cell: Cell): ReactNode {
-    const target = targets.get(cell);
+function showingTitles(pairs: ObjectPage['targets'][string]): (cell: Cell) => ReactNode {
+  const targets = new Map(pairs.map(([key, target]) => [JSON.stringify(key), target]));
+  function titleOf(key: Cell): ReactNode {
+    const target = targets.get(JSON.stringify(key));
     return (
       target && (
         <a
@@ -36,7 +40,22 @@ const showingTitles = (targets: ReadonlyMap<Cell, Named>) =>
         </a>
       )
     );
+  }
+  return function show(cell) {
+    if (cell === null || typeof cell === 'string' || cell.kind !== 'list' || cell.size === 0) return titleOf(cell);
+    return (
+      <span className="text">
+        {cell.entries.slice(0, LINKS_A_CELL).map(([place, key], index) => (
+          <Fragment key={place}>
+            {index > 0 && ', '}
+            {titleOf(key) ?? summaryOf(key)}
+          </Fragment>
+        ))}
+        {cell.size > LINKS_A_CELL && ` and ${number(cell.size - LINKS_A_CELL)} more`}
+      </span>
+    );
   };
+}
 
 /** The store searches, sorts and pages, so the page never holds more than it shows. */
 export function ObjectTable({ route, selection, chosen, onChoose }: ListingProps): ReactNode {
@@ -77,7 +96,7 @@ export function ObjectTable({ route, selection, chosen, onChoose }: ListingProps
         columnHint="Sort by this property"
         lookOf={({ name }) => ({
           badge: name === sortBy && <Arrow aria-label="sorted" />,
-          show: Object.hasOwn(answer.targets, name) ? showingTitles(new Map(answer.targets[name])) : undefined,
+          show: Object.hasOwn(answer.targets, name) ? showingTitles(answer.targets[name]) : undefined,
         })}
         onColumn={sort}
         onRow={(row) => onChoose(answer.keys[row])}
