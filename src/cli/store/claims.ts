@@ -1,18 +1,22 @@
 import { quote } from '../../core/diagnostics/problems.js';
 import { jsonOf } from '../../core/json/index.js';
-import { printable } from '../../core/text/terminal-table.js';
+import { formatTable, printable } from '../../core/text/terminal-table.js';
 import { type DataType, structOf } from '../../core/values/types.js';
 import type { Value } from '../../core/values/values.js';
 import { DEFAULT_SOURCE } from '../../objects/ontology/sources.js';
 import { changesOf, type Conflict, conflictsOf, type ObjectChange } from '../../objects/read/index.js';
 import type { ObjectName } from '../../objects/read/object-name.js';
+import { editsOf, type StandingEdit } from '../../objects/store/edits.js';
 import { shownText } from '../../objects/store/shown-text.js';
-import { withWorkspace } from '../../objects/store/workspace.js';
-import { deliver, sayWithheld, type StoreFlags } from './output.js';
+import { readStore, withWorkspace } from '../../objects/store/workspace.js';
+import { deliver, printLines, sayWithheld, type StoreFlags } from './output.js';
 
 const LINES_A_PIECE = 1000;
 
 const valueJson = (type: DataType, value: Value): string => (value === null ? 'null' : jsonOf(type)(value));
+
+const shown = (type: DataType, value: Value): string =>
+  value === null ? 'NULL' : quote(shownText(type, value) as string);
 
 /** As a link holds it: the value itself, or an object of the parts. */
 const keyJson = ({ key, keyFields }: ObjectName): string =>
@@ -39,6 +43,35 @@ export const conflicts = (name: string, flags: StoreFlags & { readonly property?
     sayWithheld(found.withheld, 'object', name);
   });
 
+function editJson(edit: StandingEdit): string {
+  const { ontology, isRemoved, property, value, run, editor, reason } = edit;
+  const rest = JSON.stringify({ ontology, isRemoved, run, editor, reason }).slice(1);
+  return `{"key":${keyJson(edit)},"property":${JSON.stringify(property.name)},"value":${valueJson(property.type, value)},${rest}`;
+}
+
+export async function edits(name: string, flags: StoreFlags & { readonly removed?: boolean }): Promise<void> {
+  const found = await readStore(flags.home, (session) => editsOf(session, name, flags), flags.signal);
+  const rows = found.edits.map(({ keyTexts, isRemoved, property, value, run, editor, reason }) => [
+    `${keyTexts.join(', ')}${isRemoved ? ' (removed)' : ''}`,
+    ...[property.name, shown(property.type, value), run, editor, reason],
+  ]);
+  const header = ['object', 'property', 'value', 'run', 'by', 'reason'];
+  if (flags.json) await printLines(found.edits.map(editJson), flags);
+  else if (rows.length > 0)
+    await printLines(
+      [
+        formatTable(
+          header,
+          rows,
+          header.map(() => false),
+        ),
+      ],
+      flags,
+    );
+  else if (found.withheld === 0) console.error(`No ${flags.removed ? 'removed ' : ''}object of ${name} has an edit.`);
+  sayWithheld(found.withheld, 'object', name);
+}
+
 function changeJson(one: ObjectChange): string {
   const { change, ontology, marking, sources, differences } = one;
   const texts = differences.map(
@@ -50,8 +83,6 @@ function changeJson(one: ObjectChange): string {
 
 function changeText({ change, ontology, keyTexts, title, sources, differences }: ObjectChange): string {
   const key = keyTexts.join(', ');
-  const shown = (type: DataType, value: Value): string =>
-    value === null ? 'NULL' : quote(shownText(type, value) as string);
   const by = sources.length === 0 || sources.join() === DEFAULT_SOURCE ? '' : `, by ${sources.join(', ')}`;
   const lines = [
     `${change === 'unchanged' ? 'claim changed' : change} ${ontology} ${key}${title === key ? '' : ` (${title})`}${by}`,

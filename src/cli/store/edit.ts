@@ -6,6 +6,7 @@ import type { StoreFlags } from './output.js';
 interface Flags extends StoreFlags {
   readonly set?: readonly string[];
   readonly setNull?: readonly string[];
+  readonly setEmpty?: readonly string[];
   readonly unset?: readonly string[];
   readonly reason: string;
   readonly by?: string;
@@ -18,7 +19,7 @@ function textsOf(assignments: readonly string[]): Record<string, string> {
     const [name, text] = [assignment.slice(0, at), assignment.slice(at + 1)];
     if (at < 1) throw new Mistake('usage', `--set takes property=value, not ${quote(assignment)}`);
     if (text === '') {
-      const hint = `--set-null ${name} makes it NULL, and --unset ${name} takes an edit back`;
+      const hint = `--set-empty ${name} makes it the empty text, --set-null ${name} makes it NULL, and --unset ${name} takes an edit back`;
       throw new Mistake('usage', `--set ${name}= has no value`, { hint });
     }
     return [name, text];
@@ -29,13 +30,16 @@ function textsOf(assignments: readonly string[]): Record<string, string> {
 }
 
 export async function edit(name: string, key: readonly string[], flags: Flags): Promise<void> {
-  const { set = [], setNull = [], unset = [], by, dryRun } = flags;
-  if (set.length + setNull.length + unset.length === 0) throw new Mistake('usage', 'give --set, --set-null or --unset');
-  const nulls = Object.fromEntries(setNull.map((property) => [property, null]));
+  const { set = [], setNull = [], setEmpty = [], unset = [], by, dryRun } = flags;
+  if ([set, setNull, setEmpty, unset].flat().length === 0)
+    throw new Mistake('usage', 'give --set, --set-null, --set-empty or --unset');
+  const twice = setEmpty.find((property) => setNull.includes(property));
+  if (twice !== undefined) throw new Mistake('usage', `--set-null and --set-empty both name ${quote(twice)}`);
+  const blanks = [...setNull.map((property) => [property, null]), ...setEmpty.map((property) => [property, ''])];
   const { run, plans } = await editObject(name, key, {
     ...flags,
     editor: by ?? userName(),
-    set: nulls,
+    set: Object.fromEntries(blanks) as Record<string, '' | null>,
     setTexts: textsOf(set),
   });
   if (run === null) return console.error('There is nothing to change: its edits are like that already.');

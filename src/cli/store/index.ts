@@ -1,5 +1,5 @@
 export { forget, prune } from './erase.js';
-export { changes, conflicts } from './claims.js';
+export { changes, conflicts, edits } from './claims.js';
 export { edit } from './edit.js';
 export { exportOntology, query } from './export.js';
 export { file, files } from './files.js';
