@@ -13,17 +13,10 @@ export interface LoggedRun {
 
 export const reportsFolderOf = (home: string): string => path.join(home, 'reports');
 
-/** Whoever reads the log may have less clearance than the run had, so all that could quote a marked object goes. */
-export function withoutMarkedValues(
-  report: Report,
-  clearance: readonly string[],
-  message = 'the message is not kept, since the run had a clearance',
-): Report {
-  const store = report.store.map((plan) => ({ ...plan, samples: [] }));
-  if (clearance.length === 0) return { ...report, store };
+/** Without the texts that may quote a row. Codes, counts, files and lines stay. */
+export function withoutMessages(report: Report, message: string): Report {
   return {
     ...report,
-    store,
     nodes: Object.fromEntries(Object.entries(report.nodes).map(([id, node]) => [id, { ...node, notes: [] }])),
     deliveries: report.deliveries?.map((delivery) => ({
       ...delivery,
@@ -32,6 +25,16 @@ export function withoutMarkedValues(
     })),
     diagnostics: report.diagnostics.map((diagnostic) => ({ ...diagnostic, message, hint: undefined })),
   };
+}
+
+/** Whoever reads the log may have less clearance than the run had, so all that could quote a marked object goes. */
+export function withoutMarkedValues(
+  report: Report,
+  clearance: readonly string[],
+  message = 'the message is not kept, since the run had a clearance',
+): Report {
+  const plain = { ...report, store: report.store.map((plan) => ({ ...plan, samples: [] })) };
+  return clearance.length === 0 ? plain : withoutMessages(plain, message);
 }
 
 /** Oldest first, since run ids sort by time. */

@@ -12,6 +12,10 @@ function absoluteIri(text: string): string {
 }
 
 const repeated = (text: string, earlier: readonly string[] = []): string[] => [...earlier, text];
+const listed = (names: string, earlier: readonly string[] = []): string[] => [
+  ...earlier,
+  ...names.split(',').map((name) => name.trim()),
+];
 
 export function registerStore(program: Command): void {
   const store = program.command('store').description('list, query, export and roll back the stored objects');
@@ -68,10 +72,14 @@ export function registerStore(program: Command): void {
   subcommand('edit <ontology> <key...>', 'correct an object, in a way that outlasts every load', 'edit')
     .option('--set <property=value>', 'the right value, as a CSV file would hold it; may be repeated', repeated)
     .option('--set-null <property>', 'make it NULL, whatever the sources say', repeated)
+    .option('--set-empty <property>', 'make it the empty text', repeated)
     .option('--unset <property>', 'take an edit back', repeated)
     .requiredOption('--reason <text>', 'why')
     .option('--by <name>', 'who makes the edit (default: the user of this machine)')
     .option('--dry-run', 'show what it would do');
+  subcommand('edits <ontology>', 'show the edits that hold, also those of removed objects', 'edits')
+    .option('--removed', 'only those of removed objects, which hold again if a source brings the object back')
+    .option('--json', 'print JSON Lines');
   subcommand('conflicts <ontology>', 'write the values on which sources disagree, as JSON Lines', 'conflicts')
     .option('--property <name>', 'only those of this property')
     .option('-o, --output <file>', 'write to a file, not to standard output');
@@ -95,6 +103,16 @@ export function registerStore(program: Command): void {
   )
     .option('--dry-run', 'show what it would erase')
     .option('--keep-cache', 'leave the cache of HTTP replies, which may hold the object')
+    .option(
+      '--keep-logs',
+      "of failed runs' rejected rows and of the messages in reports, erase only those that mention it",
+    )
+    .option(
+      '--drop-requests <ids>',
+      'erase the undelivered rows about it from these deliveries, with commas between',
+      listed,
+    )
+    .option('--keep-requests', 'leave the undelivered rows about it, so that they still arrive')
     .option('--force', 'take a key that the store does not hold, and erase it from kept files and rejected rows')
     .option('--json', 'print JSON');
   subcommand('prune', 'erase old versions, and the kept files that no other version needs, for good', 'prune')
@@ -102,11 +120,7 @@ export function registerStore(program: Command): void {
     .option('--dry-run', 'show what it would erase')
     .option('--json', 'print JSON');
   subcommand('import <file>', 'draft ontology files from JSON Schema, SHACL, RDFS or OWL', 'importFile')
-    .option(
-      '--class <names>',
-      'the classes to draft, by name or IRI, with commas between',
-      (names, earlier?: string[]) => [...(earlier ?? []), ...names.split(',').map((name) => name.trim())],
-    )
+    .option('--class <names>', 'the classes to draft, by name or IRI, with commas between', listed)
     .addOption(new Option('--all', 'draft every class').conflicts('class'))
     .option(
       '--key <property>',

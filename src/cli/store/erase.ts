@@ -14,7 +14,8 @@ const DRY_RUN = 'This was a dry run: nothing was changed.';
 
 const ifAny = (count: number, line: (count: number) => string): string[] => (count > 0 ? [line(count)] : []);
 
-function erasedLines({ versions, links, files, rejectedRows, reports, numbers, cache }: Forgotten): string[] {
+function erasedLines(forgotten: Forgotten): string[] {
+  const { versions, links, files, rejectedRows, reports, undeliveredRows, numbers, cache } = forgotten;
   return [
     `${counted(versions, 'version')}, with all claims, edits and origins`,
     ...ifAny(links, (count) => `the link to it in ${counted(count, 'old row')} of other objects`),
@@ -23,29 +24,22 @@ function erasedLines({ versions, links, files, rejectedRows, reports, numbers, c
         ? `the whole kept copy of ${name}: ${reason}`
         : `${counted(records, 'row')} of a kept copy of ${name}`,
     ),
-    ...ifAny(rejectedRows, (count) => `${counted(count, 'rejected row')} of failed runs`),
-    ...ifAny(reports, (count) => `what ${counted(count, 'report')} said of it`),
-    ...ifAny(numbers.dropped, (count) => `${counted(count, 'lasting number')} of InsertKey`),
+    ...ifAny(rejectedRows, (count) => `${counted(count, 'rejected row')} of failed runs that may have been its own`),
+    ...ifAny(reports, (count) => `what ${counted(count, 'report')} may have said of it`),
+    ...ifAny(undeliveredRows, (count) => `${counted(count, 'undelivered row')} of writeHTTP`),
+    ...ifAny(numbers.dropped, (count) => `${counted(count, 'key')} with a lasting number`),
     ...ifAny(
       numbers.hidden,
-      (count) => `${counted(count, 'key')} of InsertKey that may be another thing's; a digest keeps its number`,
+      (count) => `${counted(count, 'key')} that may be another thing's; a digest of each keeps its lasting number`,
     ),
     ...(cache === 'emptied' ? ['the cache of HTTP replies, all of it; see --keep-cache'] : []),
   ];
 }
 
-function unreachedLines({ cache, deliveries, states }: Forgotten): string[] {
-  return [
-    'its sources: one that still has it brings it back at the next load',
-    'output files, exports, other databases and backups',
-    ...(cache === 'kept' ? ['the cache of HTTP replies'] : []),
-    ...deliveries.map(
-      (id) =>
-        `the undelivered requests ${id}: send them with "deliver", or drop them with "deliver ${id} --give-up-all"`,
-    ),
-    ...states.map((file) => `${file}, which mentions it; without that file, its node starts afresh`),
-  ];
-}
+const UNREACHED = [
+  'its sources: one that still has it brings it back at the next load',
+  'output files, exports, other databases and backups',
+];
 
 const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${printable(line)}`);
 
@@ -56,8 +50,10 @@ export async function forget(name: string, key: readonly string[], flags: Flags)
   const lines = [
     `${flags.dryRun ? 'Would erase' : 'Erased'}, of one object of ${forgotten.ontology}:`,
     ...indented(erasedLines(forgotten)),
-    'Not reached:',
-    ...indented(unreachedLines(forgotten)),
+    ...(forgotten.left.length > 0 ? ['Left in the home:'] : []),
+    ...indented(forgotten.left.map(({ what, remedy }) => `${what}: ${remedy}`)),
+    'Not reached, outside the home:',
+    ...indented(UNREACHED),
     ...(flags.dryRun ? [DRY_RUN] : []),
   ];
   console.error(lines.join('\n'));

@@ -57,7 +57,8 @@ export async function* blankLines(
   }
 }
 
-function* listsIn(node: Node, length: number): Generator<Node[]> {
+/** The elements of each list of that length that is in no other list. */
+export function* listsIn(node: Node, length: number): Generator<Node[]> {
   if (node.type === 'array' && node.children?.length === length) yield node.children;
   else if (node.type !== 'array') for (const child of node.children ?? []) yield* listsIn(child, length);
 }

@@ -1,15 +1,16 @@
-// What runs leave in the home for people to read: the rejected rows of those that failed, and reports.
+// What runs leave in the home for people to read: the rejected rows of those that failed, and reports. No run reads
+// either, and both may quote a value that was never stored. So only what can be told to be another's stays.
 import { createReadStream, createWriteStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
-import { findName } from '../../core/diagnostics/names.js';
 import { namesIn } from '../../core/disk/operations.js';
 import { PRIVATE_FILE } from '../../core/disk/private-files.js';
 import { FORGOTTEN } from '../../objects/erase/mentions.js';
 import type { Subject } from '../../objects/erase/subject.js';
-import { reportsFolderOf } from '../run-log.js';
+import { type LoggedRun, reportsFolderOf, withoutMessages } from '../run-log.js';
+import { rowOf, type Verdict, verdictOn } from './rows.js';
 import type { Step } from './steps.js';
 
 export interface RecordsPlan {
@@ -22,36 +23,12 @@ export interface RecordsPlan {
 const PROSE = ['message', 'hint', 'notes'];
 const QUOTING = [...PROSE, 'reason', 'variables', 'inputs', 'files', 'file', 'source', 'samples', 'url', 'refusals'];
 
-/** JSON.parse would round a long number. */
-const parseWithDigits = (json: string): unknown =>
-  JSON.parse(
-    json.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (token, number?: string) => (number ? `"${number}"` : token)),
-  );
-
-const leavesOf = (value: unknown): string[] =>
-  typeof value === 'object' ? Object.values(value ?? {}).flatMap(leavesOf) : [String(value as string | boolean)];
-
-function isRowOf({ hierarchy, mentions }: Subject, linkNames: readonly string[], line: string): boolean {
-  if (mentions.surelyIn(line)) return true;
-  try {
-    const outer = parseWithDigits(line) as Record<string, unknown>;
-    const row = typeof outer._row === 'string' ? (parseWithDigits(outer._row) as typeof outer) : outer;
-    const cell = (name: string): unknown => Object.values(row)[findName(Object.keys(row), name)];
-    const holds = (value: unknown): boolean =>
-      mentions.key.every((part) => leavesOf(value).some((leaf) => leaf.trim() === part));
-    if (
-      leavesOf(row).some((leaf) => mentions.surelyIn(leaf)) ||
-      linkNames.map(cell).some((value) => value && holds(value))
-    )
-      return true;
-    const key = hierarchy.key.map(({ name }) => cell(name));
-    if (key.every((part) => part !== undefined && part !== null)) return holds(key);
-    // Before it is mapped, a row may have the key in any column.
-    const data = Object.entries(row).filter(([name]) => !['_source', '_node'].includes(name));
-    return mentions.perhapsIn(leavesOf(data.map(([, value]) => value)).join('\t'));
-  } catch {
-    return mentions.perhapsIn(line);
-  }
+function verdictOnReject(line: string, subject: Subject, linkNames: readonly string[]): Verdict {
+  if (subject.mentions.surelyIn(line)) return 'own';
+  const outer = rowOf(line);
+  const cells = Object.entries(typeof outer._row === 'string' ? rowOf(outer._row) : outer);
+  const row = Object.fromEntries(cells.filter(([name]) => !['_source', '_node'].includes(name)));
+  return verdictOn(row, subject, linkNames);
 }
 
 function scrubbed(value: unknown, erases: (text: string, part: string) => boolean, part?: string): unknown {
@@ -68,13 +45,18 @@ function scrubbed(value: unknown, erases: (text: string, part: string) => boolea
   return Object.fromEntries(entries);
 }
 
-/** `newFile` gives a path for a staged file. `linkNames` are those of the properties that link to the subject. */
-export async function planRecords(
-  home: string,
-  subject: Subject,
-  linkNames: readonly string[],
-  newFile: () => string,
-): Promise<RecordsPlan> {
+export interface RecordsOptions {
+  /** Those of the properties that link to the subject. */
+  readonly linkNames: readonly string[];
+  /** Only what mentions the subject goes. */
+  readonly keepLogs?: boolean;
+  /** Gives a path for a staged file. */
+  readonly newFile: () => string;
+}
+
+export async function planRecords(home: string, subject: Subject, options: RecordsOptions): Promise<RecordsPlan> {
+  const { linkNames, keepLogs, newFile } = options;
+  const staying: Verdict[] = keepLogs ? ['other', 'unknown'] : ['other'];
   const steps: Step[] = [];
   const replace = (file: string, staged: string): void =>
     void steps.push({ kind: 'move', staged: path.relative(home, staged), file: path.relative(home, file) });
@@ -86,8 +68,8 @@ export async function planRecords(
       const [file, staged, before] = [path.join(home, 'rejects', run, name), newFile(), rejectedRows];
       async function* otherRows(): AsyncGenerator<string> {
         for await (const line of createInterface({ input: createReadStream(file) })) {
-          if (isRowOf(subject, linkNames, line)) rejectedRows++;
-          else yield `${line}\n`;
+          if (staying.includes(verdictOnReject(line, subject, linkNames))) yield `${line}\n`;
+          else rejectedRows++;
         }
       }
       await pipeline(otherRows, createWriteStream(staged, { mode: PRIVATE_FILE }));
@@ -106,11 +88,14 @@ export async function planRecords(
     // A message about one of its rejected rows may quote a value that was never stored.
     const hadRow = runsWithRows.has(path.basename(name, '.json'));
     const erases = (quoted: string, part: string): boolean =>
-      (hadRow && PROSE.includes(part)) || subject.mentions.perhapsIn(quoted);
+      (hadRow && PROSE.includes(part)) ||
+      (part === 'variables' && subject.texts.has(quoted)) ||
+      subject.mentions.perhapsIn(quoted);
     let after: string;
     try {
-      const logged = JSON.parse(text) as { report: unknown };
-      after = JSON.stringify({ ...logged, report: scrubbed(logged.report, erases) });
+      const logged = JSON.parse(text) as LoggedRun;
+      const report = keepLogs ? logged.report : withoutMessages(logged.report, FORGOTTEN);
+      after = JSON.stringify({ ...logged, report: scrubbed(report, erases) });
     } catch {
       remove();
       continue;

@@ -11,12 +11,14 @@ import { countOf, replacingStore } from '../../objects/store/session.js';
 import { readStore } from '../../objects/store/workspace.js';
 import { forgetNumbers, type NumbersStep } from './key-numbers.js';
 import { erasingFolderOf, erasingLockOf } from './layout.js';
+import { forgetRequests, type RequestsStep } from './requests.js';
 
 /** Paths are relative to the home, which may be moved before the next command. */
 export type Step =
   | { readonly kind: 'move'; readonly staged: string; readonly file: string }
   | { readonly kind: 'remove'; readonly file: string }
-  | NumbersStep;
+  | NumbersStep
+  | RequestsStep;
 
 interface Plan {
   readonly id: string;
@@ -37,6 +39,7 @@ export async function writeSteps(home: string, plan: Plan): Promise<void> {
 async function carryOut(home: string, step: Step): Promise<void> {
   const file = path.join(home, step.file);
   if (step.kind === 'numbers') await forgetNumbers(file, step, path.join(erasingFolderOf(home), 'state'));
+  else if (step.kind === 'requests') await forgetRequests(file, step);
   else if (step.kind === 'remove') await fs.rm(file, { recursive: true, force: true });
   else await fs.rename(path.join(home, step.staged), file).catch(ifMissing);
   await flush(path.dirname(file)).catch(ifMissing);

@@ -25,7 +25,7 @@ export interface Entry {
   readonly since?: number;
 }
 
-async function* entriesIn(folder: string): AsyncGenerator<Entry> {
+export async function* entriesIn(folder: string): AsyncGenerator<Entry> {
   const handle = await fs.open(progressOf(folder), 'r').catch(ifMissing);
   try {
     for await (const line of handle?.readLines() ?? []) {

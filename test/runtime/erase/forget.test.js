@@ -8,6 +8,7 @@ import { claimsOf } from '../../../src/objects/read/claims.ts';
 import { databaseFileOf, filesFolderOf } from '../../../src/objects/store/format.ts';
 import { LiveStore } from '../../../src/objects/store/live-store.ts';
 import { readStore } from '../../../src/objects/store/workspace.ts';
+import { readReports } from '../../../src/runtime/run-log.ts';
 import { editObject } from '../../../src/runtime/store/edit.ts';
 import { useNock } from '../../support/nock.js';
 import { pipeline, root } from '../../support/project.js';
@@ -134,7 +135,7 @@ describe('forgetting an object', () => {
     expect(await p.traces('Qzx7')).to.eql([]);
   });
 
-  it('erases its rejected rows and what reports say of it, and leaves those of others', async () => {
+  it('erases only the rejected rows and the messages that mention it, where logs are to be kept', async () => {
     const p = erasingProject(person);
     await p.ingest('PERSON', 'id,name\na,Qzx7 name\nb,Bo\n');
     const rows = 'id,name,age\na,,Qzx7-age\nb,a,Other-age\nz,Qzx7 name,x\n';
@@ -144,11 +145,30 @@ describe('forgetting an object', () => {
     expect((await p.traces('Qzx7')).join())
       .to.contain('rejects')
       .and.contain('reports');
-    expect(await p.forget('PERSON', 'a')).to.include({ rejectedRows: 3 });
+    expect(await p.forget('PERSON', 'a', { keepLogs: true })).to.include({ rejectedRows: 3 });
     expect(await p.traces('Qzx7')).to.eql([]);
     expect((await p.traces('Other')).join())
       .to.contain('rejects')
       .and.contain('reports');
+  });
+
+  it("erases every message, and each rejected row that is not plainly another's", async () => {
+    const p = erasingProject(person);
+    await p.ingest('PERSON', 'id,name\na,Li\nb,Bo\n');
+    const checking = [
+      { id: 'read', action: 'readCSV', params: { path: 'raw.csv', columns: { phone: 'INT' } } },
+      rejectsTo('read'),
+    ];
+    p.write('raw.csv', 'who,phone\nLi,Qzx7-phone\n');
+    await p.fails(checking);
+    await p.fails([...p.ingesting('PERSON', 'id,age\nb,Other-age\n'), rejectsTo('save')]);
+    await p.fails({ variables: { who: 'Li' }, nodes: p.writing('PERSON', [{ id: 'a', age: 'Qzx7-age' }]) });
+    expect((await p.traces('Qzx7')).join()).to.match(/rejects.*reports/);
+    expect((await p.forget('PERSON', 'a')).left).to.eql([]);
+    expect([await p.traces('Qzx7'), await p.traces('"Li"')]).to.eql([[], []]);
+    expect((await p.traces('Other-age')).join()).to.contain('rejects');
+    const [{ report }] = await readReports(p.home);
+    expect(report.diagnostics[0]).to.include({ code: 'bad-row', message: '[forgotten]' });
   });
 
   it('drops its lasting number, and renumbers nothing else', async () => {
