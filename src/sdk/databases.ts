@@ -12,3 +12,4 @@ export * from './database/statement.js';
 export { storingConversion } from './database/storing.js';
 export type * from './database/table.js';
 export { asText, type RowSieve, type TableWriter } from './services/databases.js';
+export { measuredDecimal, ROOMY_SCALE } from './database/measured.js';

@@ -43,6 +43,25 @@ describe('finishline state', () => {
     expect(await counts()).to.eql([0, 1, 1]);
   });
 
+  it('starts a cursor at a value after a reset, and the one that a variable names', async () => {
+    const { state, counts, graph, write, succeeds, fails } = await afterOneRun();
+    await state('reset', 'orders');
+    await state('reset', 'orders', '--from', 'soon');
+    expect((await fails(graph())).message).to.include('"changed" holds numbers, and the cursor was set to soon');
+    await state('reset', 'orders', '--from', '30');
+    expect(await counts()).to.eql([0, 0, 1]);
+
+    const [orders] = graph();
+    const named = { ...orders, params: { ...orders.params, state: 'orders-${shop}' } };
+    const shops = { name: 'shops', variables: { shop: null }, nodes: [named] };
+    write('graph.json', shops);
+    expect((await state('reset', 'graph.json#order', '--from', '20', '--var', 'shop=a')).code).to.equal(2);
+    await state('reset', 'graph.json', '--from', '20', '--var', 'shop=a');
+    await state('reset', 'graph.json', '--from', '30', '--var', 'shop=b');
+    const rowsOf = async (shop) => (await succeeds(shops, { variables: { shop } })).nodes.orders.out;
+    expect([await rowsOf('a'), await rowsOf('b')]).to.eql([2, 1]);
+  });
+
   it('moves a cursor to a value, and lets one hold for a changed query', async () => {
     const { state, counts, fails, graph } = await afterOneRun();
     expect((await state('reset', 'orders', '--from', '0 OR 1')).code).to.equal(2);

@@ -110,6 +110,7 @@ export const readSQL = defineAction({
       withMeasured(declared, database, query, context, narrow);
     const planOf = (columns: readonly ResultColumn[], run: StreamPlan['run']): StreamPlan => ({
       kind: 'ordered',
+      canStopEarly: true,
       schema: columns.map(({ name, type = JSON_TYPE }) => ({ name, type })),
       rejects: asText(columns),
       source: database.label,

@@ -36,6 +36,7 @@ export const readObjects = defineAction({
     });
     return {
       kind: 'ordered',
+      canStopEarly: true,
       tracksOrigins: true,
       trace: 'source',
       schema: objectSchema(ontology),

@@ -8,7 +8,7 @@ export const limit = defineAction({
   group: 'Tables',
   summary: 'Passes on the first rows.',
   description:
-    'A file whose rows go nowhere else is then not read to its end. After a source that gives only new rows, and ' +
+    'A source whose rows go nowhere else is then not read to its end. After a source that gives only new rows, and ' +
     'before a writer that replaces a table or objects, it needs `force`.',
   inputs: 'one',
   ports: { rest: 'The rows that are skipped or come too late.' },
@@ -33,6 +33,7 @@ export const limit = defineAction({
     schema: context.input,
     reads: 'asked',
     mostRows: rows,
+    skippedRows: skip,
     inTurn: {
       ask: (batch) => batch.length,
       open() {

@@ -4,17 +4,21 @@ import { builtins } from '../../builtins.js';
 import { counted } from '../../core/diagnostics/counts.js';
 import { nameHint } from '../../core/diagnostics/names.js';
 import { Mistake } from '../../core/diagnostics/problems.js';
+import { statIfPresent } from '../../core/disk/operations.js';
 import { formatTable, printable } from '../../core/text/terminal-table.js';
 import { findAction } from '../../graph/registry.js';
+import { loadGraph } from '../../index.js';
 import { realPathOf } from '../../runtime/files/paths.js';
-import { editState, type KeptState, statesIn } from '../../runtime/files/state-edits.js';
+import { editState, type KeptState, placeIn, statesIn } from '../../runtime/files/state-edits.js';
+import type { Place } from '../../runtime/files/state-files.js';
 import { type Cursor, formatCursor, isCursor, parseCursor, rewound } from '../../sdk/cursor/cursor.js';
-import { homeOption, resolveHome } from '../options.js';
+import { homeOption, resolveHome, variableOption } from '../options.js';
 
 interface Flags {
   readonly home?: string;
   readonly json?: boolean;
   readonly from?: string;
+  readonly var?: Record<string, string>;
 }
 
 const WHICH = "a graph file, a node's id, GRAPH#NODE, or a name that `state` gives";
@@ -24,20 +28,32 @@ function describe({ text, action = '' }: KeptState): string {
   return findAction(builtins(), action)?.describeState?.(text) ?? counted(Buffer.byteLength(text), 'byte');
 }
 
-async function find(flags: Flags, which?: string): Promise<KeptState[]> {
-  const all = await statesIn(resolveHome(flags), await realPathOf(process.cwd()));
-  if (which === undefined) return all;
+function partsOf(which: string): { readonly file: string; readonly id?: string } {
   const [, file, id] = /^(.*?)(?:#([^#]*))?$/s.exec(which) as RegExpExecArray;
+  return { file, id };
+}
+
+const statesOf = async (flags: Flags): Promise<KeptState[]> =>
+  statesIn(resolveHome(flags), await realPathOf(process.cwd()));
+
+async function fitting(all: readonly KeptState[], which: string): Promise<KeptState[]> {
+  const { file, id } = partsOf(which);
   const wanted = await realPathOf(path.resolve(file));
   const named = all.filter(({ name }) => name === which);
-  const others = all.filter(({ graph, node }) => node === which || (graph === wanted && node === (id ?? node)));
-  if (named.length + others.length > 0) return named.length > 0 ? named : others;
+  if (named.length > 0) return named;
+  return all.filter(({ graph, node }) => node === which || (graph === wanted && node === (id ?? node)));
+}
+
+async function find(flags: Flags, which?: string): Promise<KeptState[]> {
+  const all = await statesOf(flags);
+  const found = which === undefined ? all : await fitting(all, which);
+  if (which === undefined || found.length > 0) return found;
+  const names = all.map(({ name }) => name);
   throw new Mistake('unknown-state', `${resolveHome(flags)} keeps nothing for "${which}"`, {
-    hint: nameHint(
-      which,
-      all.map(({ name }) => name),
-      'states',
-    ),
+    hint:
+      flags.from === undefined
+        ? nameHint(which, names, 'states')
+        : 'to start a cursor, name its graph file or GRAPH#NODE',
   });
 }
 
@@ -57,16 +73,56 @@ async function show(which: string | undefined, flags: Flags): Promise<void> {
 }
 
 /** One at a time, since what is reset cannot be had back. */
-async function change(which: string, flags: Flags, edit: (text: string) => string): Promise<void> {
+async function findOne(flags: Flags, which: string): Promise<KeptState> {
   const [state, ...others] = await find(flags, which);
-  if (others.length > 0) {
-    throw new Mistake('unsure-state', `"${which}" fits ${others.length + 1} states`, {
-      hint: `name one of them: ${[state, ...others].map(({ name }) => name).join(', ')}`,
-    });
+  if (others.length === 0) return state;
+  throw new Mistake('unsure-state', `"${which}" fits ${others.length + 1} states`, {
+    hint: `name one of them: ${[state, ...others].map(({ name }) => name).join(', ')}`,
+  });
+}
+
+async function change(place: Place, flags: Flags, edit: (text: string) => string): Promise<void> {
+  await editState(resolveHome(flags), place, edit);
+  const [changed] = (await statesOf(flags)).filter(({ file, key }) => file === place.file && key === place.key);
+  console.error(printable(`${changed.name}: ${describe(changed)}`));
+}
+
+/** The node with `incremental`, whether or not it has run. */
+async function readerIn(file: string, id: string | undefined, flags: Flags): Promise<{ place: Place; column: string }> {
+  const graph = await loadGraph(file, { variables: flags.var, missingSecret: '' });
+  const readers = graph.nodes.filter((node) => node.params.incremental !== undefined && node.id === (id ?? node.id));
+  const mistake = graph.diagnostics.find(({ severity }) => severity === 'error');
+  const { incremental, state } = readers.at(0)?.params ?? {};
+  // The name of a state may rest on a variable.
+  if (mistake && (graph.nodes.length === 0 || state !== undefined)) {
+    throw new Mistake(mistake.code, mistake.message, { hint: mistake.hint });
   }
-  await editState(resolveHome(flags), state, edit);
-  const [changed] = (await find(flags)).filter(({ file, key }) => file === state.file && key === state.key);
-  console.error(printable(`${state.name}: ${describe(changed)}`));
+  if (readers.length !== 1) {
+    const ids = readers.map((node) => `${file}#${node.id}`).join(', ');
+    const message = `${file} has ${counted(readers.length, 'node')}${id ? ` "${id}"` : ''} with "incremental"`;
+    throw new Mistake('unsure-state', message, { hint: ids ? `name one of them: ${ids}` : undefined });
+  }
+  const place = String(state).includes('#')
+    ? await findOne(flags, path.join(path.dirname(graph.file), String(state)))
+    : await placeIn(resolveHome(flags), graph, readers[0].id);
+  return { place, column: String(incremental) };
+}
+
+async function reset(which: string, flags: Flags): Promise<void> {
+  const { from } = flags;
+  if (from === undefined) return change(await findOne(flags, which), flags, () => '');
+  const { file, id } = partsOf(which);
+  const isGraph = (await statIfPresent(file))?.isFile() === true;
+  const isKept = (await fitting(await statesOf(flags), which)).some(({ text }) => isCursor(text));
+  const state = isGraph && (!isKept || flags.var) ? undefined : await findOne(flags, which);
+  if (state && state.text !== '')
+    return change(
+      state,
+      flags,
+      ofCursor((cursor) => rewound(cursor, from)),
+    );
+  const { place, column } = await readerIn(state?.graph ?? file, state?.node ?? id, flags);
+  await change(state ?? place, flags, (text) => formatCursor(rewound(text ? parseCursor(text) : { column }, from)));
 }
 
 const ofCursor =
@@ -92,19 +148,18 @@ export function registerState(program: Command): void {
     .command('reset')
     .description('let a node start afresh in its next run')
     .argument('<which>', WHICH)
-    .option('--from <value>', 'for a cursor: give the rows from this value on, and not all')
+    .option('--from <value>', 'for a cursor: give the rows from this value on, and not all; also before a first run')
+    .addOption(variableOption())
     .addOption(homeOption())
-    .action((which: string, { from, ...flags }: Flags) =>
-      change(which, flags, from === undefined ? () => '' : ofCursor((cursor) => rewound(cursor, from))),
-    );
+    .action(reset);
   state
     .command('keep')
     .description('let a cursor hold though the query, the column or the source has changed')
     .argument('<which>', WHICH)
     .addOption(homeOption())
-    .action((which: string, flags: Flags) =>
+    .action(async (which: string, flags: Flags) =>
       change(
-        which,
+        await findOne(flags, which),
         flags,
         ofCursor((cursor) => ({ ...cursor, source: undefined })),
       ),

@@ -24,7 +24,7 @@ import {
   structOf,
 } from '../../sdk/index.js';
 import { checkAuth, checkUrl, clientParams, effectParams } from './call-params.js';
-import type { Details, Increment } from './paging/new-records.js';
+import { type Details, type Increment, isNumberIn } from './paging/new-records.js';
 import { oneRow, pageSchema, type Paging } from './paging/pages.js';
 import { bodyOf, headersPart, pairsPart } from './request-parts.js';
 import { withQuery } from './urls.js';
@@ -100,7 +100,7 @@ async function incrementOf(given: Params, context: CheckContext): Promise<Increm
 /** The value from which records are wanted, as the API writes its own. */
 function sinceOf({ before }: Increment): Json {
   if (before?.from === undefined) return null;
-  return before.details?.isNumber ? parseJson(before.from) : before.from;
+  return isNumberIn(before) ? parseJson(before.from) : before.from;
 }
 
 /** `since` has the value of that name, if there is one. */

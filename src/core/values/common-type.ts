@@ -1,6 +1,17 @@
 import { MAX_PRECISION } from './decimal.js';
 import { findField } from '../diagnostics/names.js';
-import { DOUBLE, JSON_TYPE, TIMESTAMP, arrayOf, decimalOf, isNumeric, mapOf, sameType, structOf } from './types.js';
+import {
+  DOUBLE,
+  JSON_TYPE,
+  TIMESTAMP,
+  arrayOf,
+  decimalOf,
+  measuredLike,
+  isNumeric,
+  mapOf,
+  sameType,
+  structOf,
+} from './types.js';
 import type { DataType, DecimalType, Field, Schema } from './types.js';
 import { commonText } from './undeclared-text.js';
 
@@ -14,7 +25,7 @@ function commonNumber(left: DataType, right: DataType): DataType {
   const [first, second] = [asDecimalType(left), asDecimalType(right)];
   const scale = Math.max(first.scale, second.scale);
   const whole = Math.max(first.precision - first.scale, second.precision - second.scale);
-  return decimalOf(Math.min(MAX_PRECISION, whole + scale), scale);
+  return measuredLike(decimalOf(Math.min(MAX_PRECISION, whole + scale), scale), left, right);
 }
 
 function commonStruct(left: Schema, right: Schema, otherwise?: Fallback): DataType | undefined {

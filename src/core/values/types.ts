@@ -6,6 +6,8 @@ export interface DecimalType {
   readonly kind: 'DECIMAL';
   readonly precision: number;
   readonly scale: number;
+  /** Its scale rests on the values of this run, so a column that is made for it must take more decimals. */
+  readonly isMeasured?: true;
 }
 
 export interface ArrayType {
@@ -54,6 +56,10 @@ export const JSON_TYPE: DataType = { kind: 'JSON' };
 export const NULL_TYPE: DataType = { kind: 'NULL' };
 
 export const decimalOf = (precision: number, scale: number): DecimalType => ({ kind: 'DECIMAL', precision, scale });
+export const isMeasured = (type: DataType): boolean => type.kind === 'DECIMAL' && type.isMeasured === true;
+/** For a type whose scale follows from those of `operands`. */
+export const measuredLike = (type: DecimalType, ...operands: readonly DataType[]): DecimalType =>
+  operands.some(isMeasured) ? { ...type, isMeasured: true } : type;
 export const arrayOf = (element: DataType): ArrayType => ({ kind: 'ARRAY', element });
 export const mapOf = (key: DataType, value: DataType): MapType => ({ kind: 'MAP', key, value });
 export const structOf = (fields: Schema): StructType => ({ kind: 'STRUCT', fields });

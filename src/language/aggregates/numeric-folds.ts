@@ -7,7 +7,7 @@ import {
   powerOfTen,
   toDecimal,
 } from '../../core/values/decimal.js';
-import { type DataType, decimalOf, DOUBLE, INT, JSON_TYPE } from '../../core/values/types.js';
+import { type DataType, decimalOf, measuredLike, DOUBLE, INT, JSON_TYPE } from '../../core/values/types.js';
 import { fitsInt, type Int, toInt, type Value } from '../../core/values/values.js';
 import { type Fold, fold } from './define-aggregate.js';
 import { type Total, Totals } from './group-states.js';
@@ -63,7 +63,7 @@ export function sum(of: DataType): Fold {
   if (of.kind === 'JSON') return jsonSum;
   if (of.kind === 'DOUBLE') return totalling(of, DOUBLE, (total) => total);
   if (of.kind === 'DECIMAL') {
-    const type = decimalOf(Math.min(MAX_PRECISION, of.precision + 10), of.scale);
+    const type = measuredLike(decimalOf(Math.min(MAX_PRECISION, of.precision + 10), of.scale), of);
     return totalling(of, type, (total) => toDecimal({ units: BigInt(total), scale: of.scale }, type));
   }
   return totalling(of, INT, (total) => {
@@ -76,7 +76,7 @@ export function sum(of: DataType): Fold {
 export function average(of: DataType): Fold {
   if (of.kind !== 'DECIMAL') return totalling(of, DOUBLE, (total, count) => Number(total) / count);
   const more = Math.min(4, MAX_PRECISION - of.precision);
-  const type = decimalOf(of.precision + more, of.scale + more);
+  const type = measuredLike(decimalOf(of.precision + more, of.scale + more), of);
   return totalling(of, type, (total, count) => {
     const units = divideRounded(BigInt(total) * powerOfTen(more), BigInt(count), 'half-up');
     return toDecimal({ units, scale: type.scale }, type);

@@ -1,6 +1,6 @@
 import { asDecimalType } from '../../core/values/common-type.js';
 import { MAX_PRECISION, divideRounded, exactOf, toDecimal, unitsAt, type Exact } from '../../core/values/decimal.js';
-import { decimalOf, type DecimalType } from '../../core/values/types.js';
+import { decimalOf, type DecimalType, measuredLike } from '../../core/values/types.js';
 import type { Int } from '../../core/values/values.js';
 import { strict, type Compiled } from '../expression/compiled.js';
 import { divisionByZero } from './integers.js';
@@ -32,7 +32,11 @@ function compute(sign: Sign, left: Exact, right: Exact, resultScale: number): Ex
 
 /** Exact arithmetic on DECIMAL and INT operands, with Spark's result types. */
 export function decimalArithmetic(sign: Sign, left: Compiled, right: Compiled): Compiled {
-  const type = resultType(sign, asDecimalType(left.type), asDecimalType(right.type));
+  const type = measuredLike(
+    resultType(sign, asDecimalType(left.type), asDecimalType(right.type)),
+    left.type,
+    right.type,
+  );
   return strict(type, [left, right], (first: Int | string, second: Int | string) => {
     if ((sign === '/' || sign === '%') && Number(second) === 0) divisionByZero(first);
     return toDecimal(compute(sign, exactOf(first), exactOf(second), type.scale), type);

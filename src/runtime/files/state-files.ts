@@ -3,7 +3,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { Failure } from '../../core/diagnostics/problems.js';
-import type { Likeness } from '../../graph/load/identity.js';
+import type { Likeness, NodeIdentity } from '../../graph/load/identity.js';
 import { ifMissing, namesIn, onDisk } from '../../core/disk/operations.js';
 import { isFileStep } from '../../core/disk/file-step.js';
 import { readJournal, runFoldersIn } from '../commit/journal.js';
@@ -31,6 +31,11 @@ export interface Slot {
   readonly key: string;
 }
 
+export interface Place extends Slot {
+  /** Undefined where the node borrows the state of another. */
+  readonly owner?: Owner;
+}
+
 const safeName = (name: string): string => `${name.replace(/[^\w-]/g, '_').slice(0, 60)}-${digestOf(name)}`;
 
 export const stateFolderOf = (home: string): string => path.join(home, 'state');
@@ -43,10 +48,22 @@ export const nodeFileOf = (graphFolder: string, node: string): string =>
 
 export const nodeOf = (file: string): string => decodeURIComponent(path.basename(file, '.json'));
 
-export const namedSlot = (home: string, name: string): Slot => ({
+const namedSlot = (home: string, name: string): Slot => ({
   file: path.join(stateFolderOf(home), 'named', `${safeName(name)}.json`),
   key: '',
 });
+
+/** For a node that borrows no state. `key` is the graph's path from the home. */
+export function placeOf(
+  home: string,
+  { name, key }: { readonly name: string; readonly key: string },
+  node: string,
+  { action, params, flow, state }: NodeIdentity,
+): Place {
+  const owner = { graph: key, node, action, params, flow };
+  if (state !== undefined) return { ...namedSlot(home, state), owner: { ...owner, state } };
+  return { file: nodeFileOf(graphFolderOf(home, name), node), key, owner };
+}
 
 export async function stateFilesIn(home: string): Promise<string[]> {
   const files: string[] = [];

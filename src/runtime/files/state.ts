@@ -13,11 +13,12 @@ import {
   formatStateFile,
   graphFolderOf,
   latestTextOf,
-  namedSlot,
   nodeFileOf,
   nodeOf,
   type Owner,
   parseStateFile,
+  type Place,
+  placeOf,
   type Slot,
   type StateFile,
 } from './state-files.js';
@@ -27,11 +28,6 @@ import type { Part } from './targets.js';
 interface OpenFile extends StateFile {
   /** As the run found it. */
   readonly found: string | undefined;
-}
-
-interface Place extends Slot {
-  /** Undefined where the node borrows the state of another. */
-  readonly owner?: Owner;
 }
 
 /** What the nodes of one run keep for the next. */
@@ -113,10 +109,9 @@ export class States {
     }
     const key = path.relative(home, await realPathOf(path.resolve(cwd, graph.file)));
     const seeker = { home, own: { file: nodeFileOf(folder, node.id), key }, identity: node.identity() };
-    const { action, params, flow, state } = seeker.identity;
+    const { state } = seeker.identity;
     if (state?.includes('#')) return this.take(node, await findReferenced(state, seeker));
-    const owner = { graph: key, node: node.id, action, params, flow, ...(state !== undefined && { state }) };
-    const place = this.take(node, { ...(state === undefined ? seeker.own : namedSlot(home, state)), owner });
+    const place = this.take(node, placeOf(home, { name: graph.name, key }, node.id, seeker.identity));
     await this.moveIn(node, place, seeker);
     return place;
   }

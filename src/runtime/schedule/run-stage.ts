@@ -9,7 +9,7 @@ import type { Answerer, EncodedSink, SmallInputUse } from '../../sdk/action/plan
 import type { RunContext } from '../../sdk/action/run-context.js';
 import { checkedPartitions, checkedSink } from '../stage/action-slips.js';
 import { type Dispatcher, executeHere, type RunningStage } from '../workers/dispatcher.js';
-import { limitThatStops } from './early-stop.js';
+import { limitThatStops, noteEarlyStop } from './early-stop.js';
 import type { Inbox } from './inbox.js';
 import { runContextOf } from './run-context.js';
 import type { RunState } from './run-state.js';
@@ -145,13 +145,12 @@ export async function runStage(
 
   const staysHere = !dispatcher.canTakeTurns && stage.some(takesTurns);
   const jobs = jobsOf(root, anchors[0].context, runs[0].inbox, surveysOf(running, dispatcher));
-  const limit = limitThatStops(stage, state.checker, state.listeners.watch?.ports ?? []);
+  const limit = limitThatStops(stage, state);
   let lastYield = performance.now();
   for await (const results of staysHere ? executeHere(running, jobs) : dispatcher.execute(running, jobs)) {
     // Asked only when there is more, so that a source which was read to its end is not said to have stopped.
     if (limit && state.runOf(limit.id).out >= limit.rows) {
-      state.runOf(limit.id).stoppedEarly = true;
-      runs[0].note(`not read to the end, since "${limit.id}" had its rows`);
+      noteEarlyStop(root.id, limit.id, state);
       break;
     }
     // These are added here, in the order of the jobs, so that they do not depend on where the work was done.

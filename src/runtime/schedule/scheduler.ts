@@ -3,10 +3,11 @@ import { type GraphNode, holdsError, parsePort } from '../../graph/graph.js';
 import type { PreparedNode } from '../../graph/check/prepare.js';
 import { countsOf } from '../../graph/registry.js';
 import { cutStages, feedOf, smallInputOf, type Stage, stagesWithout } from '../../graph/plan/stages.js';
-import type { SmallInput, SmallInputUse, StreamPlan } from '../../sdk/action/plan.js';
+import type { SmallInput, SmallInputUse } from '../../sdk/action/plan.js';
 import type { RunContext } from '../../sdk/action/run-context.js';
 import { refuseReturnedRows } from '../stage/action-slips.js';
 import type { Dispatcher } from '../workers/dispatcher.js';
+import { runUpToLimit } from './early-stop.js';
 import { runContextOf } from './run-context.js';
 import { runStage } from './run-stage.js';
 import type { RunState } from './run-state.js';
@@ -80,7 +81,7 @@ export async function runNodes(state: RunState, dispatcher: Dispatcher, controll
 
   function launchAlone(node: PreparedNode, context: RunContext): void {
     const work = async (): Promise<void> => {
-      refuseReturnedRows(node, await (node.plan as StreamPlan).run(context));
+      refuseReturnedRows(node, await runUpToLimit(node, context, state));
       await context.emit({});
       state.withColumns(node, node.plan.schema);
     };

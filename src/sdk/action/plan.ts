@@ -75,6 +75,8 @@ export interface PurePlan<Shared = unknown> extends Shape {
    * the `replace` that take its rows for all there are, unless the node has a parameter `force` that is true.
    */
   readonly mostRows?: number;
+  /** With `mostRows`: the rows before those, which it needs too. */
+  readonly skippedRows?: number;
   start(demand: Demand, shared: Shared): Transform | Promise<Transform>;
 }
 
@@ -142,6 +144,8 @@ export interface StreamPlan extends Shape {
    * shows them, and the nodes that take its rows are checked then.
    */
   readonly addsColumns?: Derivation;
+  /** For a source that waits for each `emit`, and has nothing to finish: one may throw, once its rows are not wanted. */
+  readonly canStopEarly?: boolean;
   run(context: RunContext): Promise<void>;
 }
 

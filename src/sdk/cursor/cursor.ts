@@ -55,13 +55,12 @@ export function describeCursor(text: string): string {
   return last === undefined ? `"${column}": ${known}` : `"${column}" has reached ${last}; ${known}`;
 }
 
-/** The cursor for a run that gives every row from `from` on. */
-export function rewound(cursor: Cursor, from: string): Cursor {
+/** The cursor for a run that gives every row from `from` on. Where it has no kind yet, that run checks the value. */
+export function rewound(cursor: Omit<Cursor, 'given'>, from: string): Cursor {
   if (!isOfKind(from, cursor.kind ?? 'text')) {
     throw new Mistake('bad-option', `"${cursor.column}" holds ${cursor.kind}s, and ${from} is none`, {
       hint: `write it like ${cursor.last ?? cursor.from}`,
     });
   }
-  if (cursor.kind === undefined) throw new Mistake('bad-option', `"${cursor.column}" has had no value yet`);
   return { column: cursor.column, kind: cursor.kind, from, given: NO_ROWS, details: cursor.details };
 }

@@ -10,7 +10,7 @@ import type { RunContext } from '../action/run-context.js';
 import { refuseIdleState, stateParam } from '../action/state-param.js';
 import { type Cursor, type CursorSource, formatCursor, parseCursor } from './cursor.js';
 import { countOf } from './fingerprints.js';
-import { backBy, compareAs, type CursorKind, type Overlap, SPAN } from './values.js';
+import { backBy, compareAs, type CursorKind, isOfKind, type Overlap, SPAN } from './values.js';
 
 export const incrementalParams = {
   incremental: param
@@ -89,6 +89,15 @@ export async function openCursor<Details>(
   return cursor;
 }
 
+/** For a start that was given before any run had seen the column. */
+export function checkStart({ column, from }: Cursor, kind: CursorKind, node: string): void {
+  if (from === undefined || isOfKind(from, kind)) return;
+  throw new Mistake('bad-option', `"${column}" holds ${kind}s, and the cursor was set to ${from}, which is none`, {
+    param: ['incremental'],
+    hint: `give "finishline state reset ${node} --from" ${kind === 'time' ? 'a time such as 2024-01-31T13:05:00Z' : 'a number'}`,
+  });
+}
+
 /** Where the next run looks from, once the cursor has reached `value`. Never before `from`: those rows are forgotten. */
 export function nextStart(
   value: string,
@@ -105,7 +114,7 @@ export function nextStart(
 export async function saveCursor(run: RunContext, cursor: Cursor, before: Cursor | undefined): Promise<void> {
   const { column, last } = cursor;
   if (!before && run.mode !== 'test') {
-    const message = `the home folder has no cursor for this node, so every row counts as new. That is right for a first run; after any other, see that the home folder is the same`;
+    const message = `the home folder has no cursor for this node, so every row counts as new. That is right for a first run; after any other, see that the home folder is the same. "finishline state reset GRAPH#${run.node} --from VALUE" starts a cursor at a value`;
     run.warn('no-cursor', message);
   } else if (before?.from !== undefined) run.note(`looked at "${column}" from ${before.from}`);
   if (last !== undefined) run.note(`read "${column}" up to ${last}`);

@@ -1,4 +1,5 @@
-import type { DataType, Field, Schema } from '../../core/values/types.js';
+import { type DataType, decimalOf, type DecimalType, type Field, type Schema } from '../../core/values/types.js';
+import { ROOMY_SCALE } from './measured.js';
 import { columnsOf, type Load, type StagedLoad } from './load.js';
 import type { Table, TableColumn, TableName } from './table.js';
 
@@ -27,6 +28,18 @@ export abstract class Dialect {
   /** The SQL type of a new column. */
   abstract columnType(type: DataType): string;
 
+  /** That of a new column whose later values may have more decimals than these. */
+  unsizedDecimal({ precision, scale }: DecimalType): string {
+    return this.columnType(decimalOf(precision, Math.max(scale, ROOMY_SCALE)));
+  }
+
+  /** Outside a key, whose values must be spelt alike in every run. */
+  roomyType(type: DataType): string {
+    const sqlType = this.columnType(type);
+    if (type.kind === 'ARRAY' && sqlType.endsWith('[]')) return `${this.roomyType(type.element)}[]`;
+    return type.kind === 'DECIMAL' && type.isMeasured ? this.unsizedDecimal(type) : sqlType;
+  }
+
   quote(name: string): string {
     return quoteIdentifier(name);
   }
@@ -53,7 +66,7 @@ export abstract class Dialect {
   tableColumns({ schema, key }: Load): string {
     const names = schema.map(({ name }) => this.quote(name));
     const parts = schema.map(
-      ({ type }, at) => `${names[at]} ${this.columnType(type)}${key.includes(at) ? ' NOT NULL' : ''}`,
+      ({ type }, at) => `${names[at]} ${key.includes(at) ? `${this.columnType(type)} NOT NULL` : this.roomyType(type)}`,
     );
     if (key.length > 0) parts.push(`PRIMARY KEY (${key.map((at) => names[at]).join(', ')})`);
     return parts.join(', ');
@@ -63,7 +76,7 @@ export abstract class Dialect {
   readonly runColumns: string = 'run TEXT PRIMARY KEY';
 
   addColumn(table: string, { name, type }: Field): string {
-    return `ALTER TABLE ${table} ADD COLUMN ${this.quote(name)} ${this.columnType(type)}`;
+    return `ALTER TABLE ${table} ADD COLUMN ${this.quote(name)} ${this.roomyType(type)}`;
   }
 
   /** Changes no row if the run is there already. */

@@ -113,6 +113,7 @@ async function planOf(
   if ('rows' in reading) {
     return {
       kind: 'ordered',
+      canStopEarly: true,
       ...shape,
       async run(run) {
         for await (const file of filesToRead(params, listed, run)) {
@@ -125,6 +126,7 @@ async function planOf(
   if ('rowsOfAll' in reading) {
     return {
       kind: 'ordered',
+      canStopEarly: true,
       ...shape,
       async run(run) {
         const files: FileToRead[] = [];

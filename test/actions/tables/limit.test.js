@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { pipeline, project } from '../../support/project.js';
+import { useServers } from '../../support/server.js';
 import { csvOf, inline, mistakesOf } from './graphs.js';
 import { besideDuckDb, onSomeRows } from './reshape.js';
 
@@ -48,6 +49,30 @@ describe('Limit', () => {
       expect(nodes.n1).to.deep.include({ in: count, out: 1, counts: { rest: count - 1 } });
     });
   }
+
+  const endless = 'WITH RECURSIVE t(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM t) SELECT n FROM t';
+  const query = ['readSQL', { connection: 'sqlite::memory:', query: endless, columns: { n: 'INT' } }];
+  for (const source of [query, ['readParquet', { path: 'in.parquet' }]]) {
+    it(`stops ${source[0]} straight before it, and does not let replace take that for all rows`, async () => {
+      const folder = project({ 'in.csv': text });
+      await folder.succeeds(pipeline(reader, ['writeParquet', { path: 'in.parquet' }]));
+      const table = (mode) => ['writeSQL', { connection: 'sqlite:db.sqlite', table: 't', mode }];
+      const nodes = (mode) => pipeline(source, ['Limit', { rows: 2, skip: 20_000 }], table(mode), writer);
+      const { n0 } = (await folder.succeeds(nodes('append'))).nodes;
+      expect(n0.out).to.be.below(count);
+      expect(n0.notes).to.include('not read to the end, since "n1" had its rows');
+      expect(folder.read('out.csv').match(/^\d+/gm)).to.eql(['20000', '20001']);
+      expect((await folder.fails(nodes('replace'))).code).to.equal('unsafe-replace');
+    });
+  }
+
+  const serve = useServers();
+  it('stops the paging of an API', async () => {
+    const api = await serve(({ query: { page = 1 } }) => ({ body: [{ n: Number(page) }] }));
+    const pages = ['readHTTP', { url: api.url, next: 'page + 1', nextParam: 'page', schema: { n: 'INT' } }];
+    expect(await project().rows(pipeline(pages, ['Limit', { rows: 2 }]))).to.eql([{ n: 1 }, { n: 2 }]);
+    expect(api.requests.length).to.be.within(3, 4);
+  });
 
   it('does not drop rows that no later run would give, unless that is meant', async () => {
     const files = { 'in.csv': text };

@@ -30,6 +30,24 @@ export function readsNewRowsAlike(create, { timestamp = 'TIMESTAMP', caseless })
     expect(await night()).to.eql([]);
   });
 
+  for (const [type, values, from] of [
+    ['BIGINT', '(1, 9), (2, 10), (3, 100)', '10'],
+    [
+      timestamp,
+      "(1, '2024-02-28 23:00:00'), (2, '2024-02-29 12:00:00'), (3, '2024-03-02 00:00:00')",
+      '2024-02-29T08:00:00+02:00',
+    ],
+    ['VARCHAR(8)', "(1, '20240228'), (2, '20240229'), (3, '20240302')", '20240229'],
+  ]) {
+    it(`starts a first run from a value of a ${type}`, async () => {
+      const folder = await ordersWith(create, type);
+      await folder.add(values);
+      folder.write('graph.json', { name: 'test', nodes: folder.graph() });
+      expect((await folder.cli(['state', 'reset', 'graph.json', '--from', from])).code).to.equal(0);
+      expect([await folder.night(), await folder.night()]).to.eql([[2, 3], []]);
+    });
+  }
+
   it('asks the database only for the rows from the cursor on', async () => {
     const folder = await ordersWith(create, 'BIGINT');
     await folder.add('(1, 10), (2, 20), (3, 30)');

@@ -1,7 +1,9 @@
 import { expect } from 'chai';
 import pg from 'pg';
+import { duckdbFile, sqliteFile } from '../../support/database-files.js';
 import { connected, mariadbDatabases } from '../../support/mariadb.js';
 import { postgresDatabases } from '../../support/postgres.js';
+import { pipeline } from '../../support/project.js';
 import { addsColumnsAlike, removesAlike } from './changing.js';
 import { FILMS, projectWith } from './engine.js';
 import { ordersWith, readsNewRowsAlike } from './incremental.js';
@@ -38,6 +40,35 @@ describe('a nightly load on PostgreSQL', () => {
   removesAlike(create);
   addsColumnsAlike(create);
   waitsForOpenTransactions(create, open);
+
+  const targets = { PostgreSQL: create, MariaDB: mariadbDatabases(), SQLite: sqliteFile, DuckDB: duckdbFile };
+  for (const [engine, createTarget] of Object.entries(targets)) {
+    it(`makes columns in ${engine} for a bare numeric that take more decimals in a later night`, async () => {
+      const folder = await projectWith(create, 'CREATE TABLE orders (id int, price numeric)');
+      const { connection } = await createTarget(folder);
+      const night = (columns) =>
+        pipeline(
+          folder.reading('SELECT * FROM orders', { incremental: 'id' }),
+          ['Calculator', { columns }],
+          ['writeSQL', { connection, table: 'copy', mode: 'append', newColumns: 'add' }],
+        );
+      for (const [values, columns] of [
+        ['(1, 19.9)', { more: 'price + 1' }],
+        ['(2, 0.25)', { more: 'price + 1', added: 'coalesce(price, 0)' }],
+        ['(3, 0.123456)', { more: 'price + 1', added: 'coalesce(price, 0)' }],
+      ]) {
+        await folder.sql(`INSERT INTO orders VALUES ${values}`);
+        await folder.succeeds(night(columns));
+      }
+      expect(await folder.rows(pipeline(['readSQL', { connection, query: 'SELECT * FROM copy ORDER BY id' }]))).to.eql([
+        { id: 1, price: 19.9, more: 20.9, added: null },
+        { id: 2, price: 0.25, more: 1.25, added: 0.25 },
+        { id: 3, price: 0.123456, more: 1.123456, added: 0.123456 },
+      ]);
+      const again = night({ more: 'price + 1', added: 'if(id > 1, price, NULL)' });
+      expect((await folder.fails(again, { home: folder.at('other') })).code).to.equal('lost-state');
+    });
+  }
 
   it('loses no row of a transaction that had only begun, whose now() is its start', async () => {
     const folder = await ordersWith(create, 'timestamptz');

@@ -37,6 +37,52 @@ describe('readHTTP with incremental', () => {
     expect(await night([5, 100], ...second)).to.eql([5]);
   });
 
+  describe('whose pages shift while they are read', () => {
+    const dayOf = (id) => ({ id, changed: `2024-03-0${id}T10:00:00.000001+02:00` });
+    const now = (id) => ({ id, changed: new Date().toISOString() });
+
+    /** Pages of two, by offset. `night(change)` has `change` make another list of it after the first page. */
+    async function pagedApi(list) {
+      const folder = project();
+      let change;
+      const api = await serve(({ query: { since = '1999', offset = 0 } }) => {
+        const body = list.filter(({ changed }) => new Date(changed) >= new Date(since)).slice(+offset, +offset + 2);
+        [list, change] = [change?.(list) ?? list, undefined];
+        return { body };
+      });
+      const paging = { next: 'if(count > 0, total, NULL)', nextParam: 'offset', queryParams: { since: 'since' } };
+      async function night(meanwhile) {
+        change = meanwhile;
+        const rows = await folder.rows(pipeline(['readHTTP', { url: api.url, incremental: 'changed', ...paging }]));
+        return rows.map(({ id }) => id);
+      }
+      return { night, since: () => api.requests.at(-1).query.since };
+    }
+
+    it('gives a record that slipped onto a read page in the next run, and moves on though they always shift', async () => {
+      const { night, since } = await pagedApi([1, 2, 3, 4, 5].map(dayOf));
+      expect(await night((list) => [...list.slice(1), now(1)])).to.eql([1, 2, 4, 5, 1]);
+      expect(await night((list) => [...list, now(6)])).to.eql([3, 6]);
+      expect([await night(), since() >= dayOf(5).changed]).to.eql([[], true]);
+    });
+
+    it('gives a record once that is pushed onto the next page', async () => {
+      const { night } = await pagedApi([4, 3, 2, 1].map(dayOf));
+      expect(await night((list) => [dayOf(5), ...list])).to.eql([4, 3, 2, 1]);
+      expect(await night()).to.eql([5]);
+    });
+  });
+
+  it('starts from a value that is given before the first run', async () => {
+    const { cli, write, graph, night, offer, fails, lastRequest } = await apiWith({ queryParams: { from: 'since' } });
+    write('graph.json', { name: 'test', nodes: graph() });
+    await cli(['state', 'reset', 'graph.json', '--from', '2024-01-01']);
+    offer([[1, 9]]);
+    expect((await fails(graph())).message).to.include('holds numbers, and the cursor was set to 2024-01-01');
+    await cli(['state', 'reset', 'graph.json', '--from', '10']);
+    expect([await night([1, 9], [2, 10]), lastRequest().query]).to.eql([[2], { from: '10' }]);
+  });
+
   it('puts the last value into the query, a header or the body, with every digit', async () => {
     const { night, lastRequest } = await apiWith({
       method: 'POST',

@@ -1,5 +1,5 @@
 // What must be true of a query and its column for `incremental` to lose no row.
-import { checkOverlap, type CursorKind, type IncrementalParams } from '../../../sdk/actions.js';
+import { checkOverlap, type CursorKind, type IncrementalParams, isOfKind } from '../../../sdk/actions.js';
 import type { CursorSql, DatabaseDefinition, ResultColumn } from '../../../sdk/databases.js';
 import { type Code, type DataType, formatType, isNumeric, Mistake } from '../../../sdk/index.js';
 import { findName, namesOf } from '../../../sdk/values.js';
@@ -27,6 +27,19 @@ export function kindOf(stated: ResultColumn, type: DataType | undefined, engine:
     );
   }
   return own ?? 'number';
+}
+
+/** For a cursor that was set before any run. Where the database has loose types, only its value may tell. */
+export function kindOfStart(
+  from: string,
+  stated: ResultColumn,
+  type: DataType | undefined,
+  engine: DatabaseDefinition,
+): CursorKind {
+  const kind = kindOf(stated, type, engine);
+  if (!engine.hasLooseTypes || kind !== 'text') return kind;
+  if (isOfKind(from, 'time')) return 'time';
+  return !type && isOfKind(from, 'number') ? 'number' : kind;
 }
 
 export function checkOverlapFits({ overlap }: IncrementalParams, kind: CursorKind, { name, type }: ResultColumn): void {

@@ -1,5 +1,6 @@
 import {
   changedSource,
+  checkStart,
   countOf,
   type Cursor,
   type CursorKind,
@@ -29,7 +30,7 @@ import { namesOf } from '../../../sdk/values.js';
 import type { CompiledQuery } from '../query.js';
 import { selectionOf, wordsOf } from '../query-outline.js';
 import { advance, highestIn } from './advance.js';
-import { checkOverlapFits, kindOf, outerOrderOf, refuseLimit } from './check.js';
+import { checkOverlapFits, kindOf, kindOfStart, outerOrderOf, refuseLimit } from './check.js';
 import { refuseFalseOrder, warnIfBehind } from './suspicions.js';
 import { Window } from './window.js';
 
@@ -83,7 +84,12 @@ export async function incrementalRead(
   refuseLimit(words, code);
   const orderBy = outerOrderOf(words, stated, sql, code);
   const identity = { column: name, source: cursorSourceOf(database.label, selectionOf(words, name), [], context) };
-  const before = await context.remember('cursor', () => openCursor<Details>(identity, params, context));
+  const kept = await context.remember('cursor', () => openCursor<Details>(identity, params, context));
+  const isUntried = kept?.from !== undefined && kept.kind === undefined;
+  const before = isUntried
+    ? { ...kept, kind: kindOfStart(kept.from, stated[index], declared[index].type, engine) }
+    : kept;
+  if (isUntried) checkStart(kept, before?.kind as CursorKind, context.node);
   const remembered = givenRowsOf(before, names, context);
   const windowOf = (rows: Query, kind: CursorKind): Window => new Window(sql, rows, { name, kind, type }, before?.from);
 

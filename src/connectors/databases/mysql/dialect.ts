@@ -34,6 +34,7 @@ function lossOf({ collation, sqlType }: Column, staged: string, cast: string): s
 
 export class MysqlDialect extends Dialect {
   columnType = columnType;
+  override unsizedDecimal = (): string => 'DECIMAL(65,30)';
   override quote = quoteName;
   override readonly runColumns = 'run VARCHAR(190) PRIMARY KEY';
 
@@ -54,15 +55,15 @@ export class MysqlDialect extends Dialect {
     const bytes = Math.floor((KEY_BYTES - FIXED_BYTES * (key.length - unsized.length)) / unsized.length);
     const parts = schema.map(({ name, type }, at) => {
       const sized = type.kind === 'BINARY' ? `VARBINARY(${bytes})` : `VARCHAR(${Math.floor(bytes / 4)})`;
-      const column = this.newColumn({ name, type }, unsized.includes(at) ? sized : undefined);
-      return key.includes(at) ? `${column} NOT NULL` : column;
+      const column = this.newColumn({ name, type }, unsized.includes(at) ? sized : columnType(type));
+      return key.includes(at) ? `${column} NOT NULL` : this.newColumn({ name, type });
     });
     if (key.length > 0) parts.push(`PRIMARY KEY (${key.map((at) => quoteName(schema[at].name)).join(', ')})`);
     return parts.join(', ');
   }
 
   /** With its type, as CREATE TABLE has it. */
-  newColumn({ name, type }: Field, sqlType = columnType(type)): string {
+  newColumn({ name, type }: Field, sqlType = this.roomyType(type)): string {
     const collation = /TEXT|CHAR/.test(sqlType) ? ` CHARACTER SET utf8mb4 COLLATE ${this.exactCollation}` : '';
     return `${quoteName(name)} ${sqlType}${collation}`;
   }

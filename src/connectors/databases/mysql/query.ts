@@ -8,8 +8,9 @@ import {
   type Statement,
   statementOf,
   transposed,
+  measuredDecimal,
 } from '../../../sdk/databases.js';
-import { BATCH_ROWS, type DataType, decimalOf, JSON_TYPE, Mistake, STRING, type Value } from '../../../sdk/index.js';
+import { BATCH_ROWS, type DataType, JSON_TYPE, Mistake, STRING, type Value } from '../../../sdk/index.js';
 import { bufferOf, MAX_PRECISION } from '../../../sdk/values.js';
 import { type Connection, isDenied, ServerFailure } from './connection.js';
 import { dataTypeOf, decoderOf, needsBytes } from './decoding.js';
@@ -119,7 +120,7 @@ export async function measureQuery(
     }
   }
   return sizes.map(({ whole, scale }, at) => {
-    if (whole + scale <= MAX_PRECISION) return decimalOf(MAX_PRECISION, scale);
+    if (whole + scale <= MAX_PRECISION) return measuredDecimal(whole, scale);
     const message = `column "${texts[indexes[at]].name}" has numbers of more than ${MAX_PRECISION} digits`;
     throw new Mistake('invalid-query', message, { hint: 'declare it in "columns", as STRING or DOUBLE', offset: 0 });
   });

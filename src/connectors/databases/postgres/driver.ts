@@ -41,6 +41,7 @@ const LOCK_SPACE = 0x66696e69;
 
 class PostgresDialect extends Dialect {
   columnType = columnType;
+  override unsizedDecimal = (): string => 'numeric';
   override digest = digestSql;
   override cast = cast;
 }

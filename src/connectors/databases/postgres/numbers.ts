@@ -1,10 +1,8 @@
 // A bare `numeric` states no scale and no size, so its values are asked for the DECIMAL that holds them all.
-import { arrayOf, type DataType, decimalOf, Mistake } from '../../../sdk/index.js';
+import { measuredDecimal, ROOMY_SCALE } from '../../../sdk/databases.js';
+import { arrayOf, type DataType, Mistake } from '../../../sdk/index.js';
 import { MAX_PRECISION } from '../../../sdk/values.js';
 import { scalarTypeOf, type ServerType } from './types.js';
-
-/** For a column without a number in it, which may still give a new table its type. */
-const ROOMY_SCALE = 18;
 
 /** The text of `money` follows the server's locale, so it is fetched as the number that it is. */
 export const withoutMoney = (type: ServerType): ServerType =>
@@ -40,6 +38,6 @@ export function sizedType(name: string, { element }: ServerType, sizes: readonly
       hint: 'round it in the query, or declare it in "columns" as STRING or JSON, which keep every digit',
     });
   }
-  const type = decimalOf(MAX_PRECISION, sizes[1] === null ? ROOMY_SCALE : Math.min(written, MAX_PRECISION - whole));
+  const type = measuredDecimal(whole, sizes[1] === null ? ROOMY_SCALE : Math.min(written, MAX_PRECISION - whole));
   return element ? arrayOf(type) : type;
 }

@@ -31,7 +31,7 @@ import { adoptKeySpellings } from './key-spelling.js';
 import { openedBy, READING } from './program.js';
 import { describe, fetchingSql, groupsOf, measure, statementFor } from './query.js';
 import { destinationsOf, sourcesOf } from './sources.js';
-import { columnType, decoderOf, encoderOf } from './types.js';
+import { columnType, decoderOf, encoderOf, UNSIZED_DECIMAL } from './types.js';
 
 const VALUES_PER_INSERT = 2000;
 /** The temporary table has one more. */
@@ -41,6 +41,7 @@ const isBusy = (error: unknown): boolean => /database is locked/.test(messageOf(
 
 class SqliteDialect extends Dialect {
   columnType = columnType;
+  override unsizedDecimal = (): string => UNSIZED_DECIMAL;
 }
 
 class SqliteSession implements Session {
@@ -75,7 +76,8 @@ class SqliteSession implements Session {
   }
 
   async measure(query: Query, indexes: readonly number[]): Promise<(DataType | undefined)[]> {
-    return measure(this.read(query, await this.describe(query)), indexes);
+    const columns = await this.describe(query);
+    return measure(this.read(query, columns), indexes, columns);
   }
 
   sourcesOf(query: Query): Promise<string[]> {

@@ -3,15 +3,17 @@ import type Libsql from 'libsql';
 import {
   type Cells,
   FETCH_BYTES,
+  measuredDecimal,
   type Query,
+  ROOMY_SCALE,
   type ResultColumn,
   sizeOf,
   type Statement,
   statementOf,
 } from '../../../sdk/databases.js';
 import { BATCH_ROWS, type DataType, DOUBLE, INT, Mistake, type Value, valuesOf } from '../../../sdk/index.js';
-import { messageOf } from '../../../sdk/values.js';
-import { fetched, typeOfDeclared } from './types.js';
+import { MAX_PRECISION, messageOf } from '../../../sdk/values.js';
+import { fetched, typeOfDeclared, UNSIZED_DECIMAL } from './types.js';
 
 export const statementFor = (query: Query): Statement => statementOf(query, (index) => `?${index + 1}`);
 
@@ -49,6 +51,7 @@ export function describe(connection: Libsql.Database, query: Query): ResultColum
     throw new Mistake('invalid-query', 'the query must only read', { offset: 0 });
   }
   return columns.map(({ name, type: declared }) => {
+    if (declared === UNSIZED_DECIMAL) return { name, type: measuredDecimal(0, ROOMY_SCALE), needsMeasuring: true };
     const type = typeOfDeclared(declared ?? '');
     return { name, type, needsMeasuring: !type };
   });
@@ -61,16 +64,25 @@ export function fetchingSql(query: Query, width: number): string {
     SELECT ${names.map(fetched).join()} FROM finishline_result`;
 }
 
-/** The type of a column that states none: INT or DOUBLE if that holds all its values, which are then numbers. */
+/**
+ * The type of a column that states none: INT or DOUBLE if that holds all its values, which are then numbers. One that
+ * states a DECIMAL without a size gets the one that holds them.
+ */
 export async function measure(
   cells: AsyncIterable<Cells>,
   indexes: readonly number[],
+  stated: readonly ResultColumn[],
 ): Promise<(DataType | undefined)[]> {
-  const found = indexes.map(() => ({ integer: false, long: false, real: false, other: false }));
+  const found = indexes.map(() => ({ integer: false, long: false, real: false, other: false, whole: 0, scale: -1 }));
   for await (const { columns } of cells) {
     found.forEach((has, at) => {
       for (const cell of valuesOf(columns[indexes[at]])) {
-        if (typeof cell === 'bigint') {
+        if (stated[indexes[at]].type) {
+          // What is no such number is a bad row when it is read.
+          const digits = typeof cell === 'string' ? /^t-?0*(\d*)\.?(\d*)$/.exec(cell) : null;
+          has.whole = Math.max(has.whole, digits?.[1].length ?? 0);
+          has.scale = Math.max(has.scale, digits?.[2].length ?? -1);
+        } else if (typeof cell === 'bigint') {
           has.integer = true;
           has.long ||= !Number.isSafeInteger(Number(cell));
         } else if (cell !== null) has[typeof cell === 'number' ? 'real' : 'other'] = true;
@@ -78,9 +90,10 @@ export async function measure(
     });
     if (found.every(({ other }) => other)) break;
   }
-  return found.map(({ integer, long, real, other }) =>
-    other || (real && long) ? undefined : real ? DOUBLE : integer ? INT : undefined,
-  );
+  return found.map(({ integer, long, real, other, whole, scale }) => {
+    if (scale >= 0) return measuredDecimal(whole, Math.max(0, Math.min(scale, MAX_PRECISION - whole)));
+    return other || (real && long) ? undefined : real ? DOUBLE : integer ? INT : undefined;
+  });
 }
 
 /** Groups the rows from `first` on, and lets other work run between groups. */

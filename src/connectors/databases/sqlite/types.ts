@@ -21,6 +21,9 @@ export function typeOfDeclared(declared: string): DataType | undefined {
   return declaredTypes.find(([pattern]) => pattern.test(declared))?.[1];
 }
 
+/** Holds numbers with any number of decimals, as text. */
+export const UNSIZED_DECIMAL = 'DECIMAL_TEXT';
+
 /** A name with TEXT in it keeps SQLite from turning digits into a number of 15. */
 export function columnType(type: DataType): string {
   if (isDocument(type)) return 'JSON_TEXT';

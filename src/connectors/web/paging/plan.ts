@@ -70,7 +70,7 @@ async function* savedPages({ folder, pages }: NonNullable<Learned['saved']>): Pa
 
 async function* onlyNew(pages: Pages, records: NewRecords, context: RunContext): Pages {
   for await (const page of pages) {
-    const fresh = page.records.filter((record) => records.isNew(record));
+    const fresh = records.newIn(page.records);
     context.count('old', page.records.length - fresh.length);
     yield { records: fresh };
   }
@@ -120,6 +120,7 @@ export async function pagedPlan(
   }
   return {
     kind: 'calls',
+    canStopEarly: !saved,
     schema: layout.columns,
     rejects: REJECTED_RECORD,
     source: label,
