@@ -29,7 +29,10 @@ export function NodeCounts({ nodes }: { nodes: Report['nodes'] }): ReactNode {
               <td className="numeric">{number(node.out)}</td>
               <td className={classes('numeric', node.rejected > 0 ? 'alarming' : 'faint')}>{number(node.rejected)}</td>
               <td className="faint">
-                {[...counts.map(([name, count]) => `${name}: ${number(count)}`), ...node.notes].join(' · ')}
+                {counts.map(([name, count]) => `${name}: ${number(count)}`).join(' · ')}
+                {node.notes.map((note, index) => (
+                  <div key={index}>{note}</div>
+                ))}
               </td>
             </tr>
           );

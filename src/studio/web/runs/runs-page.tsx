@@ -46,7 +46,10 @@ function RunEntry({ entry, isCurrent }: { entry: Entry; isCurrent: boolean }): R
       <Icon className={`verdict ${tone}`} aria-label={title} />
       <div className="grow">
         <strong className="clipped">{name}</strong>
-        <div className="faint">{moment(entry.time)}</div>
+        <div className="faint">
+          {entry.logged?.report.mode === 'dry-run' && 'Plan · '}
+          {moment(entry.time)}
+        </div>
       </div>
       {entry.logged && <span className="faint figure">{duration(entry.logged.report.seconds)}</span>}
     </a>
