@@ -34,6 +34,13 @@ export { widen } from '../core/values/float.js';
 export { geoDistance } from '../core/values/geopoint.js';
 export { fromPlain, toPlain } from '../core/values/plain.js';
 export { bufferOf, bytesOf } from '../core/values/scalar-text.js';
-export { apparentNumber, checkOrderOf, commonText, Numerals, orderWatcher } from '../core/values/undeclared-text.js';
+export {
+  apparentNumber,
+  isPlainWord,
+  checkOrderOf,
+  commonText,
+  Numerals,
+  orderWatcher,
+} from '../core/values/undeclared-text.js';
 export { withoutLogin } from '../core/text/urls.js';
 export { foldText } from '../core/text/fold.js';

@@ -1,4 +1,5 @@
 import { Failure, Mistake, quote } from '../diagnostics/problems.js';
+import { amountIn } from '../table/units.js';
 import type { DataType, UndeclaredText } from './types.js';
 
 // As text, 9 follows 100. A column that nobody declared may be meant either way, so it has an order only where the two
@@ -6,9 +7,33 @@ import type { DataType, UndeclaredText } from './types.js';
 
 const NUMERAL = /^\s*[-+]?(?:\d[\d.,' \u00A0\u202F]*|\.\d+)(?:[eE][-+]\d+|(?<=\.\d+)[eE]\d+)?\s*$/;
 
-/** The number that a text looks like, as in `9`, `-1.5`, `12,5` or `1,200`. NaN for any other text. */
+/** As in `03/02/2026`, `3 févr. 2026` or `Feb 3, 2026`. */
+const YEAR_LAST =
+  /^(?:\d\d?\/\d\d?\/\d\d|(?:\d\d?[/.-] ?\d\d?[/.-] ?|\d\d?(?:er|\.| de)?[ -]\p{L}{3,}\.?(?: de)?[ -]|\p{L}{3,9}\.? \d\d?, )(?:19|20)\d\d)(?:$|,? \d\d?:| г)/u;
+const AMOUNT = /\p{Sc}|%$|^\(|^[A-Z]{3} .?\d| [A-Z]{3}$/u;
+
+/** What such a date counts as. No two of them are sure to have the order of their texts. */
+const A_DATE = -Infinity;
+
+const [NINE, SPACE, COMMA] = ['9', ' ', ','].map((character) => character.charCodeAt(0));
+
+/** Whether it is plainly no number, amount or date, by its first, its fourth and its sixth last character or byte. */
+export const isPlainWord = (first: number, fourth: number, sixthLast: number): boolean =>
+  first > NINE && first < 0x80 && fourth !== SPACE && sixthLast !== COMMA;
+
+/** The number that a text looks like, as in `9`, `-1.5`, `12,5`, `1,200` or `(€5)`. NaN for a word. */
 export function apparentNumber(text: string): number {
-  if (text.charCodeAt(0) > 0x39 || text.length > 64 || !NUMERAL.test(text)) return NaN;
+  if (text.length > 64 || isPlainWord(text.charCodeAt(0), text.charCodeAt(3), text.charCodeAt(text.length - 6)))
+    return NaN;
+  const number = NUMERAL.test(text) ? numberOf(text) : NaN;
+  if (!Number.isNaN(number)) return number;
+  if (YEAR_LAST.test(text)) return A_DATE;
+  if (!AMOUNT.test(text)) return NaN;
+  const digits = (amountIn(text)?.number ?? text).replace(/^\((.*)\)$/, '-$1');
+  return NUMERAL.test(digits) ? numberOf(digits) : NaN;
+}
+
+function numberOf(text: string): number {
   const plain = Number(text);
   if (!Number.isNaN(plain)) return plain;
   const groups = /(?<=^\s*[-+]?[1-9]\d{0,2}(?:\D\d{3})*)[,' \u00A0\u202F](?=\d{3}(?!\d))|\.(?=.*,)/g;
@@ -16,7 +41,9 @@ export function apparentNumber(text: string): number {
 }
 
 function ordersDiffer(left: string, right: string): boolean {
-  const difference = apparentNumber(left) - apparentNumber(right);
+  const [first, second] = [apparentNumber(left), apparentNumber(right)];
+  if (first === A_DATE || second === A_DATE) return first === second && left !== right;
+  const difference = first - second;
   // Long codes of one width may be the same double.
   if (Number.isNaN(difference) || (difference === 0 && left.length === right.length)) return false;
   return difference === 0 || difference < 0 !== left < right;
@@ -37,7 +64,7 @@ export class Numerals {
     const number = apparentNumber(text);
     if (Number.isNaN(number)) return false;
     const magnitude = Number.isFinite(number) && number !== 0 ? Math.floor(Math.log10(Math.abs(number))) : 0;
-    const shape = (magnitude * 128 + text.search(/[1-9]/) + 1) * 2 + Number(number < 0);
+    const shape = number === A_DATE ? A_DATE : (magnitude * 128 + text.search(/[1-9]/) + 1) * 2 + Number(number < 0);
     const range = this.#ranges.get(shape);
     if (!range) this.#ranges.set(shape, { first: text, last: text });
     else if (text < range.first) range.first = text;
@@ -75,8 +102,12 @@ export function commonText(left: DataType, right: DataType): DataType {
 function refusal(kind: typeof Mistake, { columns }: UndeclaredText, pair: readonly string[]): Error {
   const [names, values] = [columns, pair].map((texts) => texts.map(quote).join(' and '));
   const subject = `no type is declared for ${names}`;
-  return new kind('undeclared-order', `${subject}, and ${values} have one order as text and another as numbers`, {
-    hint: `declare it in the reader's "columns", as in {${quote(columns[0])}: "INT"}, or CAST it; STRING orders as text`,
+  const isDate = apparentNumber(pair[0]) === A_DATE;
+  const reason = isDate
+    ? 'look like dates, which as text do not follow the calendar'
+    : 'have one order as text and another as numbers';
+  return new kind('undeclared-order', `${subject}, and ${values} ${reason}`, {
+    hint: `declare it in the reader's "columns", as in {${quote(columns[0])}: "${isDate ? 'DATE' : 'INT'}"}, or CAST it; STRING orders as text`,
   });
 }
 

@@ -11,6 +11,7 @@ const hints: readonly (readonly [RegExp, string])[] = [
   [/^&&/, 'write AND'],
   [/^\$?\{/, 'an expression reads a variable as $name'],
   [/^[‘’“”]/, "text stands in straight quotes, as in 'Paris'"],
+  [/^OVER ?\(/i, 'there is no OVER: a Window node takes "by" and "order" as parameters'],
   [/^\[/, 'an array is written as array(1, 2)'],
   [/^[\p{L}\p{N}:]/u, 'a name with spaces or signs stands in backticks, as in `postal code`'],
 ];

@@ -14,6 +14,7 @@ const computing = (expression) => ['Calculator', { columns: { result: expression
 const orderings = {
   max: [['Aggregate', { columns: { most: 'max(n)' } }]],
   min_by: [['Aggregate', { columns: { least: 'min_by(id, n)' } }]],
+  Window: [['Window', { order: ['n'], columns: { place: 'row_number()' } }]],
   Sort: [['Sort', { by: ['n DESC'] }]],
   'Sort by an expression': [['Sort', { by: ["nullif(n, 'n/a')"] }]],
   '<': [['Filter', { where: 'n < m' }]],
@@ -63,11 +64,31 @@ describe('the order of a column that is not declared', () => {
       expect(await errorsOf(csv(values), graphOf(read(), ...orderings.max)), String(values)).to.have.length(1);
   });
 
+  it('is refused for amounts, and for dates that end in their year, also past the first rows', async () => {
+    for (const values of [
+      ['999,50 €', '1.234,50 €'],
+      ['€9', '€10'],
+      ["CHF 1'234.50", 'CHF 999.00'],
+      ['(1.00)', '(2.00)'],
+      ['9%', '10%'],
+      ['03/02/2026', '15/01/2026'],
+      ['03.02.2026 10:00', '15.01.2026 10:00'],
+      ['3 févr. 2026', '5 janv. 2026'],
+      ['January 5, 2026', 'February 3, 2026'],
+    ]) {
+      const graph = graphOf(read(), ...orderings.Window);
+      expect(await errorsOf(csv(values), graph), String(values)).to.have.length(1);
+      const late = csv([...Array(1200).fill(values[0]), values[1]]);
+      expect((await project(late).fails(graph)).code, String(values)).to.equal('undeclared-order');
+    }
+  });
+
   it('is that of text for codes of one width, dates and names', async () => {
     for (const values of [
       ['01000', '2A004', '75001', '12E45'],
       ['12345678901234567890', '12345678901234567891'],
       ['2024-10-01', '2024-09-30'],
+      ['1.2.10', '1.10.2', '12 Rue Haute', '9 Quai Est 2000'],
       ['node/100000777', 'node/9', 'way/10'],
       ['Rex', '9', 'Lux', '100', 'Eden'],
     ]) {

@@ -140,6 +140,11 @@ describe('Window', () => {
     expect(stdout).to.not.contain('other');
   });
 
+  it("says where SQL's OVER goes", async () => {
+    const [{ hint }] = await mistakesOf(pipeline(inline([{ x: 1 }]), ['Window', { columns: { a: 'sum(x) OVER ()' } }]));
+    expect(hint).to.contain('takes "by" and "order"');
+  });
+
   for (const [given, code] of [
     [{ columns: { a: 'rank()' } }, 'no-order'],
     [{ columns: { a: 'sum(lag(x))' } }, 'nested-aggregate'],

@@ -21,7 +21,7 @@ import {
   UNREAD,
   withColumns,
 } from '../../../sdk/index.js';
-import { Numerals, orderWatcher, OriginNumbers, TextColumn, trailColumnOf } from '../../../sdk/values.js';
+import { isPlainWord, Numerals, orderWatcher, OriginNumbers, TextColumn, trailColumnOf } from '../../../sdk/values.js';
 import { ByteWriter } from '../packed-rows/byte-writer.js';
 import type { SortKeys } from './keys.js';
 import { recordWriterOf, unpackRecords } from './records.js';
@@ -33,7 +33,6 @@ const BLOCKS: Schema = [
   { name: 'numerals', type: arrayOf(arrayOf(STRING)) },
 ];
 const LARGEST_BLOCK = 4 * 1024 * 1024;
-const DIGIT_NINE = 0x39;
 
 const carriedOf = ({ columns }: Demand): number[] => [...columns.keys()].filter((index) => columns[index]);
 
@@ -47,9 +46,15 @@ function columnOf(key: Expression, batch: Batch, bad: BadRows): StoredColumn {
 function numeralsOf(type: DataType, column: StoredColumn): string[] {
   if (type.kind !== 'STRING' || !type.undeclared) return [];
   const numerals = new Numerals();
-  // Text that starts with a letter is no numeral, and need not become a string.
-  const isWord = (row: number): boolean =>
-    column instanceof TextColumn && (column.isNull(row) || column.bytes[column.bounds[2 * row]] > DIGIT_NINE);
+  // Most words need not become a string.
+  function isWord(row: number): boolean {
+    if (!(column instanceof TextColumn)) return false;
+    const { bytes, bounds } = column;
+    return (
+      column.isNull(row) ||
+      isPlainWord(bytes[bounds[2 * row]], bytes[bounds[2 * row] + 3], bytes[bounds[2 * row + 1] - 6])
+    );
+  }
   for (let row = 0; row < column.length; row++) {
     const text = isWord(row) ? null : (column as TextColumn | readonly string[]).at(row);
     if (typeof text === 'string') numerals.add(text);
