@@ -26,7 +26,7 @@ import {
   whileBusy,
 } from './locks.js';
 
-const MEMORY_BYTES = 416 * 1024 * 1024;
+export const MEMORY_BYTES = 416 * 1024 * 1024;
 
 // A writer waits for readers about as long as a copy of the store would take.
 const LEAST_PATIENCE_MILLISECONDS = 500;

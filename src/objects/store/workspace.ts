@@ -1,16 +1,20 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import type { Database } from '../../engine/index.js';
+import { type Database, isOutOfMemory } from '../../engine/index.js';
 import { copyToParquet, parquetSql } from '../write/stage/staged.js';
 import { createQueue } from './queue.js';
-import { openScratchDatabase, readingStore, type Session } from './session.js';
+import { MEMORY_BYTES, openScratchDatabase, readingStore, type Session } from './session.js';
+
+/** Each thread that writes or reads a file holds a whole row group, and cannot spill it. */
+const SMALL_GROUPS = "ROW_GROUP_SIZE_BYTES '64MB'";
 
 /** A temporary DuckDB database and folder, where a run or a command does its work. The store is attached only briefly. */
 export class Workspace {
   /** Takes turns on `database`, whose own connection runs one statement at a time. */
   readonly queue = createQueue();
   private names = 0;
+  private memoryLimit = MEMORY_BYTES;
 
   private constructor(
     readonly database: Database,
@@ -34,11 +38,20 @@ export class Workspace {
   /** Keeps writers out of the store until `use` ends, so `use` must not wait on anything else. */
   withStore<Result>(use: (session: Session) => Promise<Result>): Promise<Result> {
     const { database, home } = this;
-    const save: Session['save'] = async (query) => {
-      const file = this.newFile();
-      return { file, sql: parquetSql(file), rows: await copyToParquet(database, query, file) };
-    };
+    const save: Session['save'] = (query) => this.save(query);
     return this.queue(() => readingStore(database, home, (catalog) => use({ database, catalog, save })));
+  }
+
+  /** DuckDB cannot spill all that it holds of long rows, and our own limit is not a cause that the user could remove. */
+  private async save(query: string): ReturnType<Session['save']> {
+    const file = this.newFile();
+    try {
+      return { file, sql: parquetSql(file), rows: await copyToParquet(this.database, query, file, SMALL_GROUPS) };
+    } catch (error) {
+      if (!isOutOfMemory(error) || this.memoryLimit * 4 > os.totalmem()) throw error;
+      await this.database.run(`SET memory_limit = '${(this.memoryLimit *= 2)}B'`);
+      return this.save(query);
+    }
   }
 }
 

@@ -28,7 +28,7 @@ import {
 import { refuseStaleRead } from '../../objects/write/check/stale-reads.js';
 import { type Commit, commitOf, type KeptFile } from '../../objects/write/commit.js';
 import { type ChangeSet, outcomeSql } from '../../objects/write/plan/change-set.js';
-import { diffWithStore } from '../../objects/write/plan/diff.js';
+import { diffWithStore, withSavedResolutions } from '../../objects/write/plan/diff.js';
 import { labelledFiles } from '../../objects/write/plan/file-labels.js';
 import { countsOfWrites, planWrites, savedSets, type WritePlan } from '../../objects/write/plan/write-plan.js';
 import type { Store, WriteOptions } from '../../sdk/services/store.js';
@@ -174,7 +174,7 @@ export class StoreRun {
     const writes = awaited.flatMap((writer) => writer.writes);
     if (writes.length === 0) return { catalog: session.catalog, sets: [] };
     const { migration, sets } = await diffWithStore(session, writes, definedBy(awaited));
-    return { catalog: migration.catalog, sets: withoutRejections(sets) };
+    return { catalog: migration.catalog, sets: withoutRejections(await withSavedResolutions(session, sets)) };
   }
 
   private checkTogether(ids: readonly string[]): Promise<void> {

@@ -5,6 +5,7 @@ import { hasValueRules, ruleOf } from '../../ontology/rules.js';
 import { applyRule } from '../../ontology/validate.js';
 import type { Catalog } from '../../store/catalog.js';
 import { type Clearance, clearedSql, combinedSql, isCleared } from '../../store/clearance.js';
+import { fromColumn } from '../../store/format.js';
 import {
   columnsSql,
   hierarchiesOf,
@@ -16,6 +17,7 @@ import {
 } from '../../store/hierarchy.js';
 import { countOf, type Session } from '../../store/session.js';
 import { type CountedChangeSet, isNewVersion, newVersionsSql, outcomeSql } from '../plan/change-set.js';
+import { claimColumn } from '../plan/resolve.js';
 import { danglingSql, type Link, linksOf } from './links.js';
 
 // What must hold of the store as a whole once a run is applied. Messages quote only objects within the clearance.
@@ -136,11 +138,13 @@ export async function breachIn(
   session: Session,
   set: CountedChangeSet,
   clearance: Clearance,
+  isChecked: (property: PropertyColumn) => string = () => 'false',
 ): Promise<string | undefined> {
   const { hierarchy, groups } = set;
   for (const property of groups.some(isNewVersion) ? hierarchy.properties : []) {
     if (hierarchy.key.includes(property) && !hasValueRules(property)) continue;
-    const breach = await breachOf(session, hierarchy, property, changedObjectsSql(set), clearance);
+    const unchecked = `(FROM ${changedObjectsSql(set)} WHERE (${isChecked(property)}) IS NOT TRUE)`;
+    const breach = await breachOf(session, hierarchy, property, unchecked, clearance);
     if (breach) return breach;
   }
   return undefined;
@@ -153,10 +157,14 @@ export async function checkLinksIn(session: Session, set: CountedChangeSet, outc
   }
 }
 
+/** A value that the run's own row brought has met the rules as it was staged, and `required` in `rejectConflicts`. */
+const isStagedValueSql = ({ column }: PropertyColumn): string =>
+  `${column} = ${claimColumn(column)} AND ${fromColumn(column)} IS NULL`;
+
 /** Where a claim goes or loses, those that then count must make a valid object. */
 export async function checkMixedSets(session: Session, outcome: Outcome): Promise<void> {
   for (const set of outcome.sets.filter(({ isMixed }) => isMixed)) {
-    const breach = await breachIn(session, set, outcome.clearance);
+    const breach = await breachIn(session, set, outcome.clearance, isStagedValueSql);
     const hint =
       'the claims that would then count do not make a valid object; load that source again, or correct it with `store edit`';
     if (breach) throw new Failure('broken-rule', breach, { hint });

@@ -2,12 +2,13 @@ import { Failure } from '../../../core/diagnostics/problems.js';
 import { findOntology, type Ontologies } from '../../ontology/ontology.js';
 import { trustOrderOf } from '../../ontology/sources.js';
 import { catalogJson } from '../../store/catalog.js';
-import { hasTables, hierarchiesOf, type Hierarchy } from '../../store/hierarchy.js';
+import { hasTables, hierarchiesOf, type Hierarchy, unionSql } from '../../store/hierarchy.js';
 import type { Session } from '../../store/session.js';
 import type { ChangeSet } from './change-set.js';
 import { broughtClaimsSql, contestedSql, leftOutClaimsSql, removedClaimsSql } from './claims.js';
+import { lotsOf, type Saved } from './lots.js';
 import { type Migration, planMigration } from './migration.js';
-import { contextOf, hasOnly, resolutionSql, soleClaimsSql } from './resolve.js';
+import { hasOnly, resolutionSql, savedResolution, soleClaimsSql } from './resolve.js';
 import { acceptedSql, type StagedWrite, writesTo } from './staged-write.js';
 
 /** A change set, and the write that it comes from. One that follows from a new order of trust has none. */
@@ -15,17 +16,21 @@ export interface WriteChangeSet extends ChangeSet {
   readonly write?: StagedWrite;
   /** Each of its rows is a staged one, which can be rejected. The claims that `replace` withdraws are not. */
   readonly isStaged: boolean;
-  /** Of a mixed set: the query that it shares with the others of its hierarchy, and its part of that. */
-  readonly resolution?: { readonly query: string; readonly part: number };
+  /** Of a mixed set: the queries that it shares with the others of its hierarchy, and its part of their rows. */
+  readonly resolution?: { readonly queries: readonly string[]; readonly part: number };
 }
 
 export type StagedSet = WriteChangeSet & { readonly write: StagedWrite };
 
 export const isStagedSet = (set: WriteChangeSet): set is StagedSet => set.isStaged;
 
-type ClaimSet = Omit<WriteChangeSet, 'isMixed'>;
+interface ClaimSet extends Omit<WriteChangeSet, 'isMixed'> {
+  /** Unless `sql` reads the staged files. */
+  readonly saved?: Saved;
+}
 
-const partSql = (relation: string, part: number): string => `(FROM ${relation} WHERE part = ${part})`;
+const partSql = (queries: readonly string[], part: number): string =>
+  `(FROM ${unionSql(queries)} WHERE part = ${part})`;
 
 /** Whether the stored objects were worked out by another order than the one that now holds. */
 function hasNewTrust({ catalog: stored }: Session, { members }: Hierarchy): boolean {
@@ -53,8 +58,10 @@ async function claimSetsOf(
   writes: readonly StagedWrite[],
 ): Promise<ClaimSet[]> {
   // With nothing stored yet, a query reads only staged files.
-  const saved = async (query: string): Promise<string> =>
-    hasTables(hierarchy) ? (await session.save(query)).sql : `(${query})`;
+  async function saved(query: string): Promise<Pick<ClaimSet, 'sql' | 'saved'>> {
+    const file = hasTables(hierarchy) ? await session.save(query) : undefined;
+    return { sql: file?.sql ?? `(${query})`, saved: file };
+  }
   const sets: ClaimSet[] = [];
   for (const write of writes) {
     const ontology = write.ontology.name;
@@ -62,7 +69,7 @@ async function claimSetsOf(
     const earlier = ofSource.slice(0, ofSource.indexOf(write)).filter(({ mode }) => mode === write.mode);
     const query =
       write.mode === 'remove' ? removedClaimsSql(hierarchy, write, earlier) : broughtClaimsSql(hierarchy, write);
-    sets.push({ hierarchy, ontology, write, isStaged: true, sql: await saved(query) });
+    sets.push({ hierarchy, ontology, write, isStaged: true, ...(await saved(query)) });
     const replaces = write.mode === 'replace' && earlier.every((other) => other.ontology.name !== ontology);
     if (!replaces || !hasTables(hierarchy)) continue;
     sets.push({
@@ -70,11 +77,11 @@ async function claimSetsOf(
       ontology,
       write,
       isStaged: false,
-      sql: await saved(leftOutClaimsSql(hierarchy, write, ofSource)),
+      ...(await saved(leftOutClaimsSql(hierarchy, write, ofSource))),
     });
   }
   if (hasNewTrust(session, hierarchy)) {
-    sets.push({ hierarchy, ontology: hierarchy.root, isStaged: false, sql: await saved(contestedSql(hierarchy)) });
+    sets.push({ hierarchy, ontology: hierarchy.root, isStaged: false, ...(await saved(contestedSql(hierarchy))) });
   }
   return sets;
 }
@@ -86,23 +93,26 @@ async function changeSetsOf(
 ): Promise<WriteChangeSet[]> {
   const sets = await claimSetsOf(session, hierarchy, writes);
   if (sets.length === 0) return [];
-  const [source, ...others] = new Set(sets.map(({ write }) => write?.source));
-  if (source !== undefined && others.length === 0 && (await hasOnly(session, hierarchy, source))) {
+  const sources = [...new Set(sets.map(({ write }) => write?.source ?? null))];
+  const [source] = sources;
+  if (source !== null && sources.length === 1 && (await hasOnly(session, hierarchy, source))) {
     return sets.map((set) => ({ ...set, isMixed: false, sql: soleClaimsSql(hierarchy, set.sql) }));
   }
-  const context = await contextOf(
-    session,
-    hierarchy,
-    sets.map(({ sql }) => sql),
-  );
-  // A rejected row must not count towards the object of another.
-  const claims = sets.map(({ sql, write, isStaged }) => (write && isStaged ? acceptedSql(sql, write) : sql));
-  const query = resolutionSql(hierarchy, claims, context);
+  const files: Saved[] = [];
+  for (const { sql, saved } of sets) files.push(saved ?? (await session.save(`FROM ${sql}`)));
+  const queries = (await lotsOf(session, hierarchy, files, sources.length === 1)).map((lot) => {
+    // A rejected row must not count towards the object of another.
+    const parts = [...lot.parts].map(([part, sql]): [number, string] => {
+      const { write, isStaged } = sets[part];
+      return [part, write && isStaged ? acceptedSql(sql, write) : sql];
+    });
+    return resolutionSql(hierarchy, { ...lot, parts: new Map(parts) }, sources);
+  });
   return sets.map((set, part) => ({
     ...set,
     isMixed: true,
-    sql: partSql(`(${query})`, part),
-    resolution: { query, part },
+    sql: partSql(queries, part),
+    resolution: { queries, part },
   }));
 }
 
@@ -112,12 +122,13 @@ export async function withSavedResolutions(
   sets: readonly WriteChangeSet[],
 ): Promise<WriteChangeSet[]> {
   const saved = new Map<string, string>();
-  for (const query of new Set(sets.flatMap(({ resolution }) => resolution?.query ?? []))) {
-    saved.set(query, (await session.save(query)).sql);
+  for (const query of new Set(sets.flatMap(({ resolution }) => resolution?.queries ?? []))) {
+    saved.set(query, await savedResolution(session, query));
   }
-  return sets.map((set) =>
-    set.resolution ? { ...set, sql: partSql(saved.get(set.resolution.query) as string, set.resolution.part) } : set,
-  );
+  return sets.map((set) => {
+    const files = set.resolution?.queries.map((query) => saved.get(query) as string);
+    return set.resolution && files ? { ...set, sql: partSql(files, set.resolution.part) } : set;
+  });
 }
 
 /** Finds what the staged rows add, change and remove. */

@@ -1,21 +1,18 @@
 // From changed claims, as `claims.ts` gives them, to change sets: what their objects become.
 import { sqlText } from '../../../engine/index.js';
-import type { Ontology } from '../../ontology/ontology.js';
-import { EDIT_SOURCE, trustOrderOf } from '../../ontology/sources.js';
-import { combinedSql, sqlList } from '../../store/clearance.js';
-import { fromColumn } from '../../store/format.js';
+import { EDIT_SOURCE } from '../../ontology/sources.js';
 import {
   columnsSql,
   fromColumnsSql,
   hasTables,
   type Hierarchy,
-  isMemberSql,
-  type PropertyColumn,
   rowsSql,
   sameKeySql,
   unionSql,
 } from '../../store/hierarchy.js';
 import type { Session } from '../../store/session.js';
+import { type Lot, lotsOf } from './lots.js';
+import { claimedAsSql, classSql, markingSql, type SideBySide, winnerSql } from './objects.js';
 
 export const claimColumn = (column: string): string => `claim_${column}`;
 
@@ -47,82 +44,90 @@ export const soleClaimsSql = (hierarchy: Hierarchy, claims: string): string => `
     [old_claim] AS claimed_as
   FROM ${claims} claim)`;
 
-/** An expression that may differ from one member of the hierarchy to another. */
-function byMemberSql({ members }: Hierarchy, column: string, sqlOf: (member: Ontology) => string): string {
-  if (new Set(members.map(sqlOf)).size === 1) return sqlOf(members[0]);
-  return `CASE ${column} ${members.map((member) => `WHEN ${sqlText(member.name)} THEN ${sqlOf(member)}`).join(' ')} END`;
+/** The sources whose claims a run changes. None has two for one key. Null stands for rows that change no claim. */
+type Changing = readonly (string | null)[];
+
+/** Joins a row `claim` of `changed` with the claim that each source has on its object afterwards. */
+function sideBySide(
+  hierarchy: Hierarchy,
+  changed: string,
+  changing: Changing,
+  { context, sources }: Lot,
+): { joins: string[]; claims: SideBySide } {
+  const { properties } = hierarchy;
+  const columns = `ontology, marking, ${columnsSql(properties)}, ${fromColumnsSql(properties)}`;
+  const joins: string[] = [];
+  const claims = new Map<string, (column: string) => string>();
+  for (const source of new Set([...sources, ...changing.filter((one) => one !== null)])) {
+    if (changing.length === 1 && changing[0] === source) {
+      claims.set(source, (column) => `CASE WHEN claim.ontology IS NOT NULL THEN claim.${column} END`);
+      continue;
+    }
+    const isOwn = `source = ${sqlText(source)}`;
+    const [kept, own] = [`(FROM ${context} WHERE ${isOwn} AND withdrawn IS NULL)`, `(FROM ${changed} WHERE ${isOwn})`];
+    const standing = changing.includes(source)
+      ? `(SELECT ${columns} FROM ${kept} kept ANTI JOIN ${own} own ON ${sameKeySql(hierarchy, 'kept', 'own')}
+          UNION ALL SELECT ${columns} FROM ${own} WHERE ontology IS NOT NULL)`
+      : kept;
+    const alias = `source_${joins.length}`;
+    joins.push(`LEFT JOIN ${standing} ${alias} ON ${sameKeySql(hierarchy, 'claim', alias)}`);
+    claims.set(source, (column) => `${alias}.${column}`);
+  }
+  return { joins, claims };
 }
 
-/** The edit if there is one, else the first value that is not NULL in the order of trust. */
-function winnerSql(hierarchy: Hierarchy, property: PropertyColumn): string {
-  const { column, declaredBy } = property;
-  const order = byMemberSql(
-    hierarchy,
-    'class',
-    (member) => `list_value${sqlList([EDIT_SOURCE, ...trustOrderOf(member, property)])}`,
-  );
-  const counts = `CASE WHEN ${IS_EDIT} THEN ${fromColumn(column)} IS NOT NULL ELSE ${column} IS NOT NULL END`;
-  return `arg_min_null(${column}, list_position(${order}, source)) FILTER (${counts} AND ${isMemberSql(hierarchy, declaredBy, 'class')})`;
-}
-
-/** One row for each object that a source claims. It is of the most special ontology that any claims it as. */
-function objectsSql(hierarchy: Hierarchy, claims: string): string {
-  const { key, properties, members } = hierarchy;
-  const depth = byMemberSql(hierarchy, 'ontology', ({ ancestry }) => String(ancestry.length));
-  const classOf =
-    members.length === 1
-      ? 'ontology'
-      : `arg_max(ontology, (${depth}, ontology)) FILTER (NOT ${IS_EDIT}) OVER (PARTITION BY ${columnsSql(key)})`;
-  const values = properties
-    .filter((one) => !key.includes(one))
-    .map((one) => `${winnerSql(hierarchy, one)} AS ${one.column}`);
-  return `(
-    SELECT ${[columnsSql(key), ...values].join(', ')}, any_value(class) AS ontology,
-      if(min(marking) = max(marking), min(marking), ${combinedSql("[string_agg(marking, ',')]")}) AS marking,
-      ${members.length === 1 ? '[any_value(class)]' : `list(ontology) FILTER (NOT ${IS_EDIT})`} AS claimed_as
-    FROM (SELECT *, ${classOf} AS class FROM ${claims}) GROUP BY ${columnsSql(key)} HAVING bool_or(NOT ${IS_EDIT}))`;
-}
-
-/** The standing claims and the latest versions of the objects that these claims are about. */
-export async function contextOf(session: Session, hierarchy: Hierarchy, claims: readonly string[]): Promise<string> {
-  const keys = unionSql(claims.map((sql) => `SELECT ${columnsSql(hierarchy.key)} FROM ${sql}`));
-  const live = `(FROM ${rowsSql(hierarchy)} WHERE until IS NULL OR source IS NOT NULL AND withdrawn IS NULL)`;
-  const query = `SELECT * EXCLUDE (file, line, node, trail) FROM ${live} live SEMI JOIN ${keys} touched ON ${sameKeySql(hierarchy, 'live', 'touched')}`;
-  return (await session.save(query)).sql;
-}
-
-/**
- * One query for the change sets of `claims`, which are all that a run changes in the hierarchy. Its column `part` is the
- * index in `claims`. `context` is their `contextOf`.
- */
-export function resolutionSql(hierarchy: Hierarchy, claims: readonly string[], context: string): string {
+/** One query for the change sets of a lot. Its column `part` tells them apart. */
+export function resolutionSql(hierarchy: Hierarchy, lot: Lot, changing: Changing): string {
   const { key, properties } = hierarchy;
-  const columns = `source, ontology, marking, ${columnsSql(properties)}, ${fromColumnsSql(properties)}`;
-  const standing = `(
-    SELECT ${columns} FROM (FROM ${context} WHERE source IS NOT NULL AND withdrawn IS NULL) kept
-    ANTI JOIN changed ON ${sameKeySql(hierarchy, 'kept', 'changed')} AND kept.source = changed.source
-    UNION ALL SELECT ${columns} FROM changed WHERE ontology IS NOT NULL)`;
+  const changed = unionSql([...lot.parts].map(([part, sql]) => `SELECT ${part} AS part, * FROM ${sql}`));
+  const { joins, claims } = sideBySide(hierarchy, changed, changing, lot);
   const others = properties.filter((property) => !key.includes(property));
   const isLike = (alias: string): string =>
     ['ontology', 'marking', ...others.map(({ column }) => column)]
-      .map((column) => `new.${column} IS NOT DISTINCT FROM ${alias}.${column}`)
+      .map((column) => `new_${column} IS NOT DISTINCT FROM ${alias}_${column}`)
       .join(' AND ');
+  const isRepeat = `row_number() OVER (PARTITION BY ${columnsSql(key, 'claim')} ORDER BY part, claim.source) > 1`;
+  const joined = [
+    `part, ${claimPartSql(hierarchy)}, ${columnsSql(key, 'claim')}`,
+    `${changing.length > 1 ? isRepeat : 'false'} AS is_repeat, ${claimedAsSql(claims)} AS claimed_as`,
+    ...['removed', 'ontology', 'marking', ...others.map(({ column }) => column)].map(
+      (one) => `old.${one} AS old_${one}`,
+    ),
+    `${classSql(hierarchy, claims)} AS class, class AS new_ontology, ${markingSql(claims)} AS new_marking`,
+    ...others.map((one) => `${winnerSql(hierarchy, one, claims)} AS new_${one.column}`),
+  ];
+  const passing = others.flatMap(({ column }) => [`old_${column}`, `new_${column}`]);
+  const resolved = [
+    `* EXCLUDE (${['class', 'old_removed', 'new_ontology', 'new_marking', ...passing].join(', ')})`,
+    ...others.map(({ column }) => `new_${column} AS ${column}`),
+    'coalesce(new_ontology, old_ontology) AS ontology, coalesce(new_marking, old_marking) AS marking',
+    `CASE WHEN new_ontology IS NULL THEN if(NOT old_removed, 'removed', 'unchanged')
+      WHEN old_removed IS NOT FALSE THEN 'added' WHEN ${isLike('old')} THEN 'unchanged' ELSE 'changed' END AS change`,
+    `change <> 'unchanged' AND NOT is_repeat AND claim_ontology IS NOT NULL AND NOT ${IS_EDIT} AND ${isLike('claim')} AS is_version`,
+  ];
   return `
-    WITH changed AS ${unionSql(claims.map((sql, part) => `SELECT ${part} AS part, * FROM ${sql}`))}
-    SELECT part, ${claimPartSql(hierarchy)}, ${properties.map((one) => `${key.includes(one) ? 'claim' : 'new'}.${one.column}`).join(', ')},
-      coalesce(new.ontology, old.ontology) AS ontology, coalesce(new.marking, old.marking) AS marking,
-      old.ontology AS old_ontology, old.marking AS old_marking, new.claimed_as,
-      CASE WHEN new.ontology IS NULL THEN if(NOT old.removed, 'removed', 'unchanged')
-        WHEN old.removed IS NOT FALSE THEN 'added' WHEN ${isLike('old')} THEN 'unchanged' ELSE 'changed' END AS change,
-      row_number() OVER (PARTITION BY ${columnsSql(key, 'claim')} ORDER BY part, claim.source) > 1 AS is_repeat,
-      change <> 'unchanged' AND NOT is_repeat AND claim.ontology IS NOT NULL AND NOT claim.${IS_EDIT} AND ${isLike('claim')} AS is_version
-    FROM changed claim LEFT JOIN ${objectsSql(hierarchy, standing)} new ON ${sameKeySql(hierarchy, 'claim', 'new')}
-    LEFT JOIN (FROM ${context} WHERE until IS NULL) old ON ${sameKeySql(hierarchy, 'claim', 'old')}`;
+    SELECT ${resolved.join(', ')} FROM (
+      SELECT ${joined.join(', ')} FROM ${changed} claim ${joins.join(' ')}
+      LEFT JOIN (FROM ${lot.context} WHERE until IS NULL) old ON ${sameKeySql(hierarchy, 'claim', 'old')})`;
+}
+
+/** Gives a query for the saved rows. DuckDB would guess that the changed claims are few, and hold all their columns once for each join. */
+export async function savedResolution(session: Session, query: string): Promise<string> {
+  await session.database.run("SET disabled_optimizers = 'build_side_probe_side'");
+  const { sql } = await session.save(query).finally(() => session.database.native.run('RESET disabled_optimizers'));
+  return `FROM ${sql}`;
 }
 
 /** The change set of claims that are all there is to a run, such as an edit. Nothing if there are none. */
 export async function resolvedSql(session: Session, hierarchy: Hierarchy, query: string): Promise<string | undefined> {
-  const { sql, rows } = await session.save(query);
-  if (rows === 0) return undefined;
-  return (await session.save(resolutionSql(hierarchy, [sql], await contextOf(session, hierarchy, [sql])))).sql;
+  const saved = await session.save(query);
+  if (saved.rows === 0) return undefined;
+  const changing = (
+    await session.database.rows(`SELECT DISTINCT source FROM ${saved.sql} ORDER BY 1`)
+  ).flat() as string[];
+  const files: string[] = [];
+  for (const lot of await lotsOf(session, hierarchy, [saved], changing.length === 1)) {
+    files.push(await savedResolution(session, resolutionSql(hierarchy, lot, changing)));
+  }
+  return unionSql(files);
 }

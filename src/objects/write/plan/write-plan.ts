@@ -62,15 +62,17 @@ async function unchangedObjects(
 ): Promise<number> {
   const writes = all.filter(({ mode }) => mode !== 'remove');
   const own = sets.filter(({ write, isStaged }) => isStaged && write && writes.includes(write));
-  if (own.every(({ isMixed }) => !isMixed)) {
-    return acceptedRows(writes, rejected) - sumOf(own.flatMap(({ groups }) => groups));
-  }
+  if (own.length === 0) return 0;
   const hierarchy = hierarchyOf(migration.catalog, writes[0].ontology);
+  const family = sets.filter((set) => set.hierarchy.root === hierarchy.root);
+  // One source brings no key twice.
+  if (family.every(({ write }) => write?.source === writes[0].source)) {
+    const groups = own.flatMap((set) => set.groups);
+    return acceptedRows(writes, rejected) - sumOf(groups) + sumOf(groups, 'unchanged');
+  }
   const key = columnsSql(hierarchy.key);
   const brought = writes.map((write) => `SELECT ${key} FROM ${acceptedSql(incomingSql(hierarchy, write), write)}`);
-  const changed = sets
-    .filter((set) => set.hierarchy.root === hierarchy.root)
-    .map(({ sql }) => `SELECT ${key} FROM ${sql} WHERE change <> 'unchanged'`);
+  const changed = family.map(({ sql }) => `SELECT ${key} FROM ${sql} WHERE change <> 'unchanged'`);
   return countOf(session, `(FROM ${unionSql(brought)} EXCEPT FROM ${unionSql(changed)})`);
 }
 

@@ -21,5 +21,7 @@ export const pathSql = (file: string): string => sqlText(file.replace(/[*?[]/g, 
 export const parquetSql = (file: string): string => `read_parquet(${pathSql(file)}, hive_partitioning = false)`;
 
 /** Gives the number of rows. The file lives for seconds, so it is not worth compressing. */
-export const copyToParquet = (database: Connection, query: string, file: string): Promise<number> =>
-  database.run(`COPY (${query}) TO ${sqlText(file)} (FORMAT parquet, COMPRESSION uncompressed)`);
+export function copyToParquet(database: Connection, query: string, file: string, ...more: string[]): Promise<number> {
+  const options = ['FORMAT parquet', 'COMPRESSION uncompressed', ...more];
+  return database.run(`COPY (${query}) TO ${sqlText(file)} (${options.join(', ')})`);
+}
