@@ -99,6 +99,23 @@ describe('a store of format 2', () => {
     ]);
   });
 
+  it('keeps the lines of partners in a table that has no column for their numbers', async () => {
+    const p = released('format-2');
+    p.write('a.csv', 'id\nzhall7\n');
+    p.write('b.csv', 'id,seats\nb,1\nzhall7,2\n');
+    await p.succeeds([
+      ...['a', 'b'].map((id) => ({ id, action: 'readCSV', params: { path: `${id}.csv` } })),
+      { id: 'both', action: 'Join', from: { left: 'a', right: 'b' }, params: { on: ['id'] } },
+      {
+        id: 'save',
+        action: 'writeObjects',
+        from: 'both',
+        params: { ontology: 'HALL', source: 'state', mode: 'merge' },
+      },
+    ]);
+    expect((await why(p, 'seats'))[0]).to.equal('state|2|b.csv:3');
+  });
+
   it('takes further runs, and rolls back its own', async () => {
     const p = released('format-2');
     await p.rollBack((await readStore(p.home, listRuns))[3].run);

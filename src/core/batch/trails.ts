@@ -18,8 +18,8 @@ export type Mark =
   | readonly [node: string, kind: 'cell', column: string, group: GroupMark]
   /** Of the columns that a value may come from, it came from this one. */
   | readonly [node: string, kind: 'column', name: string]
-  /** The node's expression of this number asked a Lookup node, and got this entry or none. */
-  | readonly [node: string, kind: 'lookup', expression: number, table: string, entry: TrailRow | null]
+  /** The node's expression of this number asked a Lookup node, at this offset, and got this entry or none. */
+  | readonly [node: string, kind: 'lookup', expression: number, table: string, entry: TrailRow | null, site?: number]
   /** That expression made a choice, and read only these of its columns. */
   | readonly [node: string, kind: 'read', expression: number, ...places: number[]]
   /** The line of the node's own file that answered, such as a file of addresses. */

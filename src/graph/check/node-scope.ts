@@ -30,7 +30,7 @@ export interface Usage {
   /** In the order in which its code was checked, which is the same on every thread. */
   uniformities?: Uniformity[];
   /** Hears of each lookup, with the row of the entry as a trail spells it. */
-  onLookup?: (table: string, entry?: string) => void;
+  onLookup?: (table: string, site: number, entry?: string) => void;
 }
 
 /** Keeps the coordinator's answers among the node's facts, where another thread, which has no graph, finds them. */
@@ -100,7 +100,7 @@ export function scopeOf(spec: NodeSpec, schema: Schema, parts: ScopeParts): Scop
     });
   }
 
-  function lookup(id: string): LookupTable {
+  function lookup(id: string, site: number): LookupTable {
     const types = publishesOf(offerOf(neighbours, id), id).lookup;
     if (!types) throw new Mistake('not-a-lookup', `node "${id}" publishes no table`, { hint: 'name a Lookup node' });
     usage.nodes.add(prefix + id);
@@ -119,7 +119,7 @@ export function scopeOf(spec: NodeSpec, schema: Schema, parts: ScopeParts): Scop
       ...types,
       find(key) {
         table ??= live.lookup(prefix + id);
-        usage.onLookup?.(prefix + id, entryOf(key));
+        usage.onLookup?.(prefix + id, site, entryOf(key));
         const value = key === null ? undefined : table.entries.get(toKey(key));
         if (value !== undefined) {
           const labels = table.labels?.size ? table.labels.get(toKey(key)) : undefined;

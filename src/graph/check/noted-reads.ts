@@ -67,8 +67,8 @@ export function notingReads(expression: Expression, node: string, number: number
       const compute = expression.over(withColumns(batch, batch.schema, stored));
       let marks = '';
       const start = openMark(node, 'lookup', number);
-      const onLookup: Usage['onLookup'] = (table, entry = ',null') =>
-        (marks += `${start},${JSON.stringify(table)}${entry}]`);
+      const onLookup: Usage['onLookup'] = (table, site, entry = ',null') =>
+        (marks += `${start},${JSON.stringify(table)}${entry},${site}]`);
       return (row) => {
         [marks, usage.onLookup] = ['', onLookup];
         isRead.fill(0);

@@ -40,8 +40,8 @@ export interface Scope {
    * rest are fields of its value. Throws a Mistake without a position.
    */
   variable(path: readonly string[]): Variable & { readonly used: number };
-  /** Throws a Mistake without a position. */
-  lookup(id: string): LookupTable;
+  /** `site` tells the calls of one expression apart: it is the offset of the id. Throws a Mistake without a position. */
+  lookup(id: string, site: number): LookupTable;
   /** The run's one clock, as a TIMESTAMP. Only while rows flow. */
   now(): bigint;
   /** Called for each column of `schema` that the code reads. Columns that nobody reads are not decoded. */

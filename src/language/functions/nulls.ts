@@ -107,7 +107,7 @@ export const nullFunctions = [
     volatile: true,
     compile(call) {
       const id = call.constantText(0, "a Lookup node's id");
-      const table = call.at(0, () => call.scope.lookup(id));
+      const table = call.at(0, () => call.scope.lookup(id, call.nodes[0].offset));
       const wanted = `a key of type ${formatType(table.keyType)}`;
       const key = call.argument(1);
       const { evaluate } =

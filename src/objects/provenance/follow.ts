@@ -129,8 +129,10 @@ function madeAt(step: RecipeStep, row: TrailRow): Found {
     notes.add('NULL, since this row has nothing from an input with that column');
   }
   for (const link of own) if (wasRead(node, row, link)) from.push({ step: link.step, row });
-  for (const [, , expression, table, entry] of marksOn(row, node, 'lookup')) {
-    const steps = lookups.find((one) => one.expression === expression && one.table === table)?.steps;
+  for (const [, , expression, table, entry, site] of marksOn(row, node, 'lookup')) {
+    const steps = lookups.find(
+      (one) => one.expression === expression && one.table === table && (one.site ?? site) === site,
+    )?.steps;
     if (steps && entry) from.push(...steps.map((index) => ({ step: index, row: entry })));
     else if (steps) notes.add(`"${table}" has no entry for the key, and gave its default`);
   }

@@ -34,8 +34,13 @@ export interface RecipeStep {
   readonly own?: readonly RecipeLink[];
   /** The input's row itself, for a group's column that reads no column. */
   readonly row?: number;
-  /** The columns that each Lookup node gives to the expression of that number. */
-  readonly lookups?: readonly { readonly expression: number; readonly table: string; readonly steps: number[] }[];
+  /** The columns that each Lookup node gives to the expression of that number: at one `site`, or else at any. */
+  readonly lookups?: readonly {
+    readonly expression: number;
+    readonly table: string;
+    readonly site?: number;
+    readonly steps: number[];
+  }[];
   /** Of a reader: the same column at each node that wrote one of its files. */
   readonly written?: readonly { readonly writer: string; readonly step: number }[];
   /** What else it rests on, and cannot be followed. */

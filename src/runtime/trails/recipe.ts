@@ -1,15 +1,15 @@
 import { labelOf } from '../../core/diagnostics/file-label.js';
-import { findField, findName } from '../../core/diagnostics/names.js';
+import { findField } from '../../core/diagnostics/names.js';
 import { namesCredential, withoutCredentials } from '../../core/text/credentials.js';
 import { declaredDerivation, isOwnColumn } from '../../graph/check/lineage.js';
 import type { NodeExpression } from '../../graph/check/node-expression.js';
 import { type PreparedNode, REJECT_COLUMNS } from '../../graph/check/prepare.js';
 import { type Edge, type Graph, MAIN_PORT, type Port, REJECTS_PORT } from '../../graph/graph.js';
 import { mainInputOf } from '../../graph/plan/stages.js';
-import { lookedUpFields } from '../../language/syntax/looked-up.js';
-import { parseExpression } from '../../language/syntax/parse.js';
+import type { FieldPath } from '../../language/syntax/uses.js';
 import type { Recipe, RecipeInput, RecipeLink, RecipeStep } from '../../objects/provenance/recipe.js';
 import type { Derivation } from '../../sdk/action/plan.js';
+import { callsTo, pathsInto, type Uses, usesIn } from './parts.js';
 
 export interface RecipeFacts {
   readonly graph: Graph;
@@ -21,19 +21,12 @@ export interface RecipeFacts {
 
 type Details = Omit<RecipeStep, 'node' | 'action' | 'column'>;
 
+type Lookups = NonNullable<RecipeStep['lookups']>;
+
 const derivationOf = (node: PreparedNode, port: string, column: string | null): Derivation | undefined =>
   column === null ? undefined : declaredDerivation(node, port, column);
 
-/** The columns of a Lookup node that the expression uses: of `LOOKUP('towns', code).name`, only `name`. */
-function returnedColumns({ id, plan, spec }: PreparedNode, expression: string): readonly string[] | undefined {
-  const columns = plan.publishes?.lookup?.columns;
-  if (!columns || columns.length < 2) return columns;
-  const fields = lookedUpFields(parseExpression(expression), id.slice(spec.node.document.prefix.length)) ?? [];
-  const used = fields.map((field) => columns[findName(columns, field)] as string | undefined);
-  return used.length > 0 && !used.includes(undefined) ? columns.filter((column) => used.includes(column)) : columns;
-}
-
-/** Gathers the steps behind some columns. */
+/** Gathers the steps behind some columns. With a `path`, a step has only what is behind that field of a STRUCT. */
 class Steps {
   private readonly indexes = new Map<string, number>();
   private readonly waiting: (() => RecipeStep)[] = [];
@@ -48,21 +41,21 @@ class Steps {
   }
 
   /** The step of a column that a node takes from its main input. */
-  into(id: string, name: string | null): number | undefined {
+  into(id: string, name: string | null, path?: FieldPath): number | undefined {
     const edge = mainInputOf(this.run.prepared(id));
-    return edge && this.at(edge, name);
+    return edge && this.at(edge, name, path);
   }
 
   /** The step of a column that a node reads from files by itself. */
   inFiles(node: PreparedNode, column: string): number {
-    return this.add(node, '(files)', column, () => this.read(node, column));
+    return this.add(node, ['(files)'], column, () => this.read(node, column));
   }
 
   untold(node: PreparedNode, column: string): number {
-    return this.add(node, '(untold)', column, () => ({}));
+    return this.add(node, ['(untold)'], column, () => ({}));
   }
 
-  private at({ node: id, port }: Port, name: string | null): number | undefined {
+  private at({ node: id, port }: Port, name: string | null, wanted: FieldPath = []): number | undefined {
     for (;;) {
       const node = this.run.prepared(id);
       const schema = node.ports.get(port) ?? [];
@@ -77,13 +70,14 @@ class Steps {
         !other &&
         !derivationOf(node, port, column) &&
         (column === null || findField(node.spec.inputs.get(edge.name) ?? [], column) >= 0);
-      if (!isPassedOn) return this.add(node, port, column, () => this.detailsOf(node, port, column));
+      const path = column !== null && schema[findField(schema, column)].type.kind === 'STRUCT' ? wanted : [];
+      if (!isPassedOn) return this.add(node, [port, ...path], column, () => this.detailsOf(node, port, column, path));
       [{ node: id, port }, name] = [edge, column];
     }
   }
 
-  private add({ id, action }: PreparedNode, port: string, column: string | null, details: () => Details): number {
-    const key = JSON.stringify([id, port, column]);
+  private add({ id, action }: PreparedNode, place: string[], column: string | null, details: () => Details): number {
+    const key = JSON.stringify([id, place, column]);
     const make = (): RecipeStep => ({ node: id, action: action.name, column, ...details() });
     if (!this.indexes.has(key)) this.indexes.set(key, this.waiting.push(make) - 1);
     return this.indexes.get(key) as number;
@@ -93,7 +87,7 @@ class Steps {
     return withoutCredentials(this.run.mask(text));
   }
 
-  private detailsOf(node: PreparedNode, port: string, column: string | null): Details {
+  private detailsOf(node: PreparedNode, port: string, column: string | null, path: FieldPath): Details {
     const { trace, source } = node.plan;
     if (port === REJECTS_PORT && column !== null && REJECT_COLUMNS.includes(column)) {
       return { trace: 'source', source: 'the rejection of the row' };
@@ -101,8 +95,13 @@ class Steps {
     if (trace === 'lines') return this.read(node, column);
     if (trace !== 'rows') return { trace, source: source && this.shown(source) };
     const derivation = derivationOf(node, port, column);
-    if (derivation && derivation.copies === undefined) return this.made(node, derivation);
-    const inputs = this.inputsOf(node, derivation?.copies ?? column, derivation?.input);
+    if (derivation && derivation.copies === undefined) {
+      const [expression, ...more] = derivation.expressions ?? [];
+      const { type } = node.ports.get(port)?.find(({ name }) => name === column) ?? {};
+      const isTheValue = node.plan.kind === 'pure' && expression?.type === type && more.length === 0;
+      return this.made(node, derivation, isTheValue && derivation.source === undefined ? path : []);
+    }
+    const inputs = this.inputsOf(node, derivation?.copies ?? column, derivation?.input, path);
     return inputs.length > 0 ? { trace, isCopy: true, inputs } : {};
   }
 
@@ -116,17 +115,22 @@ class Steps {
     return { trace: 'lines', written: written.length > 0 ? written : undefined };
   }
 
-  private inputsOf(node: PreparedNode, column: string | null, names?: Derivation['input']): RecipeInput[] {
+  private inputsOf(
+    node: PreparedNode,
+    column: string | null,
+    names?: Derivation['input'],
+    path?: FieldPath,
+  ): RecipeInput[] {
     const { inputs } = node.spec.node;
     const named = (name: string): Edge[] => inputs.filter((edge) => edge.name === name);
     const main = mainInputOf(node)?.name;
     return (names === undefined ? inputs : [names].flat().flatMap(named)).flatMap((edge) => {
-      const step = this.at(edge, column);
+      const step = this.at(edge, column, path);
       return step === undefined ? [] : { input: edge.name, isMain: edge.name === main, column, step };
     });
   }
 
-  private made(node: PreparedNode, derivation: Derivation): Details {
+  private made(node: PreparedNode, derivation: Derivation, wanted: FieldPath): Details {
     const { columns = [], inputColumns = [], input, source, formula, untraced } = derivation;
     // What a service gets as a credential is no part of its answer, and must not be kept.
     const expressions = ((derivation.expressions ?? []) as NodeExpression[]).filter(
@@ -146,18 +150,25 @@ class Steps {
     ];
     const own: RecipeLink[] = [];
     const [firstInput = []] = node.spec.inputs.values();
-    for (const { reads, columns: indexes } of expressions) {
-      for (const [place, field] of (reads?.fields ?? indexes.map((index) => firstInput[index])).entries()) {
+    const lookups: Lookups[number][] = [];
+    for (const { text, reads, columns: indexes } of expressions) {
+      const [fields, uses] = [reads?.fields ?? indexes.map((index) => firstInput[index]), usesIn(text, wanted)];
+      for (const [place, field] of fields.entries()) {
         const read = reads?.number === undefined ? undefined : ([reads.number, place] as const);
         const isInput = [...node.spec.inputs.values()].some((schema) => schema.includes(field));
         // A name that the node bound stands for another of these expressions.
         const isBound = !isInput && expressions.some((other) => other.reads?.label === field.name);
-        const step = isOwnColumn(node, field) ? this.at({ node: node.id, port: MAIN_PORT }, field.name) : undefined;
-        if (step !== undefined) own.push({ step, read });
-        else if (!isBound) inputs.push(...this.inputsOf(node, field.name, input).map((link) => ({ ...link, read })));
+        const paths = new Map(pathsInto(field, fields, uses).map((path) => [JSON.stringify(path), path]));
+        for (const path of paths.has('[]') ? [[]] : paths.values()) {
+          const isOwn = isOwnColumn(node, field);
+          const step = isOwn ? this.at({ node: node.id, port: MAIN_PORT }, field.name, path) : undefined;
+          if (step !== undefined) own.push({ step, read });
+          else if (!isBound)
+            inputs.push(...this.inputsOf(node, field.name, input, path).map((link) => ({ ...link, read })));
+        }
       }
+      lookups.push(...this.lookupsOf(reads, uses));
     }
-    const lookups = expressions.flatMap((expression) => this.lookupsOf(expression));
     const unplaced = [...expressions.flatMap(({ reads }) => reads?.publishers ?? []), ...node.usage.unplaced];
     const gaps = [...new Set(unplaced)].map((id) => `which rows are behind what "${id}" published is not known`);
     const some = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
@@ -165,11 +176,13 @@ class Steps {
     return { ...shown, inputs: some(inputs), own: some(own), lookups: some(lookups), gaps: some(gaps), row };
   }
 
-  private lookupsOf({ text, reads }: NodeExpression): NonNullable<RecipeStep['lookups']> {
-    return [...new Set(reads?.lookups)].map((table) => {
+  private lookupsOf(reads: NodeExpression['reads'], uses: Uses): Lookups {
+    return [...new Set(reads?.lookups)].flatMap((table) => {
       const node = this.run.prepared(table);
-      const steps = returnedColumns(node, text)?.flatMap((column) => this.into(table, column) ?? []);
-      return { expression: reads?.number ?? 0, table, steps: steps ?? [this.untold(node, table)] };
+      return callsTo(node, uses).map(({ site, columns }) => {
+        const steps = columns?.flatMap(([column, path]) => this.into(table, column, path) ?? []);
+        return { expression: reads?.number ?? 0, table, site, steps: steps ?? [this.untold(node, table)] };
+      });
     });
   }
 }

@@ -18,6 +18,47 @@ describe('store why tells no more than is so', () => {
     expect(await p.linesBehind('y', 'c')).to.eql(['names.csv:2', 'seats.csv:4']);
   });
 
+  it('names for each of two lookups of one table the field that is taken from its entry', async () => {
+    const p = whyProject(files);
+    const table = node('table', 'Lookup', 'both', { key: 'id', return: ['a', 'b'] });
+    const columns = {
+      a: "LOOKUP('table', 'x').a // LOOKUP('table', 'y').b",
+      entry: "LOOKUP('table', 'x')",
+      b: 'entry.b',
+      c: "named_struct('p', LOOKUP('table', 'x').a, 'q', LOOKUP('table', 'y')).q.b",
+    };
+    await p.succeeds([...joined, table, node('made', 'Calculator', 'names', { columns }, ['table']), save('made')]);
+    expect(await p.linesBehind('y', 'a')).to.eql(['names.csv:2', 'seats.csv:3']);
+    expect(await p.linesBehind('y', 'b')).to.eql(['seats.csv:4']);
+    expect(await p.linesBehind('y', 'c')).to.eql(['seats.csv:3']);
+  });
+
+  it('names only what a field of a STRUCT column was made of', async () => {
+    const p = whyProject(files, { d: 'STRING', e: 'STRING', f: 'STRING' });
+    const made = { s: "named_struct('name', a, 'more', struct(b, both.a))" };
+    const columns = {
+      id: 'id',
+      a: 'r.name',
+      b: "r['more'].b",
+      c: 'r.more.a',
+      d: 'to_json(r)',
+      e: 'r.name // r.MORE.b',
+      f: 'to_json(r.more)',
+    };
+    await p.succeeds([
+      ...joined,
+      node('made', 'Calculator', 'both', { columns: made }),
+      node('renamed', 'Select', 'made', { columns: { id: 'id', r: 's' } }),
+      node('sorted', 'Sort', 'renamed', { by: ['id'] }),
+      node('taken', 'Select', 'sorted', { columns }),
+      save('taken'),
+    ]);
+    const found = [];
+    for (const property of 'abcdef') found.push((await p.linesBehind('x', property)).join());
+    const [name, seats] = ['names.csv:2', 'seats.csv:4'];
+    expect(found).to.eql([name, seats, name, ...Array(3).fill(`${name},${seats}`)]);
+  });
+
   it('has no step for a Select that keeps a column as it is, and one for a new name', async () => {
     const p = whyProject(files);
     const picked = node('picked', 'Select', 'names', { columns: { id: 'id', a: 'a', b: 'a' } });
