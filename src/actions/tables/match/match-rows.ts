@@ -141,6 +141,9 @@ export async function matchRows(task: MatchTask, context: RunContext): Promise<v
   const { rows, rowsByKey, model, pace } = compared;
   const pairing = await pairRows(model, compared, pace);
   context.note(`pairs found: ${formatCount(pairing.lefts.length)}`);
+  if (pairing.nearTwins > 0) {
+    context.note(`pairs left to review, since rows within a list are as alike: ${formatCount(pairing.nearTwins)}`);
+  }
   noteChoicesByOrder(task, model.records, pairing, context);
   let numbers;
   if (rowsByKey) {

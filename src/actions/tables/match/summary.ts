@@ -1,8 +1,9 @@
 import { formatCount } from '../../../sdk/values.js';
 import type { HeldRows } from './inputs.js';
 import type { Comparison } from './model/column-values.js';
-import { logOdds, type Model } from './model/model.js';
+import type { Model } from './model/model.js';
 import { EQUAL_LEVEL, sumOf } from './model/tally.js';
+import { logOdds } from './model/verdicts.js';
 
 const NOUNS: Readonly<Record<Comparison, string>> = {
   text: 'text',

@@ -44,7 +44,13 @@ async function indexOf(keys: SearchKeys, start: number, end: number, pace: Pace)
 }
 
 /** For each record of one list, the few of the other with which it shares the most and the rarest keys. */
-export async function findCandidates(lists: Lists, records: Records, asksLeft: boolean, pace: Pace): Promise<Pairs> {
+export async function findCandidates(
+  lists: Lists,
+  records: Records,
+  asksLeft: boolean,
+  pace: Pace,
+  mostEach = MOST_EACH,
+): Promise<Pairs> {
   const { size, leftEnd, rightStart, isOneList, groups } = records;
   const [askStart, askEnd, start, end] = asksLeft ? [0, leftEnd, rightStart, size] : [rightStart, size, 0, leftEnd];
   const keys = new SearchKeys(lists, records);
@@ -52,7 +58,7 @@ export async function findCandidates(lists: Lists, records: Records, asksLeft: b
   const { mask, starts, entries } = await indexOf(keys, start, end, pace);
 
   const asking = askEnd - askStart;
-  const each = Math.max(FEWEST_EACH, Math.min(MOST_EACH, Math.floor(CANDIDATES / asking)));
+  const each = Math.min(mostEach, Math.max(FEWEST_EACH, Math.floor(CANDIDATES / asking)));
   // A key that more records share says little, and following it would take the square of their number.
   const longest = 2 * keys.rare;
   const [askers, found, firsts] = [

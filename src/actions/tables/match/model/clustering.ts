@@ -1,9 +1,9 @@
 import { descending } from './arrays.js';
 import { Entities } from './entities.js';
-import { chanceOf, logOdds, type Model } from './model.js';
+import type { Model } from './model.js';
 import type { Pace } from './pace.js';
 import { rowsOf } from './records.js';
-import { isCloseCall, leastOfInterest, rounded, type Rules, type Verdict } from './verdicts.js';
+import { chanceOf, isCloseCall, leastOfInterest, logOdds, rounded, type Rules, type Verdict } from './verdicts.js';
 
 /** How many records of each of two entities are compared before the two are joined. */
 const WITNESSES = 4;

@@ -18,6 +18,7 @@ const FEW_VALUES = 30;
 export type Comparisons = Uint8Array;
 
 export interface ColumnFacts {
+  readonly isText: boolean;
   /** How often two records have the same value by chance. */
   readonly chanceOfEqual: number;
   /** Whether the same words are in use throughout, so that a difference is not one of language or format. */
@@ -29,7 +30,6 @@ export interface ColumnFacts {
 interface Compared extends ColumnFacts {
   readonly values: Int32Array;
   readonly hashes: Int32Array;
-  readonly isText: boolean;
   readonly rarities: Uint8Array;
   readonly similarity: Similarity;
 }

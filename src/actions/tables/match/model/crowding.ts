@@ -1,3 +1,4 @@
+import type { Leads } from './leads.js';
 import type { Records } from './records.js';
 
 /** A record counts as crowded if its second best candidate is better than that of this share of its list. */
@@ -10,24 +11,12 @@ const [SHARE, MOST] = [0.4, 1.5];
  * and a garden hose has none. A record's second best candidate shows which kind it is.
  */
 export class Crowding {
-  readonly #bests: Float32Array;
-  /** Each record's second best weight, until `settle` puts what it adds to the record's pairs in its place. */
-  readonly #seconds: Float32Array;
+  /** What each record adds to the weight of its pairs. */
+  readonly #weights: Float32Array;
 
-  constructor(private readonly records: Records) {
-    this.#bests = new Float32Array(records.size);
-    this.#seconds = new Float32Array(records.size);
-  }
-
-  add(record: number, weight: number): void {
-    if (weight <= this.#seconds[record]) return;
-    this.#seconds[record] = Math.min(this.#bests[record], weight);
-    this.#bests[record] = Math.max(this.#bests[record], weight);
-  }
-
-  settle(): void {
-    const { leftEnd } = this.records;
-    for (const seconds of [this.#seconds.subarray(0, leftEnd), this.#seconds.subarray(leftEnd)]) {
+  constructor({ leftEnd }: Records, leads: Leads) {
+    this.#weights = leads.seconds.slice();
+    for (const seconds of [this.#weights.subarray(0, leftEnd), this.#weights.subarray(leftEnd)]) {
       // Records are in the order of their hashes, so the first of them are a fair sample.
       const sample = seconds.slice(0, 20_000).sort();
       const usual = sample[Math.floor(sample.length * USUAL)];
@@ -38,6 +27,6 @@ export class Crowding {
   }
 
   weightOf(first: number, second: number): number {
-    return this.#seconds[first] + this.#seconds[second];
+    return this.#weights[first] + this.#weights[second];
   }
 }

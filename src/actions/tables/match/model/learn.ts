@@ -1,7 +1,11 @@
+import { type Ceilings, findCeilings } from './ceilings.js';
 import { type Comparer, type Comparisons, MISSING } from './comparer.js';
+import type { Control } from './controls.js';
 import { Crowding } from './crowding.js';
 import { sharesIfDifferent, sharesIfSame } from './expectations.js';
+import { Leads } from './leads.js';
 import { Lookalikes } from './lookalikes.js';
+import { findNearTwins } from './near-twins.js';
 import { Overlaps } from './overlaps.js';
 import type { Pace } from './pace.js';
 import type { Pairs, Records } from './records.js';
@@ -31,16 +35,21 @@ export interface Evidence {
   readonly comparer: Comparer;
   readonly pairs: Pairs;
   readonly comparisons: Comparisons;
+  readonly controls: readonly Control[];
   /** Whether a record of that list may have several partners. */
   readonly hasSeveral: { readonly left: boolean; readonly right: boolean };
 }
 
-export interface Learnt {
+interface Fitted {
   readonly weights: Weights;
-  readonly crowding: Crowding;
   readonly lookalikes: Lookalikes;
   /** The log of the odds that two records are the same thing, before they are compared. */
   readonly prior: number;
+}
+
+export interface Learnt extends Fitted {
+  readonly crowding: Crowding;
+  readonly ceilings: Ceilings;
 }
 
 /** What one round takes the candidates for. */
@@ -76,6 +85,8 @@ class Learner {
   readonly #sampled: Overlaps;
   #scale = 0;
   #overlaps: Float32Array;
+  /** For each candidate, what its columns weigh, and its odds. */
+  readonly #weights: Float32Array;
   readonly #odds: Float64Array;
   /** For each record, the sum of its pairs' odds. */
   readonly #sums: Float64Array;
@@ -93,11 +104,12 @@ class Learner {
     this.#all = new Tally(this.#columns);
     this.#sampled = new Overlaps(this.#columns);
     this.#overlaps = new Float32Array(this.#columns ** 2);
+    this.#weights = new Float32Array(evidence.pairs.size);
     this.#odds = new Float64Array(evidence.pairs.size);
     this.#sums = new Float64Array(size);
   }
 
-  async firstGuess(): Promise<Learnt> {
+  async firstGuess(): Promise<Fitted> {
     const { records, comparer, pairs, comparisons } = this.evidence;
     const sample = await sampleStrangers(records, pairs, this.pace);
     const sampled = await comparer.compareAll(sample, this.pace, 0.01);
@@ -115,7 +127,7 @@ class Learner {
   }
 
   /** The model that the counts imply. It is complete once it has weighed the candidates. */
-  fit(counts: Counts, clearPairs = counts.clear.pairs, matches = counts.matches.pairs): Learnt {
+  fit(counts: Counts, clearPairs = counts.clear.pairs, matches = counts.matches.pairs): Fitted {
     const { records, comparer, hasSeveral } = this.evidence;
     const singles = Math.max(0, this.#mostPairs - clearPairs);
     const shares = comparer.facts.map((facts, column): Shares => {
@@ -135,7 +147,6 @@ class Learner {
     const identical = records.isOneList ? shares.reduce((all, { same }) => all * same[EQUAL_LEVEL], 1) : 0;
     return {
       weights: new Weights(shares, this.#overlaps),
-      crowding: new Crowding(records),
       lookalikes: new Lookalikes(shares, comparer.facts, {
         ...counts,
         matches,
@@ -146,27 +157,43 @@ class Learner {
     };
   }
 
-  async weigh({ weights, crowding, lookalikes, prior }: Learnt, share: number): Promise<void> {
-    const { comparisons, hasSeveral } = this.evidence;
-    const { isOneList } = this.evidence.records;
-    const { size, lefts, rights } = this.evidence.pairs;
-    const [odds, sums] = [this.#odds, this.#sums.fill(0)];
+  async weigh(fitted: Fitted, share: number): Promise<Learnt> {
+    const { lookalikes, prior } = fitted;
+    const { records, pairs, comparisons, hasSeveral } = this.evidence;
+    const { size, lefts, rights } = pairs;
+    const [weights, odds, sums, leads] = [this.#weights, this.#odds, this.#sums.fill(0), new Leads(records.size)];
     await this.pace.each(size, share, (pair) => {
-      odds[pair] = weights.ofPair(comparisons, pair);
-      if (!hasSeveral.left || isOneList) crowding.add(lefts[pair], odds[pair]);
-      if (!hasSeveral.right || isOneList) crowding.add(rights[pair], odds[pair]);
+      weights[pair] = fitted.weights.ofPair(comparisons, pair);
+      if (!hasSeveral.left || records.isOneList) leads.add(lefts[pair], weights[pair]);
+      if (!hasSeveral.right || records.isOneList) leads.add(rights[pair], weights[pair]);
     });
-    crowding.settle();
+    const crowding = new Crowding(records, leads);
     await this.pace.each(size, 0, (pair) => {
-      const weight = prior + odds[pair] + crowding.weightOf(lefts[pair], rights[pair]);
+      const weight = prior + weights[pair] + crowding.weightOf(lefts[pair], rights[pair]);
       const own = (odds[pair] = Math.exp(Math.min(MOST_WEIGHT, weight)));
       sums[lefts[pair]] += own;
       sums[rights[pair]] += own;
       if (own > 0.01) lookalikes.add(comparisons, pair, own / (1 + own));
     });
+    return { ...fitted, crowding, ceilings: await this.#ceilings(fitted, leads) };
   }
 
-  async count({ lookalikes }: Learnt): Promise<Counts> {
+  async #ceilings({ weights, prior }: Fitted, leads: Leads): Promise<Ceilings> {
+    const { records, comparer, controls } = this.evidence;
+    if (controls.length === 0) return () => 1;
+    const judge = { facts: comparer.facts, weights, prior, records: records.size, isOneToOne: controls.length === 2 };
+    const weighed = {
+      ...this.evidence,
+      columns: this.#columns,
+      allPairs: this.#allPairs,
+      prior,
+      weights: this.#weights,
+      leads,
+    };
+    return findCeilings(weighed, await findNearTwins(controls, judge, this.pace), this.pace);
+  }
+
+  async count({ lookalikes, ceilings }: Learnt): Promise<Counts> {
     const { comparisons, hasSeveral } = this.evidence;
     const { size, lefts, rights } = this.evidence.pairs;
     const [counts, doubtful, odds, sums] = [this.#noCounts(), new Tally(this.#columns), this.#odds, this.#sums];
@@ -177,7 +204,7 @@ class Learner {
       if (own < 0.001 && pair % stride !== 0) return;
       const ofLeft = Math.max(0, sums[lefts[pair]] - own);
       const ofRight = Math.max(0, sums[rights[pair]] - own);
-      const most = own < 0.001 ? 0 : lookalikes.mostLikely(comparisons, pair);
+      const most = own < 0.001 ? 0 : Math.min(ceilings(pair), lookalikes.mostLikely(comparisons, pair));
       if (pair % stride === 0) {
         // A possible match counts against: an overlap only shows where strangers outnumber the matches.
         const chance = own > Math.max(ofLeft, ofRight) ? 1 : Math.min(most, own / (1 + own));
@@ -216,13 +243,13 @@ class Learner {
 
 export async function learn(evidence: Evidence, pace: Pace): Promise<Learnt> {
   const learner = new Learner(evidence, pace);
-  let model = await learner.firstGuess();
+  let fitted = await learner.firstGuess();
   for (let round = 1, before = 0, isSettled = false; ; round++) {
-    await learner.weigh(model, 0.03 * 0.75 ** round);
+    const model = await learner.weigh(fitted, 0.03 * 0.75 ** round);
     if (isSettled || round === MOST_ROUNDS) return model;
     const counts = await learner.count(model);
     isSettled = round >= FEWEST_ROUNDS && Math.abs(counts.matches.pairs - before) <= 0.003 * before;
     before = counts.matches.pairs;
-    model = learner.fit(counts);
+    fitted = learner.fit(counts);
   }
 }

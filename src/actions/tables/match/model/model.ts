@@ -1,15 +1,14 @@
 import { findCandidates } from './candidates.js';
 import { Comparer, type Comparisons, EQUAL } from './comparer.js';
-import { correctByControls } from './controls.js';
+import { findControl } from './controls.js';
 import { type Evidence, learn, type Learnt } from './learn.js';
+import { acceptMoves } from './moves.js';
 import type { Pace } from './pace.js';
 import { type Lists, type Pairs, type Records, recordsOf } from './records.js';
+import { logOdds } from './verdicts.js';
 
 /** Nothing could tell apart two records that are equal in every column, so their score rounds to 1. */
 const OF_IDENTICAL = Math.log(10_000);
-
-export const logOdds = (chance: number): number => Math.log(chance / (1 - chance));
-export const chanceOf = (logOfOdds: number): number => 1 / (1 + Math.exp(-logOfOdds));
 
 /** What was learnt of the lists, and what it says of their candidate pairs. Odds are natural logarithms here. */
 export class Model {
@@ -39,14 +38,18 @@ export class Model {
     );
     const comparer = await Comparer.of(lists.columns, records, pace);
     const comparisons = await comparer.compareAll(pairs, pace, 0.3);
-    const evidence = { records, comparer, pairs, comparisons, hasSeveral };
+    // Where a row may have several partners, the other list is expected to hold duplicates, and is no control.
+    const controls = [];
+    if (!hasSeveral.right) controls.push(await findControl('left', lists, records, comparer, pace));
+    if (!hasSeveral.left) controls.push(await findControl('right', lists, records, comparer, pace));
+    const evidence = { records, comparer, pairs, comparisons, controls, hasSeveral };
     const model = new Model(evidence, await learn(evidence, pace));
     await pace.each(
       pairs.size,
       0.02,
       (pair) => void (model.odds[pair] = model.#oddsAt(comparisons, pair, pairs.lefts[pair], pairs.rights[pair])),
     );
-    if (!hasSeveral.left && !hasSeveral.right) await correctByControls(evidence, model.learnt, model.odds, pace);
+    if (!hasSeveral.left && !hasSeveral.right) await acceptMoves(evidence, model.learnt, model.odds, pace);
     return model;
   }
 

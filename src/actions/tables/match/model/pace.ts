@@ -24,6 +24,11 @@ export class Pace {
     this.#done += share;
   }
 
+  /** For a short job that is not counted in the progress. */
+  aside(): Pace {
+    return new Pace(this.signal);
+  }
+
   /** Lets other work go on, if it has waited long enough. */
   async rest(): Promise<void> {
     if (performance.now() - this.#rested < MILLISECONDS_AT_A_TIME) return;

@@ -2,10 +2,19 @@ import { Failure } from '../../../../sdk/index.js';
 import { formatCount } from '../../../../sdk/values.js';
 import { descending } from './arrays.js';
 import { ALWAYS_SINGLE } from './learn.js';
-import { chanceOf, logOdds, type Model } from './model.js';
+import type { Model } from './model.js';
 import type { Pace } from './pace.js';
 import { rowsOf } from './records.js';
-import { isCloseCall, leastOfInterest, rounded, type Rules, type Verdict } from './verdicts.js';
+import {
+  chanceOf,
+  isCloseCall,
+  leastOfInterest,
+  logOdds,
+  rounded,
+  type Rules,
+  UNLIKELY,
+  type Verdict,
+} from './verdicts.js';
 
 /** Two candidates of a record share most of their chance agreement, so a lead counts for more than its weight says. */
 const LEAD_FACTOR = 3;
@@ -22,10 +31,12 @@ export interface Pairing {
   readonly rights: number[];
   readonly scores: number[];
   readonly closeCalls: Verdict[];
+  /** The number of pairs that were refused only because rows within a list are as alike. */
+  nearTwins: number;
 }
 
 class Pairer {
-  readonly pairing: Pairing = { lefts: [], rights: [], scores: [], closeCalls: [] };
+  readonly pairing: Pairing = { lefts: [], rights: [], scores: [], closeCalls: [], nearTwins: 0 };
   /** The candidates that may matter, likeliest first. The methods take places in it. */
   readonly order: Int32Array;
   readonly #isChosen: Uint8Array;
@@ -107,14 +118,22 @@ class Pairer {
     const rivals = [...this.#rivalsOf(at, 'left'), ...this.#rivalsOf(at, 'right')];
     const total = rivals.reduce((sum, { multiple }) => sum + multiple, 1 / chanceOf(this.#oddsAt(at) + this.#gain));
     // A tie must not reach a threshold of one half.
-    const score = rounded(1 / total - (rivals.length > 0 ? 0.001 : 0));
+    const own = rounded(1 / total - (rivals.length > 0 ? 0.001 : 0));
+    const score = this.#capped(at, own);
+    if (own >= this.rules.threshold && score < this.rules.threshold) this.pairing.nearTwins++;
     const isMatched = score >= this.rules.threshold && this.#isFree(left) && this.#isFree(right);
     const isTie = !isMatched && this.#oddsAt(at) > 0 && rivals.length > 0;
     if (isTie || isCloseCall(score, this.rules)) this.#review(at, score, isMatched);
     for (const { rival, multiple } of rivals) {
-      if (isCloseCall(multiple / total, this.rules)) this.#review(rival, rounded(multiple / total), false);
+      const ofRival = this.#capped(rival, multiple / total);
+      if (isCloseCall(ofRival, this.rules)) this.#review(rival, ofRival, false);
     }
     if (isMatched) this.#addRows(left, right, score);
+  }
+
+  /** A pair that only the controls speak against is left for a person to look at. */
+  #capped(at: number, score: number): number {
+    return rounded(Math.min(score, Math.max(UNLIKELY, this.model.learnt.ceilings(this.order[at]))));
   }
 
   /** The other partners that the record on this side might have, with their odds as multiples of the pair's. */

@@ -19,10 +19,15 @@ export interface Rules {
   readonly decisions: readonly Decision[];
 }
 
+export const logOdds = (chance: number): number => Math.log(chance / (1 - chance));
+export const chanceOf = (logOfOdds: number): number => 1 / (1 + Math.exp(-logOfOdds));
+
 /** Scores are rounded before they are held against the threshold, so that what is shown is what decided. */
 export const rounded = (score: number): number => Math.round(score * 1000) / 1000;
 
-const [UNLIKELY, LIKELY] = [0.1, 0.9];
+/** The scores between which a pair is a close call. */
+export const UNLIKELY = 0.1;
+const LIKELY = 0.9;
 
 export const leastOfInterest = ({ threshold }: Rules): number => Math.min(UNLIKELY, threshold / 2);
 
