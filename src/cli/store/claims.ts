@@ -6,7 +6,7 @@ import type { Value } from '../../core/values/values.js';
 import { DEFAULT_SOURCE } from '../../objects/ontology/sources.js';
 import { changesOf, type Conflict, conflictsOf, type ObjectChange } from '../../objects/read/index.js';
 import type { ObjectName } from '../../objects/read/object-name.js';
-import { editsOf, type StandingEdit } from '../../objects/store/edits.js';
+import { editsOf, type StandingEdit } from '../../objects/read/edits.js';
 import { shownText } from '../../objects/store/shown-text.js';
 import { readStore, withWorkspace } from '../../objects/store/workspace.js';
 import { deliver, printLines, sayWithheld, type StoreFlags } from './output.js';

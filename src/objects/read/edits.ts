@@ -2,8 +2,8 @@ import type { Value } from '../../core/values/values.js';
 import { BOOLEAN, INT, STRING } from '../../core/values/types.js';
 import { requireStored } from '../ontology/ontology.js';
 import { EDIT_SOURCE } from '../ontology/sources.js';
-import { type ObjectName, objectNameOf } from '../read/object-name.js';
-import { type Clearance, clearedSql } from './clearance.js';
+import { type ObjectName, objectNameOf } from './object-name.js';
+import { type Clearance, clearedSql } from '../store/clearance.js';
 import {
   columnsSql,
   fromColumnsSql,
@@ -13,8 +13,8 @@ import {
   type PropertyColumn,
   sameKeySql,
   standingSql,
-} from './hierarchy.js';
-import { countOf, type ReadSession, rowsOf } from './session.js';
+} from '../store/hierarchy.js';
+import { countOf, type ReadSession, rowsOf } from '../store/session.js';
 
 /** The edit of one property. */
 export interface StandingEdit extends ObjectName {
