@@ -217,6 +217,16 @@ describe('FindDuplicates, given only the columns', () => {
     expect(entityCount(await found(couples(300), ['given', 'surname', 'street', 'town', 'born']))).to.be.at.least(590);
   });
 
+  it('keeps apart the houses of one street', async () => {
+    const houses = people(0, 60).flatMap(({ name }, street) =>
+      Array.from({ length: 10 }, (_, at) => ({
+        address: `${at + 1} ${name} Road`,
+        postcode: `${10_000 + 37 * (street % 4)}`,
+      })),
+    );
+    expect(entityCount(await found(houses, ['address', 'postcode']))).to.equal(houses.length);
+  });
+
   it('joins rows that are equal throughout, but not rows that are empty', async () => {
     const rows = await found(
       ['Rex', null, 'REX', null, 'Lux', 'Rex'].map((name) => ({ name })),

@@ -166,6 +166,8 @@ export async function textSimilarity(dictionary: Dictionary, pace: Pace, share: 
     const differ =
       hasOneMore(firstNumbers, firsts, secondNumbers, seconds) &&
       hasOneMore(secondNumbers, seconds, firstNumbers, firsts);
-    return differ ? 0.7 * similarity : similarity;
+    if (!differ) return similarity;
+    // Of several numbers, one may be a size or a year. A text's only number is what tells it from its neighbours.
+    return (firsts === 1 && seconds === 1 ? 0.5 : 0.7) * similarity;
   };
 }
