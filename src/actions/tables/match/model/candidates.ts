@@ -49,11 +49,11 @@ export async function findCandidates(
   records: Records,
   asksLeft: boolean,
   pace: Pace,
-  mostEach = MOST_EACH,
+  { mostEach, allRecords } = { mostEach: MOST_EACH, allRecords: records.size },
 ): Promise<Pairs> {
   const { size, leftEnd, rightStart, isOneList, groups } = records;
   const [askStart, askEnd, start, end] = asksLeft ? [0, leftEnd, rightStart, size] : [rightStart, size, 0, leftEnd];
-  const keys = new SearchKeys(lists, records);
+  const keys = new SearchKeys(lists, records, allRecords);
   await keys.countTokens(pace, 0.08);
   const { mask, starts, entries } = await indexOf(keys, start, end, pace);
 

@@ -39,7 +39,10 @@ export async function findControl(
     values: records.values.map(sampleOf),
     groups: sampleOf(records.groups),
   };
-  const found = await findCandidates(lists, sample, true, pace.aside(), CANDIDATES_EACH);
+  const found = await findCandidates(lists, sample, true, pace.aside(), {
+    mostEach: CANDIDATES_EACH,
+    allRecords: records.size,
+  });
   const [lefts, rights] = [found.lefts, found.rights].map((places) => places.map((place) => start + place));
   const pairs = { size: found.size, lefts, rights };
   const repeated = sampleOf(records.firsts).filter((first, place) => records.firsts[start + place + 1] > first + 1);

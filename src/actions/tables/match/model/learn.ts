@@ -167,7 +167,7 @@ class Learner {
       if (!hasSeveral.left || records.isOneList) leads.add(lefts[pair], weights[pair]);
       if (!hasSeveral.right || records.isOneList) leads.add(rights[pair], weights[pair]);
     });
-    const crowding = new Crowding(records, leads);
+    const crowding = new Crowding(records, leads, this.evidence.controls.length > 0);
     await this.pace.each(size, 0, (pair) => {
       const weight = prior + weights[pair] + crowding.weightOf(lefts[pair], rights[pair]);
       const own = (odds[pair] = Math.exp(Math.min(MOST_WEIGHT, weight)));

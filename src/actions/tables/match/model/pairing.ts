@@ -131,9 +131,10 @@ class Pairer {
     if (isMatched) this.#addRows(left, right, score);
   }
 
-  /** A pair that only the controls speak against is left for a person to look at. */
   #capped(at: number, score: number): number {
-    return rounded(Math.min(score, Math.max(UNLIKELY, this.model.learnt.ceilings(this.order[at]))));
+    const ceiling = this.model.learnt.ceilings(this.order[at]);
+    // A likely pair that only the controls speak against is left for a person to look at.
+    return rounded(Math.min(score, score >= 0.5 ? Math.max(UNLIKELY, ceiling) : ceiling));
   }
 
   /** The other partners that the record on this side might have, with their odds as multiples of the pair's. */

@@ -46,6 +46,8 @@ export class SearchKeys {
   constructor(
     { columns, group }: Lists,
     private readonly records: Records,
+    /** A sample is searched no more thoroughly than all the records are. */
+    allRecords: number,
   ) {
     const sizes = columns.map(({ dictionary: { bounds } }, index) =>
       records.values[index].reduce(
@@ -54,10 +56,10 @@ export class SearchKeys {
       ),
     );
     const takesPieces = columns.map(({ comparison }, index) => {
-      const counted = records.size > MANY_RECORDS ? sizes : sizes.filter((size) => size <= sizes[index]);
-      return comparison === 'text' && sumOf(counted) <= CHARACTERS_IN_PIECES;
+      const counted = allRecords > MANY_RECORDS ? sizes : sizes.filter((size) => size <= sizes[index]);
+      return comparison === 'text' && sumOf(counted) * (allRecords / records.size) <= CHARACTERS_IN_PIECES;
     });
-    const share = Math.floor(RARE_TOKENS / records.size);
+    const share = Math.floor(RARE_TOKENS / allRecords);
     this.#rarest = new Float64Array(Math.max(FEWEST_RARE_TOKENS, Math.min(MOST_RARE_TOKENS, share)));
     this.rare = Math.max(40, Math.min(400, Math.floor(share / 3)));
     this.#tokens = new Tokens(columns, records, group?.dictionary.hashes, takesPieces);
