@@ -3,6 +3,7 @@
 // mistake would renumber another thing. So a doubtful one is only hidden, behind the digest by which its action knows a
 // secret key.
 import fs from 'node:fs/promises';
+import { tryParseJson } from '../../core/json/try-parse.js';
 import { digestOf } from '../../core/disk/digests.js';
 import { flush, ifMissing } from '../../core/disk/operations.js';
 import { PRIVATE_FILE } from '../../core/disk/private-files.js';
@@ -47,16 +48,8 @@ const SPELLINGS = new Map<unknown, Spelling>([
   ],
 ]);
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export function numbersIn(text: string): SavedNumbers | undefined {
-  const saved = parsed(text) as Partial<SavedNumbers> | null | undefined;
+  const saved = tryParseJson(text) as Partial<SavedNumbers> | null | undefined;
   const isKnown = SPELLINGS.has(saved?.format) && Array.isArray(saved?.keys) && Array.isArray(saved.numbers);
   return isKnown ? (saved as SavedNumbers) : undefined;
 }
@@ -73,7 +66,7 @@ export function judgeNumbers(
   const [suspect, sure, surePlaces] = [new Set<number>(), new Set<number>(), new Set<number>()];
   keys.forEach((entry, place) => {
     const [key = '', number] = [spelling.keyOf(entry), numbers[place]];
-    const list = key.startsWith('["') || key.startsWith('[null') ? parsed(key) : undefined;
+    const list = key.startsWith('["') || key.startsWith('[null') ? tryParseJson(key) : undefined;
     const parts = Array.isArray(list) ? (list as (string | null)[]).filter((part) => part !== null) : [key];
     const hasKey = mentions.key.every((part) => parts.includes(part));
     const isItsNumber = mentions.key.includes(String(number));

@@ -4,7 +4,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { parseTree } from 'jsonc-parser';
 import { counted } from '../../core/diagnostics/counts.js';
-import { Failure, Mistake } from '../../core/diagnostics/problems.js';
+import { Failure } from '../../core/diagnostics/problems.js';
 import { acquire } from '../../core/disk/lock-file.js';
 import { namesIn } from '../../core/disk/operations.js';
 import { FORGOTTEN } from '../../objects/erase/mentions.js';
@@ -14,12 +14,12 @@ import {
   listDeliveries,
   readDelivery,
   removeDelivery,
-  replaceFile,
+  requireDelivery,
   writeManifest,
 } from '../outbox/delivery.js';
-import { deliveryLockOf, progressOf, segmentOf } from '../outbox/layout.js';
-import { type Entry, entriesIn, Progress } from '../outbox/progress.js';
-import { readSegment, type RequestContent, type StoredRequest } from '../outbox/segments.js';
+import { deliveryLockOf, segmentOf } from '../outbox/layout.js';
+import { type Entry, entriesIn, Progress, replaceEntries } from '../outbox/progress.js';
+import { readSegment, replaceSegment, type RequestContent, type StoredRequest } from '../outbox/segments.js';
 import { revealedJson } from '../services/secrets.js';
 import { listsIn } from './blanking.js';
 import type { Left } from './left.js';
@@ -175,12 +175,7 @@ export async function planRequests(
 ): Promise<RequestsPlan> {
   const { deliveries, unreadable } = await listDeliveries(home);
   const isDropped = ({ delivery }: Finding): boolean => choice.dropRequests?.includes(delivery.manifest.id) ?? false;
-  for (const id of choice.dropRequests ?? []) {
-    if (deliveries.some(({ manifest }) => manifest.id === id)) continue;
-    throw new Mistake('unknown-delivery', `the outbox holds no delivery ${id}`, {
-      hint: '`finishline deliver --list` shows what it holds',
-    });
-  }
+  for (const id of choice.dropRequests ?? []) requireDelivery(deliveries, id);
   const left: Left[] = unreadable.map(({ message, details }) => ({ what: message, remedy: details.hint as string }));
   const findings: Finding[] = [];
   for (const delivery of deliveries) findings.push(await search(delivery, subject, linkNames));
@@ -233,7 +228,7 @@ async function rewriteProgress(folder: string, cuts: ReadonlyMap<number, Cut>, r
   for (const { request, rows, places } of cuts.values()) {
     if (rows === places.length) entries.push({ request, state: 'given-up', rows: 0 });
   }
-  await replaceFile(progressOf(folder), entries.map((entry) => `\n${JSON.stringify(entry)}`).join(''));
+  await replaceEntries(folder, entries);
 }
 
 async function cutDelivery({ folder, manifest }: Delivery, step: RequestsStep): Promise<void> {
@@ -249,7 +244,7 @@ async function cutDelivery({ folder, manifest }: Delivery, step: RequestsStep): 
     const before = await readSegment(file);
     if (!before.some(({ number }) => cuts.has(number) || progress.isSettled(number))) continue;
     const after = before.flatMap((one) => (progress.isSettled(one.number) ? [] : afterCut(one, cuts.get(one.number))));
-    await replaceFile(file, after.map((request) => `${JSON.stringify(request)}\n`).join(''));
+    await replaceSegment(file, after);
   }
 }
 

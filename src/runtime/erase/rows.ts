@@ -1,5 +1,6 @@
 // Whose row is this? For rows that are kept as JSON, under the names that some graph gave their columns.
 import { findName } from '../../core/diagnostics/names.js';
+import { tryParseJson } from '../../core/json/try-parse.js';
 import type { Subject } from '../../objects/erase/subject.js';
 
 /** `maybe` has a short key in a column of another name. `unknown` has nothing to tell it by. */
@@ -8,15 +9,11 @@ export type Verdict = 'own' | 'maybe' | 'unknown' | 'other';
 export type Row = Readonly<Record<string, unknown>>;
 
 /** Undefined for what is no JSON. Numbers become text, since JSON.parse would round a long one. */
-export function parseWithDigits(json: string): unknown {
+function parseWithDigits(json: string): unknown {
   const quoted = json.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (token, number?: string) =>
     number ? `"${number}"` : token,
   );
-  try {
-    return JSON.parse(quoted);
-  } catch {
-    return undefined;
-  }
+  return tryParseJson(quoted);
 }
 
 /** The columns of a JSON object. Anything else is a row of one column. */

@@ -6,7 +6,15 @@ import type { Registry } from '../../graph/registry.js';
 import { homeOf } from '../services/services.js';
 import { destinationIn, giveUpAll, giveUpRefused, skipFailed, update } from './amend.js';
 import { connectionFor } from './connection.js';
-import { deliveriesOfGraph, type Delivery, graphFileOf, listDeliveries, type Manifest, sweep } from './delivery.js';
+import {
+  deliveriesOfGraph,
+  type Delivery,
+  graphFileOf,
+  listDeliveries,
+  type Manifest,
+  requireDelivery,
+  sweep,
+} from './delivery.js';
 import { findingsOf } from './findings.js';
 import { Progress } from './progress.js';
 import { mustFollow, reportOf, sendDeliveries, untouchedReport } from './round.js';
@@ -43,11 +51,7 @@ export interface DeliverResult {
 
 async function choose(all: readonly Delivery[], { graph, id }: DeliverOptions, home: string): Promise<Delivery[]> {
   if (id === undefined) return graph ? deliveriesOfGraph(all, graph, home) : [...all];
-  const chosen = all.filter(({ manifest }) => manifest.id === id);
-  if (chosen.length > 0) return chosen;
-  throw new Mistake('unknown-delivery', `the outbox holds no delivery ${id}`, {
-    hint: '`finishline deliver --list` shows what it holds',
-  });
+  return [requireDelivery(all, id)];
 }
 
 /** Taken alone, a delivery still keeps its place. */

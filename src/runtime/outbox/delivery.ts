@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Labels } from '../../core/batch/labels.js';
-import { Failure } from '../../core/diagnostics/problems.js';
+import { Failure, Mistake } from '../../core/diagnostics/problems.js';
 import { tryAcquire } from '../../core/disk/lock-file.js';
 import { flush, ifMissing, namesIn, reasonOf, statIfPresent } from '../../core/disk/operations.js';
 import { PRIVATE_FILE } from '../../core/disk/private-files.js';
@@ -132,4 +132,12 @@ export async function deliveriesOfGraph(
     if (isOwn) own.push(delivery);
   }
   return own;
+}
+
+export function requireDelivery(all: readonly Delivery[], id: string): Delivery {
+  const found = all.find(({ manifest }) => manifest.id === id);
+  if (found) return found;
+  throw new Mistake('unknown-delivery', `the outbox holds no delivery ${id}`, {
+    hint: '`finishline deliver --list` shows what it holds',
+  });
 }

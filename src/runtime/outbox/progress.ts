@@ -3,7 +3,8 @@ import { writeFileSync } from 'node:fs';
 import fs, { type FileHandle } from 'node:fs/promises';
 import { flush, ifMissing } from '../../core/disk/operations.js';
 import { PRIVATE_FILE } from '../../core/disk/private-files.js';
-import type { Delivery } from './delivery.js';
+import { tryParseJson } from '../../core/json/try-parse.js';
+import { type Delivery, replaceFile } from './delivery.js';
 import { progressOf } from './layout.js';
 import type { DoubtKind } from './verdict.js';
 
@@ -30,7 +31,7 @@ export async function* entriesIn(folder: string): AsyncGenerator<Entry> {
   try {
     for await (const line of handle?.readLines() ?? []) {
       // A line that a full disk or a power cut left unfinished counts for nothing, so its request is sent again.
-      const entry = line === '' ? undefined : parsed(line);
+      const entry = line === '' ? undefined : (tryParseJson(line) as Entry | undefined);
       if (entry) yield entry;
     }
   } finally {
@@ -38,12 +39,12 @@ export async function* entriesIn(folder: string): AsyncGenerator<Entry> {
   }
 }
 
-function parsed(line: string): Entry | undefined {
-  try {
-    return JSON.parse(line) as Entry;
-  } catch {
-    return undefined;
-  }
+/** The line break comes first, to end whatever an earlier process left unfinished. */
+const lineOf = (entry: Entry): string => `\n${JSON.stringify(entry)}`;
+
+/** For an erasure, which holds the delivery's lock. */
+export function replaceEntries(folder: string, entries: readonly Entry[]): Promise<void> {
+  return replaceFile(progressOf(folder), entries.map(lineOf).join(''));
 }
 
 /** It takes five bytes of memory for a request. Only the holder of the delivery's lock may `record`. */
@@ -105,8 +106,7 @@ export class Progress {
   /** Once it returns, no kill can undo it. The flush against a power cut follows shortly, and holds no request back. */
   record(entry: Entry): void {
     const log = this.log as FileHandle;
-    // The line break comes first, to end whatever an earlier process left unfinished.
-    writeFileSync(log.fd, `\n${JSON.stringify(entry)}`);
+    writeFileSync(log.fd, lineOf(entry));
     this.take(entry);
     this.flushTimer ??= setTimeout(() => {
       this.flushTimer = undefined;

@@ -24,11 +24,14 @@ export async function readSegment(file: string): Promise<StoredRequest[]> {
   return text.split('\n').flatMap((line) => (line === '' ? [] : (JSON.parse(line) as StoredRequest)));
 }
 
+export const replaceSegment = (file: string, requests: readonly StoredRequest[]): Promise<void> =>
+  replaceFile(file, requests.map((request) => `${JSON.stringify(request)}\n`).join(''));
+
 /** Deletes those of a segment's requests that will not be sent again. */
 export async function prune(file: string, requests: readonly StoredRequest[], progress: Progress): Promise<void> {
   const kept = requests.filter(({ number }) => !progress.isSettled(number));
   if (kept.length === requests.length) return;
   await progress.flush();
   if (kept.length === 0) await fs.rm(file);
-  else await replaceFile(file, kept.map((request) => `${JSON.stringify(request)}\n`).join(''));
+  else await replaceSegment(file, kept);
 }
