@@ -122,11 +122,7 @@ export function registerStore(program: Command): void {
   subcommand('import <file>', 'draft ontology files from JSON Schema, SHACL, RDFS or OWL', 'importFile')
     .option('--class <names>', 'the classes to draft, by name or IRI, with commas between', listed)
     .addOption(new Option('--all', 'draft every class').conflicts('class'))
-    .option(
-      '--key <property>',
-      'the key: PROPERTY, A,B or CLASS=PROPERTY; may be repeated',
-      (key, earlier?: string[]) => [...(earlier ?? []), key],
-    )
+    .option('--key <property>', 'the key: PROPERTY, A,B or CLASS=PROPERTY; may be repeated', repeated)
     .option('--name <name>', "the name of the first ontology (default: its class's)")
     .option('-o, --output <folder>', 'where the ontology files are', 'ontologies')
     .option('--force', 'replace the files that define these ontologies otherwise')

@@ -56,7 +56,7 @@ export const JSON_TYPE: DataType = { kind: 'JSON' };
 export const NULL_TYPE: DataType = { kind: 'NULL' };
 
 export const decimalOf = (precision: number, scale: number): DecimalType => ({ kind: 'DECIMAL', precision, scale });
-export const isMeasured = (type: DataType): boolean => type.kind === 'DECIMAL' && type.isMeasured === true;
+const isMeasured = (type: DataType): boolean => type.kind === 'DECIMAL' && type.isMeasured === true;
 /** For a type whose scale follows from those of `operands`. */
 export const measuredLike = (type: DecimalType, ...operands: readonly DataType[]): DecimalType =>
   operands.some(isMeasured) ? { ...type, isMeasured: true } : type;

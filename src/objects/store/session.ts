@@ -40,9 +40,16 @@ export interface ReadSession {
 }
 
 /** Read access to the store, for as long as `Workspace.withStore` lasts. */
+/** Rows in a Parquet file. */
+export interface Saved {
+  readonly file: string;
+  readonly sql: string;
+  readonly rows: number;
+}
+
 export interface Session extends ReadSession {
   /** Writes a query's rows to a Parquet file in the workspace. `sql` reads them back, with or without the store. */
-  save(query: string): Promise<{ file: string; sql: string; rows: number }>;
+  save(query: string): Promise<Saved>;
 }
 
 /** A database in memory, to which the store is attached only for moments. */

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { type Database, isOutOfMemory } from '../../engine/index.js';
 import { copyToParquet, parquetSql } from '../write/stage/staged.js';
 import { createQueue } from './queue.js';
-import { MEMORY_BYTES, openScratchDatabase, readingStore, type Session } from './session.js';
+import { MEMORY_BYTES, openScratchDatabase, readingStore, type Saved, type Session } from './session.js';
 
 /** Each thread that writes or reads a file holds a whole row group, and cannot spill it. */
 const SMALL_GROUPS = "ROW_GROUP_SIZE_BYTES '64MB'";
@@ -43,7 +43,7 @@ export class Workspace {
   }
 
   /** DuckDB cannot spill all that it holds of long rows, and our own limit is not a cause that the user could remove. */
-  private async save(query: string): ReturnType<Session['save']> {
+  private async save(query: string): Promise<Saved> {
     const file = this.newFile();
     try {
       return { file, sql: parquetSql(file), rows: await copyToParquet(this.database, query, file, SMALL_GROUPS) };

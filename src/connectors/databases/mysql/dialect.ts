@@ -54,9 +54,9 @@ export class MysqlDialect extends Dialect {
     const unsized = key.filter((at) => /^LONG|JSON/.test(columnType(schema[at].type)));
     const bytes = Math.floor((KEY_BYTES - FIXED_BYTES * (key.length - unsized.length)) / unsized.length);
     const parts = schema.map(({ name, type }, at) => {
+      if (!key.includes(at)) return this.newColumn({ name, type });
       const sized = type.kind === 'BINARY' ? `VARBINARY(${bytes})` : `VARCHAR(${Math.floor(bytes / 4)})`;
-      const column = this.newColumn({ name, type }, unsized.includes(at) ? sized : columnType(type));
-      return key.includes(at) ? `${column} NOT NULL` : this.newColumn({ name, type });
+      return `${this.newColumn({ name, type }, unsized.includes(at) ? sized : columnType(type))} NOT NULL`;
     });
     if (key.length > 0) parts.push(`PRIMARY KEY (${key.map((at) => quoteName(schema[at].name)).join(', ')})`);
     return parts.join(', ');

@@ -2,10 +2,8 @@
 // long, and DuckDB runs out of memory where it has several of them over wide rows.
 import fs from 'node:fs/promises';
 import { columnsSql, type Hierarchy, rowsSql, sameKeySql, unionSql } from '../../store/hierarchy.js';
-import type { Session } from '../../store/session.js';
-
-/** Rows in a Parquet file. */
-export type Saved = Awaited<ReturnType<Session['save']>>;
+import type { Saved, Session } from '../../store/session.js';
+import { GROUP_ROWS } from '../stage/parquet-file.js';
 
 export interface Lot {
   /** Of each set, by its index, the claims that are in this lot. */
@@ -22,7 +20,7 @@ export interface LotLimits {
   readonly bytes: number;
 }
 
-const LIMITS: LotLimits = { claims: 4 * 122_880, bytes: 128 * 1024 * 1024 };
+const LIMITS: LotLimits = { claims: 4 * GROUP_ROWS, bytes: 128 * 1024 * 1024 };
 
 /** What DuckDB takes for a value, beside its bytes. */
 const CELL_BYTES = 16;

@@ -15,7 +15,7 @@ const MAGIC = Buffer.from('PAR1');
  * Exactly as in DuckDB's own row groups. With a few rows more, each thread of an insert leaves a small group among the full
  * ones, and the checkpoint writes those again to merge them, which costs time and leaves their old blocks free in the file.
  */
-const GROUP_ROWS = 122_880;
+export const GROUP_ROWS = 122_880;
 const GROUP_BYTES = 32 * 1024 * 1024;
 /** Small pages take far more memory than their bytes. */
 const GROUP_PAGES = 512;
