@@ -52,8 +52,9 @@ describe('secrets and the outbox', () => {
     it(`neither stores nor shows one that is written in ${place}, and reads it from the graph`, async () => {
       const api = await startApi({ answer: (_, request) => ({ status: 401, body: credentialOf(request) }) });
       const p = withRows(1);
-      const { diagnostics } = await p.run(graphOf(api, paramsFor(api)));
+      const { deliveries, diagnostics } = await p.run(graphOf(api, paramsFor(api)));
       expect(diagnostics[0].message + textIn(p.home)).not.to.include('plugh');
+      expect(fs.statSync(`${p.home}/outbox/${deliveries[0].id}/delivery.json`).mode & 0o777).to.equal(0o600);
       api.answer = undefined;
       expect((await deliver({ home: p.home })).diagnostics).to.eql([]);
       const [first, second] = api.requests.map(credentialOf);
